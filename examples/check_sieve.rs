@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use mailroost::export::{Account, Folder, Format, export};
 use mailroost::learn::filing::FilingSettings;
-use mailroost::message::{Message, MessageId};
+use mailroost::message::{Identity, Message};
 use mailroost::replay;
 use pigeonhole::{Pigeonhole, by_clauses};
 
@@ -54,7 +54,7 @@ fn main() -> Result<()> {
             continue;
         }
         for (index, raw) in split_mbox(&std::fs::read(&file)?).into_iter().enumerate() {
-            let expected = by_clauses(&sieve, &Message::parse(raw, MessageId(0), 0))?;
+            let expected = by_clauses(&sieve, &Message::parse(raw, Identity(0), 0))?;
             let actual = server.deliver(raw)?;
             messages += 1;
             filed += usize::from(actual.is_some());

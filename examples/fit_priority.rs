@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use foldhash::HashSet;
-use mailroost::learn::priority::{GlobalModel, Ranker, Sample};
+use mailroost::learn::priority::{GlobalModel, Observation, Ranker};
 use mailroost::learn::{Attention, FolderId};
 use mailroost::message::Message;
 use mailroost::replay::priority_score::PriorityScore;
@@ -30,7 +30,7 @@ struct Account {
     /// In arrival order, each with whether the owner wrote it.
     mail: Vec<(Message, bool)>,
     /// One for each received message.
-    samples: Vec<Sample>,
+    samples: Vec<Observation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,7 +93,7 @@ fn load(path: &Path) -> Result<Account> {
             ranker.learn_sent(message);
             continue;
         }
-        samples.push(Sample {
+        samples.push(Observation {
             readings: ranker.readings(message, FolderId::INBOX, message.arrived),
             answered: message.thread_key().is_some_and(|key| parents.contains(&key)),
         });

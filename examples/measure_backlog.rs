@@ -9,8 +9,8 @@ use clap::Parser;
 use mailroost::learn::filing::{Clause, Filer};
 use mailroost::learn::topics::{Collection, Ground};
 use mailroost::learn::{Filing, FolderId, Strength};
-use mailroost::message::MessageId;
-use mailroost::replay::{Kind, Letter, Mailbox, source};
+use mailroost::message::Identity;
+use mailroost::replay::{Kind, Letter, StoredMail, source};
 
 /// A suggestion finds a folder when this share of its matches are that folder's, and half of those.
 const MIN_PURITY: f64 = 0.95;
@@ -39,7 +39,7 @@ fn main() -> Result<()> {
         Kind::Junk => arguments.with_junk,
         Kind::Sent => false,
     });
-    mailbox.letters.iter_mut().zip(0..).for_each(|(letter, n)| letter.message.id = MessageId(n));
+    mailbox.letters.iter_mut().zip(0..).for_each(|(letter, n)| letter.message.id = Identity(n));
     let mut shuffled: Vec<&Letter> = mailbox.letters.iter().collect();
     fastrand::Rng::with_seed(arguments.seed).shuffle(&mut shuffled);
     let mut counts = vec![0; mailbox.folders.len()];
@@ -58,7 +58,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn is_filed(mailbox: &Mailbox, letter: &Letter) -> bool {
+fn is_filed(mailbox: &StoredMail, letter: &Letter) -> bool {
     mailbox.folders[letter.folder].kind == Kind::Filed
 }
 
@@ -74,7 +74,7 @@ fn with_examples<'a>(examples: impl IntoIterator<Item = &'a Letter>) -> Collecti
     collection
 }
 
-fn suggest(mailbox: &Mailbox) -> Result<()> {
+fn suggest(mailbox: &StoredMail) -> Result<()> {
     let mut collection = Collection::default();
     mailbox.letters.iter().for_each(|letter| collection.add_backlog(&letter.message, None));
     let mut found = 0;
@@ -109,7 +109,7 @@ fn suggest(mailbox: &Mailbox) -> Result<()> {
     Ok(())
 }
 
-fn sweep(mailbox: &Mailbox, examples: &[&Letter], backlog: &[&Letter]) {
+fn sweep(mailbox: &StoredMail, examples: &[&Letter], backlog: &[&Letter]) {
     let mut filer = Filer::default();
     for letter in examples {
         let (message, folder) = (&letter.message, folder_id(letter));
@@ -141,7 +141,7 @@ fn sweep(mailbox: &Mailbox, examples: &[&Letter], backlog: &[&Letter]) {
     }
 }
 
-fn map(mailbox: &Mailbox) {
+fn map(mailbox: &StoredMail) {
     let collection =
         with_examples(mailbox.letters.iter().filter(|letter| is_filed(mailbox, letter)));
     let started = Instant::now();

@@ -1,9 +1,9 @@
 //! Any bytes give a bounded message, and broken mail gives whatever could be read.
 
-use mailroost::message::{EXCERPT_BYTES, Message, MessageId, READ_LIMIT, organisation};
+use mailroost::message::{EXCERPT_BYTES, Identity, Message, READ_LIMIT, organisation};
 
 fn parse(raw: impl AsRef<[u8]>) -> Message {
-    Message::parse(raw.as_ref(), MessageId(1), 1_700_000_000)
+    Message::parse(raw.as_ref(), Identity(1), 1_700_000_000)
 }
 
 fn words(message: &Message) -> Vec<&str> {

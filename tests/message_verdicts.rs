@@ -1,6 +1,6 @@
 //! Verdicts count where the owner's server wrote them, and forged ones gain nothing.
 
-use mailroost::message::{Message, MessageId, Signals};
+use mailroost::message::{Identity, Message, Signals};
 
 const DELIVERY: &str = "Received: from mx.example.net by store with LMTP id 1\n";
 const BORDER: &str = "Received: from out.example.org (out.example.org [203.0.113.5])\n\tby mx.example.net (Postfix)\n";
@@ -10,7 +10,7 @@ const OWN_FAILURE: &str =
     "Authentication-Results: mx.example.net;\n\tdmarc=fail header.from=example.org\n";
 
 fn parse(fields: &[&str]) -> Message {
-    Message::parse(format!("{}\nbody\n", fields.concat()).as_bytes(), MessageId(1), 0)
+    Message::parse(format!("{}\nbody\n", fields.concat()).as_bytes(), Identity(1), 0)
 }
 
 fn signals(fields: &[&str]) -> Signals {

@@ -1,8 +1,10 @@
 //! The priority learner, driven as the daemon drives it.
 
-use mailroost::learn::priority::{GlobalModel, PriorityEstimate, PrioritySettings, Ranker, Sample};
+use mailroost::learn::priority::{
+    GlobalModel, Observation, PriorityEstimate, PrioritySettings, Ranker,
+};
 use mailroost::learn::{Attention, FolderId};
-use mailroost::message::{Message, MessageId};
+use mailroost::message::{Identity, Message};
 use mailroost::replay::priority_score::PriorityScore;
 use mailroost::time::{DAY, HOUR, Timestamp};
 
@@ -52,7 +54,7 @@ impl Account {
             "{headers}\nTo: owner@example.org\nSubject: note {n}\nMessage-ID: <{n}@example.org>\n\n\
              The figures for this quarter are in the usual place, as agreed."
         );
-        Message::parse(raw.as_bytes(), MessageId(n), self.now)
+        Message::parse(raw.as_bytes(), Identity(n), self.now)
     }
 
     fn deliver(&mut self, headers: &str) -> (Message, PriorityEstimate) {
@@ -82,7 +84,7 @@ impl Account {
 
     fn close_windows(&mut self) {
         self.now += 8 * DAY;
-        self.ranker.attend(MessageId(0), Attention::Read, self.now);
+        self.ranker.attend(Identity(0), Attention::Read, self.now);
     }
 
     fn checkpoint(&self) -> Vec<u8> {
@@ -172,11 +174,11 @@ fn a_holiday_bulk_reads_and_spam_teach_nothing() {
     };
     let bulk_read = |account: &mut Account| {
         account.deliver_and(SHOP, Attention::BulkRead);
-        account.ranker.attend(MessageId(0), Attention::Read, account.now);
+        account.ranker.attend(Identity(0), Attention::Read, account.now);
     };
     let spam = |account: &mut Account| {
         account.deliver_and(SHOP, Attention::Read);
-        account.ranker.disregard(MessageId(account.messages));
+        account.ranker.disregard(Identity(account.messages));
     };
     for story in [away_with_auto_reply, bulk_read, spam] {
         let mut account = Account::new();
@@ -258,7 +260,7 @@ fn any_history_survives_a_checkpoint_and_stays_small() {
             let from = format!("From: desk{}@{}.example.org", random.u16(..), random.u8(..));
             let (message, estimate) = account.deliver(&from);
             assert!(estimate.log_odds.is_finite() && !(estimate.important && estimate.unimportant));
-            let id = MessageId(random.u64(..=account.messages));
+            let id = Identity(random.u64(..=account.messages));
             account.ranker.attend(id, attentions[random.usize(..attentions.len())], account.now);
             if random.u8(..10) == 0 {
                 account.reply(&message, "");
@@ -289,7 +291,7 @@ fn the_fit_finds_the_cue_that_tells() {
     let mut account = Account::new();
     let mut sample = |answered| {
         let message = account.compose(if answered { "Subject: ready?" } else { "Subject: ready" });
-        Sample {
+        Observation {
             readings: account.ranker.readings(&message, FolderId::INBOX, account.now),
             answered,
         }

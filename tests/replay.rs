@@ -181,7 +181,7 @@ fn the_trace_has_a_line_for_each_received_message_and_agrees_with_the_report() {
 
 #[test]
 fn late_labels_teach_nothing_until_they_are_due() {
-    let options = Options { label_delay: Duration::MAX, ..Options::default() };
+    let options = Options { lesson_delay: Duration::MAX, ..Options::default() };
     let report = replay::run(two_lists().path(), &options).unwrap();
     assert_eq!((report.filing.right_moves, report.filing.neutral), (0, Some(1.0)));
     assert_eq!(report.rules.len(), 2);

@@ -2,7 +2,7 @@
 
 use mailroost::learn::spam::{Member, SpamEstimate, SpamFilter, SpamSettings};
 use mailroost::learn::{Strength, Verdict};
-use mailroost::message::{Message, MessageId};
+use mailroost::message::{Identity, Message};
 
 const GOOD_WORDS: &str =
     "agenda minutes review patch build meeting draft budget release branch notes the and for with";
@@ -48,7 +48,7 @@ impl Account {
             "{fields}From: {}@{domain}\nTo: owner@example.org\nSubject: {subject}\n\n{body}\n",
             words[0]
         );
-        Message::parse(raw.as_bytes(), MessageId(self.random.u64(..)), 0)
+        Message::parse(raw.as_bytes(), Identity(self.random.u64(..)), 0)
     }
 
     fn assess(&mut self, spam: bool, fields: &str) -> SpamEstimate {
@@ -257,7 +257,7 @@ fn odd_mail_gets_a_score_and_is_not_junked_for_being_empty() {
         b"Content-Type: image/gif\n\nGIF89a",
         huge.as_bytes(),
     ]) {
-        let message = Message::parse(raw, MessageId(id), 0);
+        let message = Message::parse(raw, Identity(id), 0);
         let estimate = account.filter.assess(&message, 0);
         assert!(estimate.log_odds.is_finite() && !estimate.confident);
         account.filter.teach(&message, None, verdict(false, Strength::Ordinary), 0);
@@ -290,7 +290,7 @@ fn endless_new_words_neither_grow_it_nor_wipe_what_it_knows() {
             let salad: Vec<_> = (0..400).map(|_| format!("{:x}", account.random.u32(..))).collect();
             let message = Message::parse(
                 format!("\n{}", salad.join(" ")).as_bytes(),
-                MessageId(account.random.u64(..)),
+                Identity(account.random.u64(..)),
                 0,
             );
             account.filter.teach(&message, None, verdict(n % 2 == 0, Strength::Ordinary), 0);

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use mailroost::learn::FolderId;
 use mailroost::learn::filing::{Clause, FilingEstimate};
 use mailroost::learn::topics::{Collection, Confusion, Ground};
-use mailroost::message::{Message, MessageId};
+use mailroost::message::{Identity, Message};
 use mailroost::time::{DAY, MINUTE};
 
 const GARDEN: &str = "List-Id: <garden.example.org>";
@@ -35,7 +35,7 @@ impl Post {
                 "{headers}\nFrom: desk@{sender}.example.org\nTo: owner@example.org\nSubject: {subject}\n\n{body}"
             );
             self.count += 1;
-            Message::parse(raw.as_bytes(), MessageId(self.count), n * self.interval)
+            Message::parse(raw.as_bytes(), Identity(self.count), n * self.interval)
         };
         (0..size).map(compose).collect()
     }

@@ -7,8 +7,8 @@ use mailroost::account::{Ledger, Permissions};
 use mailroost::config::AccountConfig;
 use mailroost::folder_role::Role;
 use mailroost::imap::Listed;
-use mailroost::learn::{FolderId, Strength, Teaching};
-use mailroost::message::{Message, MessageId};
+use mailroost::learn::{FolderId, Lesson, Strength};
+use mailroost::message::{Identity, Message};
 use mailroost::observe::{Entry, Errand, Place};
 
 use crate::corpus::Generator;
@@ -37,18 +37,18 @@ pub fn a_million(corpora: &Path) {
     let largest = Cell::new(0.0);
     let mut teach = |number: usize| {
         let (raw, id, now) =
-            (generator.message(number), MessageId(number as u64), start + 60 * number as i64);
+            (generator.message(number), Identity(number as u64), start + 60 * number as i64);
         let folder = ledger.observer.folders.named(&raw.folder).unwrap_or(FolderId::INBOX);
         let spam = ledger.observer.folders.role(folder) == Role::Junk;
-        let teaching = if spam {
-            Teaching::spam(Strength::Strong)
+        let lesson = if spam {
+            Lesson::spam(Strength::Strong)
         } else {
-            Teaching::filed(folder, Strength::Strong)
+            Lesson::filed(folder, Strength::Strong)
         };
         let place = Place { folder, uid: number as u32 };
         ledger.observer.index.insert(
             place,
-            Entry { id, errand: Some(Box::new(Errand::Teach(teaching))), ..Entry::default() },
+            Entry { id, errand: Some(Box::new(Errand::Teach(lesson))), ..Entry::default() },
         );
         ledger
             .run_errand(place, Message::parse(raw.text.as_bytes(), id, now), &permissions, now)

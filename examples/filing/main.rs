@@ -11,7 +11,7 @@ use clap::{Parser, ValueEnum};
 use mailroost::learn::FolderId;
 use mailroost::learn::filing::Tuning;
 use mailroost::learn::filing::fit::{Account, fit};
-use mailroost::replay::{Kind, Mailbox, source};
+use mailroost::replay::{Kind, StoredMail, source};
 
 #[derive(Parser)]
 struct Arguments {
@@ -39,7 +39,7 @@ enum Task {
 }
 
 /// The good mail that the owner received.
-fn account(mailbox: &Mailbox) -> Account<'_> {
+fn account(mailbox: &StoredMail) -> Account<'_> {
     let names = mailbox.folders.iter().map(|folder| folder.name.clone());
     let mail =
         mailbox.letters.iter().filter_map(|letter| match mailbox.folders[letter.folder].kind {

@@ -8,7 +8,7 @@ use mailroost::learn::filing::fit::Account;
 use mailroost::learn::filing::{Filer, FilingEstimate, FilingSettings, Restriction, Tuning};
 use mailroost::learn::{Filing, FolderId, Settings, Strength};
 use mailroost::replay::filing_score::{FilingScore, FilingTally, percent};
-use mailroost::replay::{Mailbox, Replayer};
+use mailroost::replay::{Replayer, StoredMail};
 use mailroost::time::{DAY, HOUR};
 
 /// When and how a message is taught, given its number, its folder and where it was left.
@@ -86,7 +86,7 @@ fn print(label: &str, score: &FilingScore, filer: &Filer) {
     );
 }
 
-pub fn results(mailbox: &Mailbox, account: &Account, tuning: &Tuning) {
+pub fn results(mailbox: &StoredMail, account: &Account, tuning: &Tuning) {
     for (label, delay) in [("replay", 0), ("labels 24 h late", DAY)] {
         let mut replayer = Replayer::new(&mailbox.folders, &Settings::default(), delay);
         replayer.models.filer.tune(tuning);

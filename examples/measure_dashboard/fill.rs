@@ -6,8 +6,8 @@ use anyhow::Result;
 use mailroost::account::{Event, Kind, Ledger, Permissions, Record, State};
 use mailroost::config::AccountConfig;
 use mailroost::folder_role::Role;
-use mailroost::learn::{FolderId, Strength, Teaching};
-use mailroost::message::{Message, MessageId};
+use mailroost::learn::{FolderId, Lesson, Strength};
+use mailroost::message::{Identity, Message};
 use mailroost::observe::{Entry, Errand, Folder, Phase, Place};
 use mailroost::time::{self, MINUTE, Timestamp};
 
@@ -54,7 +54,7 @@ fn log_action(ledger: &mut Ledger, number: u32, at: Timestamp) -> Result<()> {
         folder_id: Some(folder),
         reason: format!("list is \"topic-{}.lists.example\"", folder.0),
         confidence: Some(0.99),
-        ..Record::new(Kind::Filed, MessageId(number.into()), at)
+        ..Record::new(Kind::Filed, Identity(number.into()), at)
             .about(&sender(number), &subject(number))
     };
     let id = ledger.intend(Place { folder: FolderId::INBOX, uid: number }, record, false)?;
@@ -67,9 +67,9 @@ fn find_message(ledger: &mut Ledger, folder: FolderId, uid: u32, at: Timestamp) 
         "From: {from}\nSubject: {subject}\nList-Id: <topic-{list}.lists.example>\n\n{}\n",
         words(uid, 60)
     );
-    let message = Message::parse(raw.as_bytes(), MessageId(uid.into()), at);
+    let message = Message::parse(raw.as_bytes(), Identity(uid.into()), at);
     let mut entry = Entry { id: message.id, ..Entry::default() };
-    entry.set_errand(Errand::FirstLook(Teaching::filed(folder, Strength::Ordinary)));
+    entry.set_errand(Errand::FirstLook(Lesson::filed(folder, Strength::Ordinary)));
     let place = Place { folder, uid };
     ledger.observer.index.insert(place, entry);
     let permissions = Permissions { can_move: false, mark: None, dry_run: true };

@@ -5,12 +5,12 @@ use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 use mailroost::replay::spam_score::SpamScore;
-use mailroost::replay::{Kind, Mailbox};
+use mailroost::replay::{Kind, StoredMail};
 
 /// Its score, whether the message was spam, and whether it said so.
 type Verdicts = Vec<(f64, bool, bool)>;
 
-pub fn score(account: &Path, mailbox: &Mailbox, cache: &Path) -> Result<SpamScore> {
+pub fn score(account: &Path, mailbox: &StoredMail, cache: &Path) -> Result<SpamScore> {
     if !cache.exists() {
         std::fs::create_dir_all(cache.parent().context("the cache needs a directory")?)?;
         std::fs::write(cache, postcard::to_stdvec(&run(account, mailbox)?)?)?;
@@ -22,7 +22,7 @@ pub fn score(account: &Path, mailbox: &Mailbox, cache: &Path) -> Result<SpamScor
     Ok(score)
 }
 
-fn run(account: &Path, mailbox: &Mailbox) -> Result<Verdicts> {
+fn run(account: &Path, mailbox: &StoredMail) -> Result<Verdicts> {
     let files = mailbox
         .folders
         .iter()

@@ -10,7 +10,7 @@ use clap::Parser;
 use mailroost::learn::spam::{Member, SpamFilter, SpamSettings};
 use mailroost::learn::{Strength, Verdict};
 use mailroost::replay::spam_score::SpamScore;
-use mailroost::replay::{Kind, Mailbox, source};
+use mailroost::replay::{Kind, StoredMail, source};
 
 #[derive(Parser)]
 struct Arguments {
@@ -75,7 +75,7 @@ fn main() -> Result<()> {
 }
 
 /// Scores each message and then teaches it, as `mailroost replay` does.
-fn run(mailbox: &Mailbox, members: &[Member], wrong: f64) -> Run {
+fn run(mailbox: &StoredMail, members: &[Member], wrong: f64) -> Run {
     let mut filter = SpamFilter::default();
     filter.configure(&SpamSettings { members: members.to_vec(), ..SpamSettings::default() });
     let mut random = fastrand::Rng::with_seed(1);
@@ -115,7 +115,7 @@ fn print_row(corpus: &str, filter: &str, score: &SpamScore) {
     );
 }
 
-fn member_note(mailbox: &Mailbox, defaults: &[Member], member: Member) -> String {
+fn member_note(mailbox: &StoredMail, defaults: &[Member], member: Member) -> String {
     let measure = |members: &[Member]| {
         let summary = run(mailbox, members, 0.0).score.summary()?;
         Some(format!(

@@ -7,7 +7,7 @@ use crate::digest::is_digest;
 use crate::folder_role::Role;
 use crate::learn::filing::RuleChange;
 use crate::learn::math::sigmoid;
-use crate::learn::{Assessment, FolderId, Models, Strength, Teaching};
+use crate::learn::{Assessment, FolderId, Lesson, Models, Strength};
 use crate::message::Message;
 use crate::observe::{Errand, Flags, Folders, Place};
 use crate::store::Result;
@@ -47,9 +47,9 @@ impl Ledger {
         }
         self.learn_attention(now);
         let id = message.id;
-        let teachable = |teaching: Teaching| Teaching {
-            filing: teaching.filing.filter(|filing| self.observer.folders.is_taught(filing.folder)),
-            ..teaching
+        let teachable = |lesson: Lesson| Lesson {
+            filing: lesson.filing.filter(|filing| self.observer.folders.is_taught(filing.folder)),
+            ..lesson
         };
         let taught = match errand {
             Errand::Judge => return self.judge(place, message, flags, permissions, now),
@@ -59,16 +59,16 @@ impl Ledger {
                 return Ok(());
             }
             // Another copy of it has been looked at already.
-            Errand::FirstLook(_) if history.taught != Teaching::default() => return Ok(()),
-            Errand::FirstLook(teaching) => {
-                let teaching = teachable(teaching);
-                self.first_look(place, message, flags, teaching, now);
-                teaching
+            Errand::FirstLook(_) if history.taught != Lesson::default() => return Ok(()),
+            Errand::FirstLook(lesson) => {
+                let lesson = teachable(lesson);
+                self.first_look(place, message, flags, lesson, now);
+                lesson
             }
-            Errand::Teach(teaching) => {
-                let teaching = teachable(teaching);
-                self.teach(message, history.taught, teaching, history.action, now)?;
-                teaching
+            Errand::Teach(lesson) => {
+                let lesson = teachable(lesson);
+                self.teach(message, history.taught, lesson, history.action, now)?;
+                lesson
             }
         };
         self.observer.index.update_copies(id, |copy| copy.history.taught = taught);
@@ -85,11 +85,8 @@ impl Ledger {
     ) -> Result<()> {
         let mut record = describe(Kind::Marked, &message, now);
         let folders = &self.observer.folders;
-        let event = Event::Received {
-            message,
-            teaching: Teaching::default(),
-            attention: flags.attention(),
-        };
+        let event =
+            Event::Received { message, lesson: Lesson::default(), attention: flags.attention() };
         let (effect, note) = self
             .memory
             .learn_and(event, now, |models, event, effect| note_of(folders, models, event, effect));
@@ -144,7 +141,7 @@ impl Ledger {
         place: Place,
         message: Message,
         flags: Flags,
-        teaching: Teaching,
+        lesson: Lesson,
         now: Timestamp,
     ) {
         // `top` lists unread mail, so that which waits in INBOX gets a note too.
@@ -155,7 +152,7 @@ impl Ledger {
             self.memory.request_checkpoint(true);
         }
         let folders = &self.observer.folders;
-        let event = Event::Received { message, teaching, attention: flags.attention() };
+        let event = Event::Received { message, lesson, attention: flags.attention() };
         let (_, note) = self.memory.learn_and(event, at, |models, event, effect| {
             waiting.then(|| note_of(folders, models, event, effect))?
         });
@@ -168,8 +165,8 @@ impl Ledger {
     fn teach(
         &mut self,
         message: Message,
-        before: Teaching,
-        after: Teaching,
+        before: Lesson,
+        after: Lesson,
         action: u32,
         now: Timestamp,
     ) -> Result<()> {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::learn::filing::{RuleChange, RuleEdit};
-use crate::learn::{Assessment, Attention, FolderId, Models, Teaching};
-use crate::message::{Message, MessageId};
+use crate::learn::{Assessment, Attention, FolderId, Lesson, Models};
+use crate::message::{Identity, Message};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,16 +14,16 @@ pub enum Event {
     /// Received mail, scored before whatever it already has to teach.
     Received {
         message: Message,
-        teaching: Teaching,
+        lesson: Lesson,
         attention: Vec<Attention>,
     },
     Taught {
         message: Message,
-        before: Teaching,
-        after: Teaching,
+        before: Lesson,
+        after: Lesson,
     },
     Sent(Message),
-    Attended(Vec<(MessageId, Attention)>),
+    Attended(Vec<(Identity, Attention)>),
     RuleEdited(FolderId, RuleEdit),
 }
 
@@ -41,9 +41,9 @@ impl Event {
         match self {
             Self::FolderNamed(folder, name) => models.filer.name_folder(*folder, name),
             Self::FolderRetired(folder) => models.filer.retire_folder(*folder),
-            Self::Received { message, teaching, attention } => {
+            Self::Received { message, lesson, attention } => {
                 effect.assessment = Some(models.assess(message, at));
-                effect.changes = models.teach(message, Teaching::default(), *teaching, at);
+                effect.changes = models.teach(message, Lesson::default(), *lesson, at);
                 for &attention in attention {
                     models.ranker.attend(message.id, attention, at);
                 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, Ledger, Record, State};
 use crate::folder_role::Role;
 use crate::learn::FolderId;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::observe::{Entry, Flags, Index, Marks, Place};
 use crate::store::{Result, Space};
 use crate::text::printable;
@@ -23,7 +23,7 @@ pub struct MarkChange {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Intent {
     pub kind: Kind,
-    pub message: MessageId,
+    pub message: Identity,
     pub place: Place,
     pub to: Option<FolderId>,
     /// The destination's highest UID beforehand. Only a copy above it can be this action's.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::needle::Needle;
+use super::needle::CaselessFinder;
 use crate::learn::FolderId;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::store::{Batch, Result, Space, Store};
 use crate::text::clip;
 use crate::time::Timestamp;
@@ -72,7 +72,7 @@ pub struct Record {
     pub at: Timestamp,
     pub kind: Kind,
     pub state: State,
-    pub message: MessageId,
+    pub message: Identity,
     pub from: String,
     pub subject: String,
     /// The destination, by its name at the time.
@@ -89,7 +89,7 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(kind: Kind, message: MessageId, at: Timestamp) -> Self {
+    pub fn new(kind: Kind, message: Identity, at: Timestamp) -> Self {
         Self {
             id: 0,
             at,
@@ -179,7 +179,7 @@ impl Journal {
         text: &str,
     ) -> impl Iterator<Item = Result<Record>> + use<> {
         let before = before.unwrap_or(u32::MAX);
-        let needle = Needle::new(text);
+        let needle = CaselessFinder::new(text);
         let pages =
             store.scan_range(Space::JournalPage, (0, 0), ((before / PER_PAGE).into(), 0)).rev();
         let pages = pages.map(move |page| match page? {

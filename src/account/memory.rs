@@ -7,7 +7,7 @@ use super::event::Effect;
 use super::retention::{self, Example};
 use crate::config::AccountConfig;
 use crate::folder_role::Role;
-use crate::learn::{Models, Teaching};
+use crate::learn::{Lesson, Models};
 use crate::message::Message;
 use crate::observe::Folders;
 use crate::store::{self, Batch, Key, PIECE_BYTES, Result, Space, Store};
@@ -80,8 +80,8 @@ impl Memory {
                 break;
             }
             let (at, mut event): (Timestamp, Event) = store::decompress(value.bytes())?;
-            if let Event::Received { teaching, .. } = &mut event {
-                teaching.filing = teaching.filing.filter(|filing| folders.is_taught(filing.folder));
+            if let Event::Received { lesson, .. } = &mut event {
+                lesson.filing = lesson.filing.filter(|filing| folders.is_taught(filing.folder));
             }
             event.apply(&mut self.models, at);
 
@@ -198,15 +198,15 @@ fn read_checkpoint(store: &Store, header: Header) -> Option<Models> {
 }
 
 /// The retained messages with what each taught, oldest first.
-pub fn examples(store: &Store) -> impl Iterator<Item = Result<(Message, Teaching)>> + use<> {
+pub fn examples(store: &Store) -> impl Iterator<Item = Result<(Message, Lesson)>> + use<> {
     let events = store.scan(Space::Example).chain(store.scan(Space::Event));
     events.filter_map(|item| {
         match item.and_then(|(_, value)| store::decompress::<(Timestamp, Event)>(value.bytes())) {
             Ok((
                 _,
-                Event::Received { message, teaching, .. }
-                | Event::Taught { message, after: teaching, .. },
-            )) => Some(Ok((message, teaching))),
+                Event::Received { message, lesson, .. }
+                | Event::Taught { message, after: lesson, .. },
+            )) => Some(Ok((message, lesson))),
             Ok(_) => None,
             Err(error) => Some(Err(error)),
         }

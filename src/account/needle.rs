@@ -6,13 +6,13 @@ use memchr::memmem::Finder;
 const MAX_SPELLINGS: usize = 4;
 
 /// It may find too much, so what it finds is to be checked.
-pub struct Needle {
+pub struct CaselessFinder {
     beginnings: Vec<Finder<'static>>,
     /// Each further letter's spellings.
     rest: Vec<Vec<String>>,
 }
 
-impl Needle {
+impl CaselessFinder {
     pub fn new(text: &str) -> Self {
         // `ß`, and `İ` whose lower case is `i` and a dot, have no simple other case.
         let runs = text.split(|c: char| c == '\u{307}' || c.to_uppercase().len() > 1);
@@ -68,7 +68,7 @@ mod tests {
 
     fn finds(text: &str, within: &str) -> bool {
         let bytes = [b"\xff\x00", within.as_bytes()].concat();
-        Needle::new(&text.to_lowercase()).occurs_in(&bytes)
+        CaselessFinder::new(&text.to_lowercase()).occurs_in(&bytes)
     }
 
     #[test]

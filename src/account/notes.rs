@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::store::{Batch, Result, Space, Store};
 use crate::time::Timestamp;
 
@@ -10,7 +10,7 @@ const KEPT_NOTES: u64 = 3000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Note {
-    pub message: MessageId,
+    pub message: Identity,
     pub message_id: Option<String>,
     pub arrived: Timestamp,
     pub from: String,

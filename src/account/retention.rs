@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Event;
-use crate::learn::Teaching;
+use crate::learn::Lesson;
 use crate::message::Message;
 use crate::store::{self, Batch, Key, Result, Space, Store};
 use crate::time::Timestamp;
@@ -29,18 +29,16 @@ pub struct Example {
 
 impl Example {
     pub fn of(sequence: u64, at: Timestamp, event: Event) -> Result<Option<Self>> {
-        let received = |mut message: Message, teaching: Teaching, attention| {
-            let spam = teaching.verdict.is_some_and(|verdict| verdict.spam);
-            let class = teaching
+        let received = |mut message: Message, lesson: Lesson, attention| {
+            let spam = lesson.verdict.is_some_and(|verdict| verdict.spam);
+            let class = lesson
                 .filing
                 .map_or(if spam { SPAM } else { UNFILED }, |filing| filing.folder.0.into());
             message.reduce_for_retention();
-            (class, message.id.0, Event::Received { message, teaching, attention })
+            (class, message.id.0, Event::Received { message, lesson, attention })
         };
         let (class, id, event) = match event {
-            Event::Received { message, teaching, attention } => {
-                received(message, teaching, attention)
-            }
+            Event::Received { message, lesson, attention } => received(message, lesson, attention),
             Event::Taught { message, after, .. } => received(message, after, Vec::new()),
             Event::Sent(mut message) => {
                 message.reduce_for_retention();

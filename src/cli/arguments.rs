@@ -103,8 +103,8 @@ pub enum Command {
         /// A Maildir, a tree of mbox files, or a Thunderbird mail directory
         path: PathBuf,
         /// Teach each message's folder only this long after it came, such as 24h
-        #[arg(long, value_name = "DELAY", value_parser = humantime::parse_duration, default_value = "0s")]
-        label_delay: Duration,
+        #[arg(long = "label-delay", value_name = "DELAY", value_parser = humantime::parse_duration, default_value = "0s")]
+        lesson_delay: Duration,
         /// Write one JSON line for each received message
         #[arg(long, value_name = "FILE")]
         trace: Option<PathBuf>,

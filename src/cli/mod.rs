@@ -107,7 +107,7 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
             control::ask(daemon, "", Request::Health, |_| ())
                 .context("the daemon does not answer")?
         }
-        Command::Replay { path, label_delay, trace } => {
+        Command::Replay { path, lesson_delay, trace } => {
             // The shipped defaults, unless a config is named.
             let config = file.map(|file| load(Some(file))).transpose()?;
             let settings = match &config {
@@ -115,7 +115,7 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
                     .learner_settings(std::iter::empty()),
                 None => Default::default(),
             };
-            Answer::of(replay::run(&path, &replay::Options { label_delay, trace, settings })?)?
+            Answer::of(replay::run(&path, &replay::Options { lesson_delay, trace, settings })?)?
         }
         Command::Log(filter) => ask(Request::Log(filter))?,
         Command::Explain { message } => ask(Request::Explain { query: message })?,

@@ -1,6 +1,6 @@
 //! Gmail's filter XML: an Atom feed with one search query for each clause.
 
-use super::{Entry, Inexpressible, Writer};
+use super::{Inexpressible, TrustedClause, Writer};
 use crate::learn::filing::{Clause, Literal, Template};
 
 /// Gmail refuses a filter much longer than this.
@@ -19,7 +19,7 @@ struct Earlier {
 }
 
 impl Writer for Feed {
-    fn add(&mut self, entry: &Entry) -> Result<(), Inexpressible> {
+    fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible> {
         let own =
             entry.clause.literals.iter().map(search_term).collect::<Result<Vec<_>, _>>()?.join(" ");
         // Gmail applies every filter that matches, so the order is written into each query.

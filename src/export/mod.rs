@@ -9,7 +9,7 @@ mod thunderbird;
 
 use serde::{Deserialize, Serialize};
 
-use selection::Entry;
+use selection::TrustedClause;
 
 use crate::learn::filing::ClauseReport;
 
@@ -97,7 +97,7 @@ type Inexpressible = &'static str;
 
 trait Writer {
     /// Appends a clause that applies after those before it. Writes nothing when it fails.
-    fn add(&mut self, entry: &Entry) -> Result<(), Inexpressible>;
+    fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible>;
     fn finish(&self) -> String;
 }
 

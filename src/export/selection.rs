@@ -3,13 +3,13 @@
 use super::{Folder, LeftOut};
 use crate::learn::filing::{Clause, ClauseReport, ClauseState};
 
-pub(super) struct Entry<'a> {
+pub(super) struct TrustedClause<'a> {
     pub folder: &'a Folder,
     pub report: &'a ClauseReport,
     pub clause: Clause,
 }
 
-impl Entry<'_> {
+impl TrustedClause<'_> {
     /// As in the daemon: pinned clauses first, the narrowest ahead, and then the best record.
     fn precedence(&self) -> (bool, f64) {
         let ClauseReport { state, right, wrong, .. } = *self.report;
@@ -20,7 +20,7 @@ impl Entry<'_> {
     }
 }
 
-pub(super) fn trusted(folders: &[Folder]) -> (Vec<Entry<'_>>, Vec<LeftOut>) {
+pub(super) fn trusted(folders: &[Folder]) -> (Vec<TrustedClause<'_>>, Vec<LeftOut>) {
     let (mut entries, mut left_out) = (Vec::new(), Vec::new());
     for folder in folders {
         for report in &folder.clauses {
@@ -28,7 +28,7 @@ pub(super) fn trusted(folders: &[Folder]) -> (Vec<Entry<'_>>, Vec<LeftOut>) {
                 continue;
             }
             match vet(folder, report) {
-                Ok(clause) => entries.push(Entry { folder, report, clause }),
+                Ok(clause) => entries.push(TrustedClause { folder, report, clause }),
                 Err(why) => left_out.push(LeftOut {
                     folder: folder.name.clone(),
                     clause: report.text.clone(),

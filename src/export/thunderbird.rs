@@ -1,8 +1,8 @@
 //! Thunderbird's `msgFilterRules.dat`, as `nsMsgFilterList.cpp` and `nsMsgSearchTerm.cpp` read it.
 
 use super::{
-    Account, DELIVERY_HEADERS, DMARC_FAILURE, Entry, Folder, Inexpressible, KEYWORD, SPAM_MARKS,
-    Writer,
+    Account, DELIVERY_HEADERS, DMARC_FAILURE, Folder, Inexpressible, KEYWORD, SPAM_MARKS,
+    TrustedClause, Writer,
 };
 use crate::learn::filing::{Literal, Template};
 
@@ -48,7 +48,7 @@ impl<'a> Filters<'a> {
 }
 
 impl Writer for Filters<'_> {
-    fn add(&mut self, entry: &Entry) -> Result<(), Inexpressible> {
+    fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible> {
         // A filter is all AND or all OR, so each choice among alternatives becomes a filter.
         let mut conditions = vec![String::new()];
         for literal in &entry.clause.literals {

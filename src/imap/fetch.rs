@@ -8,7 +8,7 @@ use async_imap::imap_proto::{AttributeValue, MailboxDatum, Response};
 
 use super::connection::Reply;
 use super::{Connection, Error, Result, names};
-use crate::message::{MessageId, READ_LIMIT};
+use crate::message::{Identity, READ_LIMIT};
 use crate::observe::{Flags, Sighting};
 use crate::time::Timestamp;
 
@@ -159,7 +159,7 @@ impl Connection {
             flags: Option<Flags>,
             arrived: Option<Timestamp>,
             size: u32,
-            digest: Option<MessageId>,
+            digest: Option<Identity>,
             added_by_client: u32,
         }
         let mut seen: BTreeMap<u32, Partial> = BTreeMap::new();
@@ -178,14 +178,14 @@ impl Connection {
                 if let Some(bytes) = bytes {
                     let original = without_tracking_header(bytes);
                     partial.added_by_client = (bytes.len() - original.len()) as u32;
-                    partial.digest = Some(MessageId::digest(&original, 0, salt));
+                    partial.digest = Some(Identity::digest(&original, 0, salt));
                 }
                 bytes.is_some()
             },
         )
         .await?;
         let whole = seen.into_iter().filter_map(|(uid, partial)| {
-            let id = MessageId::digest(
+            let id = Identity::digest(
                 &partial.digest?.0.to_be_bytes(),
                 partial.size.saturating_sub(partial.added_by_client),
                 salt,

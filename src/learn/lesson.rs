@@ -37,12 +37,12 @@ pub struct Verdict {
 
 /// All that one message teaches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Teaching {
+pub struct Lesson {
     pub filing: Option<Filing>,
     pub verdict: Option<Verdict>,
 }
 
-impl Teaching {
+impl Lesson {
     /// Good mail that belongs in `folder`.
     pub fn filed(folder: FolderId, strength: Strength) -> Self {
         Self {

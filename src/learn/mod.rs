@@ -8,5 +8,5 @@ pub mod priority;
 pub mod spam;
 pub mod topics;
 
-pub use lesson::{Attention, Filing, FolderId, Strength, Teaching, Verdict};
+pub use lesson::{Attention, Filing, FolderId, Lesson, Strength, Verdict};
 pub use models::{Assessment, Models, Settings};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Teaching;
+use super::Lesson;
 use super::filing::{Filer, FilingEstimate, FilingSettings, RuleChange};
 use super::priority::{PriorityEstimate, PrioritySettings, Ranker};
 use super::spam::{SpamEstimate, SpamFilter, SpamSettings};
@@ -51,8 +51,8 @@ impl Models {
     pub fn teach(
         &mut self,
         message: &Message,
-        before: Teaching,
-        after: Teaching,
+        before: Lesson,
+        after: Lesson,
         now: Timestamp,
     ) -> Vec<RuleChange> {
         if before.verdict != after.verdict {

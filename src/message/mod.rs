@@ -35,9 +35,9 @@ pub const EXCERPT_BYTES: usize = 2500;
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
-pub struct MessageId(pub u64);
+pub struct Identity(pub u64);
 
-impl MessageId {
+impl Identity {
     /// `salt` is secret per account, so that a sender cannot aim for another message's identity.
     pub fn digest(headers: &[u8], size: u32, salt: u64) -> Self {
         Self(xxh3_64_with_seed(headers, salt ^ u64::from(size)))
@@ -47,7 +47,7 @@ impl MessageId {
 /// The bounded features of one message.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Message {
-    pub id: MessageId,
+    pub id: Identity,
     pub arrived: Timestamp,
     pub from: Address,
     pub reply_to: Option<Address>,
@@ -84,7 +84,7 @@ pub struct Excerpts {
 
 impl Message {
     /// Never fails: broken mail yields whatever could be read.
-    pub fn parse(raw: &[u8], id: MessageId, arrived: Timestamp) -> Self {
+    pub fn parse(raw: &[u8], id: Identity, arrived: Timestamp) -> Self {
         let raw = without_carriage_returns(readable_part(raw));
         let raw = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&raw);
         let mut message = Self { id, arrived, ..Self::default() };

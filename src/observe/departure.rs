@@ -4,7 +4,7 @@ use super::placement::RETURN_GRACE;
 use super::{Entry, Errand, Flags, Index, Marks, Observer, Place};
 use crate::folder_role::Role;
 use crate::learn::Attention;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::time::Timestamp;
 
 /// Vanished messages that are remembered, in case they turn up again.
@@ -37,23 +37,21 @@ impl Observer {
     }
 
     /// A copy that was waiting turns out to be a move. It takes over a lesson that the original `owed`.
-    pub(super) fn original_left(&mut self, id: MessageId, mut owed: Option<Errand>) {
+    pub(super) fn original_left(&mut self, id: Identity, mut owed: Option<Errand>) {
         self.index.update_copies(id, |copy| match (copy.errand(), owed) {
-            (Some(Errand::AwaitMove { teaching, .. }), _) => {
-                copy.set_errand(Errand::Teach(teaching))
-            }
+            (Some(Errand::AwaitMove { lesson, .. }), _) => copy.set_errand(Errand::Teach(lesson)),
             (None, Some(Errand::Teach(_))) => copy.errand = owed.take().map(Box::new),
             _ => {}
         });
     }
 
-    pub(super) fn has_live_copy(&self, id: MessageId, besides: Place) -> bool {
+    pub(super) fn has_live_copy(&self, id: Identity, besides: Place) -> bool {
         self.present_copies(id)
             .any(|(place, entry)| place != besides && !entry.flags.contains(Flags::DELETED))
     }
 
     /// Where the message is now, leaving out views such as All Mail.
-    pub fn present_copies(&self, id: MessageId) -> impl Iterator<Item = (Place, &Entry)> {
+    pub fn present_copies(&self, id: Identity) -> impl Iterator<Item = (Place, &Entry)> {
         self.index.copies(id).filter(|(place, _)| {
             place.folder != Index::DEPARTED && !self.folders.role(place.folder).is_mirror()
         })
@@ -79,8 +77,8 @@ impl Observer {
                 .map(|(copy, _)| copy)
                 .find(|copy| self.folders.role(copy.folder) == Role::All);
             if let Some(copy) = archived {
-                if let Some(teaching) = self.lesson_of_move(&entry, Some(home), copy.folder) {
-                    self.index.update(copy, |copy| copy.set_errand(Errand::Teach(teaching)));
+                if let Some(lesson) = self.lesson_of_move(&entry, Some(home), copy.folder) {
+                    self.index.update(copy, |copy| copy.set_errand(Errand::Teach(lesson)));
                 }
             } else if matches!(self.folders.role(home), Role::Inbox | Role::Filed)
                 && !entry.flags.contains(Flags::SEEN)
@@ -109,7 +107,7 @@ impl Observer {
         for (place, errand) in
             self.index.errands().map(|(place, entry)| (place, entry.errand())).collect::<Vec<_>>()
         {
-            let Some(Errand::AwaitMove { teaching, until, only_if_moved }) = errand else {
+            let Some(Errand::AwaitMove { lesson, until, only_if_moved }) = errand else {
                 continue;
             };
             // A wait longer than any that is ever set means that the clock jumped back.
@@ -117,7 +115,7 @@ impl Observer {
                 next = Some(until.min(next.unwrap_or(until)));
             } else {
                 self.index.update(place, |entry| {
-                    entry.errand = (!only_if_moved).then(|| Box::new(Errand::Teach(teaching)))
+                    entry.errand = (!only_if_moved).then(|| Box::new(Errand::Teach(lesson)))
                 });
             }
         }

@@ -3,8 +3,8 @@
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::{FolderId, Teaching};
-use crate::message::MessageId;
+use crate::learn::{FolderId, Lesson};
+use crate::message::Identity;
 use crate::time::Timestamp;
 
 bitflags! {
@@ -55,14 +55,14 @@ pub struct Place {
 #[derive(Clone, Copy, Debug)]
 pub struct Sighting {
     pub uid: u32,
-    pub id: MessageId,
+    pub id: Identity,
     pub arrived: Timestamp,
     pub flags: Flags,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
-    pub id: MessageId,
+    pub id: Identity,
     /// A `Timestamp`, narrowed because there is an entry for every message.
     pub arrived: u32,
     /// Since when it has been read and left where it is; 0 if that proves nothing.
@@ -75,7 +75,7 @@ pub struct Entry {
 /// The part of an entry that follows the message from folder to folder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct History {
-    pub taught: Teaching,
+    pub taught: Lesson,
     pub marks: Marks,
     /// The journal record of mailroost's latest action on it, or 0.
     pub action: u32,
@@ -91,12 +91,12 @@ pub enum Errand {
     /// New mail: decide what to do with it.
     Judge,
     /// Mail found in place: score it as of its arrival, then teach.
-    FirstLook(Teaching),
-    Teach(Teaching),
+    FirstLook(Lesson),
+    Teach(Lesson),
     /// A copy, which may yet turn out to be the first half of a move. If it does not, it teaches at
     /// `until` or, being `only_if_moved`, never.
     AwaitMove {
-        teaching: Teaching,
+        lesson: Lesson,
         until: Timestamp,
         only_if_moved: bool,
     },
@@ -124,16 +124,16 @@ impl Entry {
     }
 
     /// What it will have taught once its errand is run.
-    pub fn teaching(&self) -> Teaching {
+    pub fn lesson(&self) -> Lesson {
         match self.errand() {
-            Some(Errand::FirstLook(teaching) | Errand::Teach(teaching)) => teaching,
-            Some(Errand::AwaitMove { teaching, only_if_moved: false, .. }) => teaching,
+            Some(Errand::FirstLook(lesson) | Errand::Teach(lesson)) => lesson,
+            Some(Errand::AwaitMove { lesson, only_if_moved: false, .. }) => lesson,
             _ => self.history.taught,
         }
     }
 
     pub fn teaches_spam(&self) -> bool {
-        self.teaching().verdict.is_some_and(|verdict| verdict.spam)
+        self.lesson().verdict.is_some_and(|verdict| verdict.spam)
     }
 }
 

@@ -4,7 +4,7 @@ use super::entry::narrow;
 use super::placement::RETURN_GRACE;
 use super::{Entry, Errand, Flags, Marks, Observer, Place};
 use crate::folder_role::Role;
-use crate::learn::{Attention, FolderId, Strength, Teaching, Verdict};
+use crate::learn::{Attention, FolderId, Lesson, Strength, Verdict};
 use crate::time::Timestamp;
 
 /// So many changes of one kind in one look were made by "select all", not message by message.
@@ -57,9 +57,9 @@ impl Observer {
             if matches!(
                 role,
                 Role::Inbox | Role::Filed | Role::Later | Role::Archive | Role::Junk | Role::Trash
-            ) && let Some(teaching) = lesson_of_keywords(&entry, gained, lost, role)
+            ) && let Some(lesson) = lesson_of_keywords(&entry, gained, lost, role)
             {
-                entry.set_errand(Errand::Teach(teaching));
+                entry.set_errand(Errand::Teach(lesson));
             }
             if lost.contains(Flags::DELETED)
                 && let Some(errand) = self.errand_of_undelete(place, &entry, now)
@@ -79,12 +79,12 @@ impl Observer {
     /// A client that moves by copy and `\Deleted` undoes the move by clearing that flag.
     fn errand_of_undelete(&self, place: Place, entry: &Entry, now: Timestamp) -> Option<Errand> {
         let had_moved = entry.teaches_spam()
-            || entry.teaching().filing.is_some_and(|filing| filing.folder != place.folder);
-        let teaching = self.lesson_of_move(entry, None, place.folder).filter(|_| had_moved)?;
+            || entry.lesson().filing.is_some_and(|filing| filing.folder != place.folder);
+        let lesson = self.lesson_of_move(entry, None, place.folder).filter(|_| had_moved)?;
         Some(if self.has_live_copy(entry.id, place) {
-            Errand::AwaitMove { teaching, until: now + RETURN_GRACE, only_if_moved: true }
+            Errand::AwaitMove { lesson, until: now + RETURN_GRACE, only_if_moved: true }
         } else {
-            Errand::Teach(teaching)
+            Errand::Teach(lesson)
         })
     }
 }
@@ -111,18 +111,18 @@ fn attention(gained: Flags, lost: Flags, bulk_read: bool) -> impl Iterator<Item 
     signs.into_iter().filter_map(|(seen, attention)| seen.then_some(attention))
 }
 
-fn lesson_of_keywords(entry: &Entry, gained: Flags, lost: Flags, role: Role) -> Option<Teaching> {
-    let taught = entry.teaching();
+fn lesson_of_keywords(entry: &Entry, gained: Flags, lost: Flags, role: Role) -> Option<Lesson> {
+    let taught = entry.lesson();
     if gained.contains(Flags::JUNK) {
         // In Junk a client stamps whatever it finds, which would echo mailroost's own move.
-        return (role != Role::Junk).then(|| Teaching::spam(Strength::Strong));
+        return (role != Role::Junk).then(|| Lesson::spam(Strength::Strong));
     }
     let cleared = entry.flags & (Flags::JUNK | Flags::NOT_JUNK) == Flags::NOT_JUNK;
     if !cleared || !(gained.contains(Flags::NOT_JUNK) || lost.contains(Flags::JUNK)) {
         return None;
     }
     let not_spam =
-        |strength| Some(Teaching { verdict: Some(Verdict { spam: false, strength }), ..taught });
+        |strength| Some(Lesson { verdict: Some(Verdict { spam: false, strength }), ..taught });
     if entry.history.marks.contains(Marks::HAD_JUNK_KEYWORD) {
         return not_spam(Strength::Strong);
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Entry, Marks, Place};
 use crate::learn::FolderId;
-use crate::message::MessageId;
+use crate::message::Identity;
 
 /// Entries are stored 128 UIDs to a page, which stays near 4 KB.
 const PAGE_BITS: u32 = 7;
@@ -19,7 +19,7 @@ pub type PageKey = (FolderId, u32);
 #[derive(Default)]
 pub struct Index {
     entries: BTreeMap<Place, Entry>,
-    by_id: BTreeSet<(MessageId, Place)>,
+    by_id: BTreeSet<(Identity, Place)>,
     counts: BTreeMap<FolderId, u32>,
     with_errand: BTreeSet<Place>,
     unexplained: BTreeSet<Place>,
@@ -70,7 +70,7 @@ impl Index {
     }
 
     /// The entries of this message, departed ones first.
-    pub fn copies(&self, id: MessageId) -> impl Iterator<Item = (Place, &Entry)> {
+    pub fn copies(&self, id: Identity) -> impl Iterator<Item = (Place, &Entry)> {
         let (first, last) = (
             Place { folder: FolderId::INBOX, uid: 0 },
             Place { folder: Self::DEPARTED, uid: u32::MAX },
@@ -125,7 +125,7 @@ impl Index {
         }
     }
 
-    pub fn update_copies(&mut self, id: MessageId, mut change: impl FnMut(&mut Entry)) {
+    pub fn update_copies(&mut self, id: Identity, mut change: impl FnMut(&mut Entry)) {
         for place in self.copies(id).map(|(place, _)| place).collect::<Vec<_>>() {
             self.update(place, &mut change);
         }

@@ -19,7 +19,7 @@ pub use folder::{Folder, FolderStatus, Folders, Phase};
 pub use index::{Index, PageKey};
 
 use crate::learn::Attention;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::time::Timestamp;
 
 /// What is known of one account's server.
@@ -29,7 +29,7 @@ pub struct Observer {
     pub folders: Folders,
     pub first_start: Timestamp,
     /// For the priority learner, which needs no message text. The caller drains it.
-    pub attention: Vec<(MessageId, Attention)>,
+    pub attention: Vec<(Identity, Attention)>,
 }
 
 impl Observer {

@@ -3,7 +3,7 @@
 use super::entry::narrow;
 use super::{Entry, Errand, Flags, History, Index, Marks, Observer, Phase, Place, Sighting};
 use crate::folder_role::Role;
-use crate::learn::{Attention, FolderId, Strength, Teaching, Verdict};
+use crate::learn::{Attention, FolderId, Lesson, Strength, Verdict};
 use crate::time::{MINUTE, Timestamp};
 
 /// Time for a client to finish a move made by copy and delete.
@@ -102,7 +102,7 @@ impl Observer {
             }
             Role::Sent => Some(Errand::Sent),
             Role::Inbox if sighting.flags.contains(Flags::JUNK) => {
-                Some(Errand::FirstLook(Teaching::spam(Strength::Weak)))
+                Some(Errand::FirstLook(Lesson::spam(Strength::Weak)))
             }
             Role::Inbox if old || self.was_elsewhere(sighting, mirrored, now) => None,
             Role::Inbox => {
@@ -114,12 +114,10 @@ impl Observer {
             }
             Role::Filed if sighting.flags.contains(Flags::SIEVE) => {
                 entry.history.marks.insert(Marks::AUTO_PLACED);
-                Some(Errand::FirstLook(Teaching::default()))
+                Some(Errand::FirstLook(Lesson::default()))
             }
-            Role::Filed => {
-                Some(Errand::FirstLook(Teaching::filed(place.folder, Strength::Ordinary)))
-            }
-            Role::Junk => Some(Errand::FirstLook(Teaching::spam(Strength::Weak))),
+            Role::Filed => Some(Errand::FirstLook(Lesson::filed(place.folder, Strength::Ordinary))),
+            Role::Junk => Some(Errand::FirstLook(Lesson::spam(Strength::Weak))),
             _ => None,
         };
         entry.errand = errand.map(Box::new);
@@ -170,14 +168,14 @@ impl Observer {
         } else if home != place.folder || (finished && bound_for.is_some()) {
             entry.history.marks.remove(Marks::AUTO_PLACED);
             self.note_attention_of_move(sighting, origin, place.folder);
-            if let Some(teaching) = self.lesson_of_move(&earlier, Some(origin), place.folder) {
+            if let Some(lesson) = self.lesson_of_move(&earlier, Some(origin), place.folder) {
                 let only_if_moved =
                     matches!(self.folders.role(place.folder), Role::Inbox | Role::Archive);
                 let until = now + if only_if_moved { RETURN_GRACE } else { COPY_GRACE };
                 entry.set_errand(if finished {
-                    Errand::Teach(teaching)
+                    Errand::Teach(lesson)
                 } else {
-                    Errand::AwaitMove { teaching, until, only_if_moved }
+                    Errand::AwaitMove { lesson, until, only_if_moved }
                 });
             }
             // No copy of it is to be judged any more, nor, once it has moved, taught as before.
@@ -202,33 +200,33 @@ impl Observer {
         earlier: &Entry,
         origin: Option<FolderId>,
         to: FolderId,
-    ) -> Option<Teaching> {
+    ) -> Option<Lesson> {
         let origin_role = origin.map(|origin| self.folders.role(origin));
         let rescued = origin_role == Some(Role::Junk)
             || (earlier.teaches_spam() && !earlier.flags.contains(Flags::JUNK));
-        let taught = earlier.teaching();
-        let mut teaching = match self.folders.role(to) {
+        let taught = earlier.lesson();
+        let mut lesson = match self.folders.role(to) {
             Role::Junk if origin_role == Some(Role::Junk) => return None,
-            Role::Junk => return Some(Teaching::spam(Strength::Strong)),
+            Role::Junk => return Some(Lesson::spam(Strength::Strong)),
             Role::Trash | Role::Foreign => return None,
             Role::Inbox if origin_role == Some(Role::Later) => taught,
-            Role::Inbox | Role::Filed => Teaching::filed(to, Strength::Strong),
+            Role::Inbox | Role::Filed => Lesson::filed(to, Strength::Strong),
             Role::Archive | Role::All
                 if origin_role == Some(Role::Inbox) && taught.filing.is_none() =>
             {
-                Teaching::filed(FolderId::INBOX, Strength::Ordinary)
+                Lesson::filed(FolderId::INBOX, Strength::Ordinary)
             }
             _ => taught,
         };
         if rescued {
-            teaching.verdict = Some(Verdict { spam: false, strength: Strength::Strong });
+            lesson.verdict = Some(Verdict { spam: false, strength: Strength::Strong });
         } else if earlier.teaches_spam() {
             // It still bears a junk keyword, and spam is no evidence for a folder.
             return None;
         } else if taught.verdict.is_some_and(|verdict| verdict.strength == Strength::Strong) {
-            teaching.verdict = taught.verdict;
+            lesson.verdict = taught.verdict;
         }
-        (teaching != taught).then_some(teaching)
+        (lesson != taught).then_some(lesson)
     }
 
     fn note_attention_of_move(&mut self, sighting: &Sighting, origin: FolderId, to: FolderId) {

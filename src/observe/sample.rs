@@ -2,7 +2,7 @@
 
 use super::{Errand, Flags, Marks, Observer, Phase, Place};
 use crate::folder_role::Role;
-use crate::learn::{FolderId, Strength, Teaching};
+use crate::learn::{FolderId, Lesson, Strength};
 use crate::time::{DAY, Timestamp};
 
 /// The most messages of one folder that the first start learns from.
@@ -51,9 +51,9 @@ impl Observer {
                 if taught.verdict.is_some() {
                     // Its folder has come back, or has been opted in.
                     if role == Role::Filed {
-                        entry.set_errand(Errand::Teach(Teaching {
+                        entry.set_errand(Errand::Teach(Lesson {
                             verdict: taught.verdict,
-                            ..Teaching::filed(folder, Strength::Ordinary)
+                            ..Lesson::filed(folder, Strength::Ordinary)
                         }));
                     }
                     return;
@@ -62,16 +62,16 @@ impl Observer {
                 entry.left_since = if read { entry.arrived } else { 0 };
                 entry.set_errand(match role {
                     Role::Sent => Errand::Sent,
-                    Role::Junk => Errand::FirstLook(Teaching::spam(Strength::Ordinary)),
+                    Role::Junk => Errand::FirstLook(Lesson::spam(Strength::Ordinary)),
                     _ if entry.flags.contains(Flags::JUNK) => {
-                        Errand::FirstLook(Teaching::spam(Strength::Ordinary))
+                        Errand::FirstLook(Lesson::spam(Strength::Ordinary))
                     }
-                    Role::Filed => Errand::FirstLook(Teaching::filed(folder, Strength::Ordinary)),
+                    Role::Filed => Errand::FirstLook(Lesson::filed(folder, Strength::Ordinary)),
                     _ if read && now - i64::from(entry.arrived) >= SETTLED_AFTER => {
-                        Errand::FirstLook(Teaching::filed(folder, Strength::Weak))
+                        Errand::FirstLook(Lesson::filed(folder, Strength::Weak))
                     }
                     // Unread mail proves nothing, but it has a priority.
-                    _ => Errand::FirstLook(Teaching::default()),
+                    _ => Errand::FirstLook(Lesson::default()),
                 });
             });
         }
@@ -82,9 +82,9 @@ impl Observer {
     pub fn age(&mut self, now: Timestamp) {
         let mut settled = Vec::new();
         for (id, folder) in self.folders.iter() {
-            let teaching = match folder.role {
-                Role::Inbox | Role::Filed => Teaching::filed(id, Strength::Weak),
-                Role::Junk => Teaching::spam(Strength::Weak),
+            let lesson = match folder.role {
+                Role::Inbox | Role::Filed => Lesson::filed(id, Strength::Weak),
+                Role::Junk => Lesson::spam(Strength::Weak),
                 _ => continue,
             };
             let entries = self.index.folder(id).filter(|(_, entry)| {
@@ -96,17 +96,15 @@ impl Observer {
                     && entry.history.taught.filing.is_none()
                     && !entry.teaches_spam()
             });
-            let keep_verdict = |taught: Teaching| Teaching {
-                verdict: taught.verdict.or(teaching.verdict),
-                ..teaching
-            };
+            let keep_verdict =
+                |taught: Lesson| Lesson { verdict: taught.verdict.or(lesson.verdict), ..lesson };
             settled
                 .extend(entries.map(|(place, entry)| (place, keep_verdict(entry.history.taught))));
         }
-        for (place, teaching) in settled {
+        for (place, lesson) in settled {
             self.index.update(place, |entry| {
                 entry.left_since = 0;
-                entry.set_errand(Errand::Teach(teaching));
+                entry.set_errand(Errand::Teach(lesson));
             });
         }
     }

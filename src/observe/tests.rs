@@ -3,7 +3,7 @@
 use super::*;
 use crate::folder_role::Role;
 use crate::learn::Strength::{Ordinary, Strong, Weak};
-use crate::learn::{FolderId, Teaching, Verdict};
+use crate::learn::{FolderId, Lesson, Verdict};
 use crate::time::DAY;
 
 const NOW: Timestamp = 1000 * DAY;
@@ -14,7 +14,7 @@ const JUNK: FolderId = FolderId(3);
 const TRASH: FolderId = FolderId(4);
 const ARCHIVE: FolderId = FolderId(5);
 const LATER: FolderId = FolderId(6);
-const MAIL: MessageId = MessageId(7);
+const MAIL: Identity = Identity(7);
 
 fn account() -> Observer {
     let mut observer = Observer { first_start: NOW - DAY, ..Observer::default() };
@@ -28,7 +28,7 @@ fn account() -> Observer {
 }
 
 impl Observer {
-    fn put(&mut self, id: MessageId, folder: FolderId, flags: Flags) -> Place {
+    fn put(&mut self, id: Identity, folder: FolderId, flags: Flags) -> Place {
         let uid = self.folders.get(folder).unwrap().top_uid + 1;
         self.appeared(folder, &Sighting { uid, id, arrived: NOW, flags }, NOW);
         self.folders.update(folder, |folder| folder.top_uid = uid);
@@ -42,14 +42,14 @@ impl Observer {
     }
 
     /// Runs the errands as the daemon would, and returns what they taught.
-    fn lessons(&mut self) -> Vec<Teaching> {
+    fn lessons(&mut self) -> Vec<Lesson> {
         let mut lessons = Vec::new();
         for (place, entry) in
             self.index.errands().map(|(place, entry)| (place, entry.clone())).collect::<Vec<_>>()
         {
-            if let Some(Errand::Teach(teaching) | Errand::FirstLook(teaching)) = entry.errand() {
-                self.index.update_copies(entry.id, |copy| copy.history.taught = teaching);
-                lessons.push(teaching);
+            if let Some(Errand::Teach(lesson) | Errand::FirstLook(lesson)) = entry.errand() {
+                self.index.update_copies(entry.id, |copy| copy.history.taught = lesson);
+                lessons.push(lesson);
             }
             self.index.update(place, |entry| {
                 drop(entry.errand.take_if(|errand| !matches!(**errand, Errand::AwaitMove { .. })))
@@ -60,7 +60,7 @@ impl Observer {
 }
 
 /// What the last of these drags teaches.
-fn last_lesson(path: &[FolderId]) -> Option<Teaching> {
+fn last_lesson(path: &[FolderId]) -> Option<Lesson> {
     let mut account = account();
     let mut place = account.put(MAIL, path[0], Flags::SEEN);
     for &folder in &path[1..] {
@@ -73,20 +73,20 @@ fn last_lesson(path: &[FolderId]) -> Option<Teaching> {
 #[test]
 fn moves_teach_by_the_table() {
     let not_spam = Some(Verdict { spam: false, strength: Strong });
-    let table: [(&[FolderId], Option<Teaching>); 14] = [
+    let table: [(&[FolderId], Option<Lesson>); 14] = [
         (&[INBOX], None),
-        (&[WORK], Some(Teaching::filed(WORK, Ordinary))),
-        (&[JUNK], Some(Teaching::spam(Weak))),
-        (&[INBOX, WORK], Some(Teaching::filed(WORK, Strong))),
-        (&[WORK, NEWS], Some(Teaching::filed(NEWS, Strong))),
-        (&[WORK, INBOX], Some(Teaching::filed(INBOX, Strong))),
-        (&[WORK, JUNK], Some(Teaching::spam(Strong))),
-        (&[JUNK, WORK], Some(Teaching { verdict: not_spam, ..Teaching::filed(WORK, Strong) })),
-        (&[JUNK, ARCHIVE], Some(Teaching { verdict: not_spam, filing: None })),
+        (&[WORK], Some(Lesson::filed(WORK, Ordinary))),
+        (&[JUNK], Some(Lesson::spam(Weak))),
+        (&[INBOX, WORK], Some(Lesson::filed(WORK, Strong))),
+        (&[WORK, NEWS], Some(Lesson::filed(NEWS, Strong))),
+        (&[WORK, INBOX], Some(Lesson::filed(INBOX, Strong))),
+        (&[WORK, JUNK], Some(Lesson::spam(Strong))),
+        (&[JUNK, WORK], Some(Lesson { verdict: not_spam, ..Lesson::filed(WORK, Strong) })),
+        (&[JUNK, ARCHIVE], Some(Lesson { verdict: not_spam, filing: None })),
         (&[INBOX, JUNK, TRASH], None),
         (&[WORK, TRASH], None),
         (&[WORK, ARCHIVE], None),
-        (&[INBOX, ARCHIVE], Some(Teaching::filed(INBOX, Ordinary))),
+        (&[INBOX, ARCHIVE], Some(Lesson::filed(INBOX, Ordinary))),
         (&[INBOX, LATER, INBOX], None),
     ];
     for (path, lesson) in table {
@@ -102,7 +102,7 @@ fn a_copy_teaches_only_once_a_move_could_have_finished() {
     let due = account.settle_copies(NOW, false).unwrap();
     assert_eq!(account.lessons(), []);
     account.settle_copies(due, false);
-    assert_eq!(account.lessons(), [Teaching::filed(WORK, Strong)]);
+    assert_eq!(account.lessons(), [Lesson::filed(WORK, Strong)]);
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn a_filter_that_also_keeps_a_copy_in_inbox_is_no_drag_back() {
     account.put(MAIL, WORK, Flags::empty());
     account.put(MAIL, INBOX, Flags::empty());
     account.settle_copies(NOW + DAY, false);
-    assert_eq!(account.lessons(), [Teaching::filed(WORK, Ordinary)]);
+    assert_eq!(account.lessons(), [Lesson::filed(WORK, Ordinary)]);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_client_that_never_expunges_can_still_change_its_mind() {
     let original = account.put(MAIL, INBOX, Flags::SEEN);
     let junked = account.put(MAIL, JUNK, Flags::SEEN);
     account.flags_changed(INBOX, [(original.uid, Flags::SEEN | Flags::DELETED)], NOW);
-    assert_eq!(account.lessons(), [Teaching::spam(Strong)]);
+    assert_eq!(account.lessons(), [Lesson::spam(Strong)]);
     let back = account.drag(junked, INBOX);
     assert!(account.lessons()[0].verdict.is_some_and(|verdict| !verdict.spam));
 
@@ -150,7 +150,7 @@ fn mail_stamped_not_junk_still_stays_when_archived() {
     account.flags_changed(INBOX, [(place.uid, Flags::NOT_JUNK)], NOW);
     account.lessons();
     account.drag(place, ARCHIVE);
-    assert_eq!(account.lessons(), [Teaching::filed(INBOX, Ordinary)]);
+    assert_eq!(account.lessons(), [Lesson::filed(INBOX, Ordinary)]);
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn sent_mail_teaches_once_however_it_is_moved() {
 fn reading_everything_at_once_proves_nothing() {
     let mut account = account();
     let places: Vec<_> =
-        (0..30).map(|id| account.put(MessageId(id), INBOX, Flags::empty())).collect();
+        (0..30).map(|id| account.put(Identity(id), INBOX, Flags::empty())).collect();
     account.lessons();
     account.flags_changed(INBOX, [(places[0].uid, Flags::SEEN)], NOW);
     account.flags_changed(INBOX, places.iter().map(|place| (place.uid, Flags::SEEN)), NOW);
@@ -180,18 +180,18 @@ fn reading_everything_at_once_proves_nothing() {
     account.age(NOW + DAY);
     assert_eq!(account.lessons(), []);
     account.age(NOW + 4 * DAY);
-    assert_eq!(account.lessons(), [Teaching::filed(INBOX, Weak)]);
+    assert_eq!(account.lessons(), [Lesson::filed(INBOX, Weak)]);
 }
 
 #[test]
 fn only_mail_found_nowhere_was_deleted_unread() {
     let mut account = account();
-    let places = [1, 2].map(|id| account.put(MessageId(id), INBOX, Flags::empty()));
+    let places = [1, 2].map(|id| account.put(Identity(id), INBOX, Flags::empty()));
     places.into_iter().for_each(|place| account.vanished(place));
     let unexplained: Vec<_> = account.index.unexplained().iter().copied().collect();
-    account.put(MessageId(1), WORK, Flags::empty());
+    account.put(Identity(1), WORK, Flags::empty());
     account.settle_departures(&unexplained);
-    assert_eq!(account.attention, [(MessageId(2), Attention::DeletedUnread)]);
+    assert_eq!(account.attention, [(Identity(2), Attention::DeletedUnread)]);
     assert!(account.index.unexplained().is_empty());
 }
 
@@ -226,7 +226,7 @@ fn mail_that_comes_out_of_turn_was_brought_by_the_owner() {
     for (uid, arrived) in [(1, NOW - 7200), (2, NOW), (3, NOW - 3600), (4, NOW - 5)] {
         account.appeared(
             INBOX,
-            &Sighting { uid, id: MessageId(uid.into()), arrived, flags: Flags::empty() },
+            &Sighting { uid, id: Identity(uid.into()), arrived, flags: Flags::empty() },
             NOW,
         );
     }

@@ -20,7 +20,7 @@ pub struct StoredFolder {
 
 #[derive(Clone, Debug)]
 pub struct Letter {
-    /// A position in `Mailbox::folders`.
+    /// A position in `StoredMail::folders`.
     pub folder: usize,
     /// Its position in that folder, from 0.
     pub index: usize,
@@ -28,7 +28,7 @@ pub struct Letter {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Mailbox {
+pub struct StoredMail {
     pub folders: Vec<StoredFolder>,
     /// In arrival order.
     pub letters: Vec<Letter>,

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use mailbox::{Kind, Letter, Mailbox, StoredFolder};
+pub use mailbox::{Kind, Letter, StoredFolder, StoredMail};
 pub use report::Report;
 pub use stream::{Outcome, Replayer};
 
@@ -32,7 +32,7 @@ const BATCHES_AHEAD: usize = 4;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// How long after its arrival a message's folder is taught.
-    pub label_delay: Duration,
+    pub lesson_delay: Duration,
     pub trace: Option<PathBuf>,
     pub settings: Settings,
 }
@@ -70,7 +70,7 @@ pub fn run_letters(
     letters: impl Iterator<Item = Letter>,
     options: &Options,
 ) -> Result<Report> {
-    let delay = i64::try_from(options.label_delay.as_secs()).unwrap_or(i64::MAX);
+    let delay = i64::try_from(options.lesson_delay.as_secs()).unwrap_or(i64::MAX);
     let mut replayer = Replayer::new(folders, &options.settings, delay);
     let mut trace = options.trace.as_deref().map(Trace::create).transpose()?;
     let (mut messages, mut filing) = (0, FilingTally::default());

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Kind, Letter, StoredFolder};
 use crate::decide::{Destinations, decide};
-use crate::learn::{Assessment, FolderId, Models, Settings, Strength, Teaching};
+use crate::learn::{Assessment, FolderId, Lesson, Models, Settings, Strength};
 use crate::time::Timestamp;
 
 const JUNK: FolderId = FolderId(u32::MAX);
@@ -22,20 +22,20 @@ pub struct Outcome<'a> {
 pub struct Replayer<'a> {
     pub models: Models,
     folders: &'a [StoredFolder],
-    label_delay: i64,
+    lesson_delay: i64,
     /// A folder is named to the learners only with its first lesson, so they cannot foresee it.
     introduced: Vec<bool>,
     untaught: VecDeque<Letter>,
 }
 
 impl<'a> Replayer<'a> {
-    pub fn new(folders: &'a [StoredFolder], settings: &Settings, label_delay: i64) -> Self {
+    pub fn new(folders: &'a [StoredFolder], settings: &Settings, lesson_delay: i64) -> Self {
         let mut models = Models::default();
         models.configure(settings);
         Self {
             models,
             folders,
-            label_delay,
+            lesson_delay,
             introduced: vec![false; folders.len()],
             untaught: VecDeque::new(),
         }
@@ -77,26 +77,26 @@ impl<'a> Replayer<'a> {
     }
 
     fn teach_due(&mut self, now: Timestamp) {
-        let delay = self.label_delay;
+        let delay = self.lesson_delay;
         while let Some(letter) =
             self.untaught.pop_front_if(|letter| letter.message.arrived.saturating_add(delay) <= now)
         {
             let folder = &self.folders[letter.folder];
-            let teaching = match folder.kind {
-                Kind::Junk => Teaching::spam(Strength::Ordinary),
-                Kind::Inbox | Kind::Sent => Teaching::filed(FolderId::INBOX, Strength::Ordinary),
+            let lesson = match folder.kind {
+                Kind::Junk => Lesson::spam(Strength::Ordinary),
+                Kind::Inbox | Kind::Sent => Lesson::filed(FolderId::INBOX, Strength::Ordinary),
                 Kind::Filed => {
                     let id = FolderId(letter.folder as u32 + 1);
                     if !std::mem::replace(&mut self.introduced[letter.folder], true) {
                         self.models.filer.name_folder(id, &folder.name);
                     }
-                    Teaching::filed(id, Strength::Ordinary)
+                    Lesson::filed(id, Strength::Ordinary)
                 }
             };
             self.models.teach(
                 &letter.message,
-                Teaching::default(),
-                teaching,
+                Lesson::default(),
+                lesson,
                 letter.message.arrived.saturating_add(delay),
             );
             self.models.spam.maintain();

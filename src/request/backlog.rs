@@ -15,7 +15,7 @@ use crate::daemon::{Account, Task};
 use crate::learn::filing::{Clause, RuleEdit};
 use crate::learn::topics::{Collection, Suggestion};
 use crate::learn::{FolderId, Strength};
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::observe::{Entry, Flags, Place, Sighting};
 use crate::text::printable;
 use crate::time;
@@ -25,12 +25,12 @@ const MAX_BACKLOG: usize = 100_000;
 const SAMPLES: usize = 3;
 
 /// Each backlog message's place, and the start of its journal record.
-type Backlog = HashMap<MessageId, (Place, Record)>;
+type Backlog = HashMap<Identity, (Place, Record)>;
 
 /// Mail that the owner has put in INBOX on purpose, or flagged, is not backlog.
 fn is_backlog(entry: &Entry) -> bool {
     !entry.flags.intersects(Flags::FLAGGED | Flags::DELETED | Flags::JUNK)
-        && entry.teaching().filing.is_none_or(|filing| filing.strength < Strength::Strong)
+        && entry.lesson().filing.is_none_or(|filing| filing.strength < Strength::Strong)
 }
 
 fn collect(account: &Account, ask_gate: bool) -> Result<(Collection, Backlog)> {

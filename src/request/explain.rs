@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::activity;
 use crate::account::{Journal, Note, Notes, Record};
 use crate::daemon::Account;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::text::printable;
 use crate::time;
 
@@ -47,7 +47,7 @@ pub fn explain(account: &Account, query: &str) -> Result<Explanation> {
             break;
         }
     }
-    let message: MessageId = match (&record, &judgement) {
+    let message: Identity = match (&record, &judgement) {
         (Some(record), _) => record.message,
         (_, Some(note)) => note.message,
         _ => bail!(

@@ -10,7 +10,7 @@ use crate::account::examples;
 use crate::daemon::Account;
 use crate::learn::FolderId;
 use crate::learn::topics::Collection;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::text::{clip, printable};
 
 /// All retained mail shapes the map, but only each folder's newest is drawn.
@@ -55,14 +55,14 @@ pub fn map(account: &Account) -> Result<Map> {
     // A message's last lesson is the one that stands.
     let mut filed = BTreeMap::new();
     for example in retained {
-        let (message, teaching) = example?;
-        match teaching.filing.filter(|filing| names.contains_key(&filing.folder)) {
+        let (message, lesson) = example?;
+        match lesson.filing.filter(|filing| names.contains_key(&filing.folder)) {
             Some(filing) => filed.insert(message.id, (message, filing.folder)),
             None => filed.remove(&message.id),
         };
     }
     let mut collection = Collection::default();
-    let mut labels = HashMap::<MessageId, [String; 2]>::new();
+    let mut labels = HashMap::<Identity, [String; 2]>::new();
     for (message, folder) in filed.into_values() {
         collection.add_filed(&message, folder);
         let label = [&message.from.email, &message.subject];

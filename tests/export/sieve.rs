@@ -1,7 +1,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mailroost::export::{Folder, Format};
 use mailroost::learn::filing::Template;
-use mailroost::message::{Message, MessageId};
+use mailroost::message::{Identity, Message};
 
 use crate::pigeonhole::{Pigeonhole, by_clauses};
 use crate::{clause, hostile_text, pinned, write};
@@ -15,7 +15,7 @@ fn expect(folders: &[Folder], cases: &[(&str, Option<&str>)]) {
     for &(headers, folder) in cases {
         let raw = format!("{headers}\n\ntext\n").into_bytes();
         assert_eq!(server.deliver(&raw).unwrap().as_deref(), folder, "{headers}\n{}", export.text);
-        let message = Message::parse(&raw, MessageId(0), 0);
+        let message = Message::parse(&raw, Identity(0), 0);
         assert_eq!(by_clauses(&export, &message).unwrap().as_deref(), folder, "{headers}");
     }
 }

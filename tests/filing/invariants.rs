@@ -2,7 +2,7 @@
 
 use mailroost::learn::filing::{Clause, Filer, FilingSettings, Restriction};
 use mailroost::learn::{Filing, FolderId, Strength};
-use mailroost::message::{Message, MessageId};
+use mailroost::message::{Identity, Message};
 
 use crate::owner::{DEV, INBOX, NEWS, Owner, WORK, lesson};
 
@@ -138,7 +138,7 @@ fn retained_messages_rebuild_the_same_rules() {
 fn empty_mail_at_absurd_times_is_survived() {
     let mut owner = Owner::new(4);
     for (id, time) in (0..40).zip([i64::MIN, 0, i64::MAX, -1].into_iter().cycle()) {
-        let message = Message::parse(b"", MessageId(id), time);
+        let message = Message::parse(b"", Identity(id), time);
         owner.now = time;
         assert!(owner.assess(&message).confidence.is_finite());
         owner.teach(&message, NEWS, Strength::Strong);

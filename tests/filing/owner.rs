@@ -2,7 +2,7 @@
 
 use mailroost::learn::filing::{ClauseReport, Filer, FilingEstimate, FilingSettings, RuleChange};
 use mailroost::learn::{Filing, FolderId, Strength};
-use mailroost::message::{Message, MessageId};
+use mailroost::message::{Identity, Message};
 use mailroost::time::{HOUR, Timestamp};
 
 pub const INBOX: FolderId = FolderId::INBOX;
@@ -37,7 +37,7 @@ impl Owner {
         self.received += 1;
         let raw =
             format!("From: {from}\nTo: me@example.org\n{headers}Subject: {subject}\n\n{body}\n");
-        Message::parse(raw.as_bytes(), MessageId(self.received), self.now)
+        Message::parse(raw.as_bytes(), Identity(self.received), self.now)
     }
 
     /// Words of one vocabulary, some much more common than others.

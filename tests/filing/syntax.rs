@@ -1,7 +1,7 @@
 //! The rule syntax, as an owner types it.
 
 use mailroost::learn::filing::{Clause, Predicate, Template};
-use mailroost::message::{Message, MessageId};
+use mailroost::message::{Identity, Message};
 use mailroost::text::printable;
 
 fn random_text(random: &mut fastrand::Rng, pieces: &[&str]) -> String {
@@ -13,7 +13,7 @@ fn every_template_tests_its_own_part_of_the_message() {
     let raw = "From: Billing Desk <billing@shop.example.org>\nTo: Owner <me@example.org>\n\
         Cc: audit@example.net\nDelivered-To: me+shop@example.org\nList-Id: News <news.example.org>\n\
         Subject: [Shop] Your invoices\n\nPlease pay.\n";
-    let message = Message::parse(raw.as_bytes(), MessageId(1), 0);
+    let message = Message::parse(raw.as_bytes(), Identity(1), 0);
     for (clause, expected) in [
         ("FROM IS Billing@Shop.example.org", true),
         ("domain is shop.example.org and list is news.example.org", true),

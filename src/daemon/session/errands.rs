@@ -8,7 +8,7 @@ use super::{Result, Session};
 use crate::account::{Ledger, Permissions};
 use crate::daemon::Mode;
 use crate::learn::FolderId;
-use crate::message::{Message, MessageId};
+use crate::message::{Identity, Message};
 use crate::observe::{Errand, Place};
 use crate::time::{self, Timestamp};
 
@@ -32,7 +32,7 @@ const LARGEST_BATCH: usize = 1000;
 
 struct Due {
     place: Place,
-    id: MessageId,
+    id: Identity,
     arrived: Timestamp,
 }
 

@@ -20,7 +20,7 @@ use super::account::{Account, Job};
 use crate::account::Ledger;
 use crate::imap::{self, Connection, Namespaces, Unfetchable};
 use crate::learn::FolderId;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::observe::Place;
 use crate::store;
 use crate::time::{self, Timestamp};
@@ -50,9 +50,9 @@ pub(super) struct Standing {
     /// Jobs that are answered when the session has caught up.
     pub waiting: Vec<Job>,
     unfetchable: Unfetchable,
-    in_hand: Option<MessageId>,
+    in_hand: Option<Identity>,
     /// Messages that made a learner panic.
-    shunned: HashSet<MessageId>,
+    shunned: HashSet<Identity>,
 }
 
 impl Standing {

@@ -2,7 +2,7 @@
 
 mod condition;
 
-use super::{DMARC_FAILURE, Entry, Inexpressible, KEYWORD, SPAM_MARKS, Writer};
+use super::{DMARC_FAILURE, Inexpressible, KEYWORD, SPAM_MARKS, TrustedClause, Writer};
 use crate::text::printable;
 use condition::Condition;
 
@@ -14,7 +14,7 @@ pub(super) struct Script {
 }
 
 impl Writer for Script {
-    fn add(&mut self, entry: &Entry) -> Result<(), Inexpressible> {
+    fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible> {
         let conditions =
             entry.clause.literals.iter().map(Condition::of).collect::<Result<Vec<_>, _>>()?;
         self.uses_regex |= conditions.iter().any(|condition| condition.uses_regex);

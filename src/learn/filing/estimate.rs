@@ -2,10 +2,10 @@
 
 use super::examples::Standing;
 use super::features::{Features, Kinship, key_of};
-use super::folders::{INBOX, Place};
+use super::folders::{FolderIndex, INBOX};
 use super::gate::{self, Inputs};
 use super::opinion::Candidate;
-use super::record::{Ground, Outcome, Prediction};
+use super::predictions::{Ground, Outcome, Prediction};
 use super::rules::Match;
 use super::threshold::threshold;
 use super::veto::Veto;
@@ -19,7 +19,7 @@ const SAME_TEMPLATE: f32 = 0.5;
 
 pub struct Judgement {
     pub estimate: FilingEstimate,
-    pub place: Place,
+    pub place: FolderIndex,
     pub ground: Ground,
     pub veto: Option<Veto>,
     inputs: Inputs,
@@ -38,8 +38,8 @@ impl Filer {
         let Judgement { estimate, place, ground, inputs, veto, candidates } =
             self.judge(&features, now);
         self.personal.await_lesson(message.id, &self.tuning.weights.network, &candidates);
-        if place != INBOX && self.record.find(message.id).is_none() {
-            self.record.add(Prediction {
+        if place != INBOX && self.predictions.find(message.id).is_none() {
+            self.predictions.add(Prediction {
                 id: message.id,
                 at: now,
                 source: features.kin(Kinship::Source),
@@ -74,7 +74,7 @@ impl Filer {
         let resemblance = |place| {
             candidates.iter().find(|one| one.place == place).map_or(0.0, |one| one.resemblance)
         };
-        let precision = |place: Place| {
+        let precision = |place: FolderIndex| {
             let named = self.settings.folder_precision.get(&self.folders[place].name);
             *named.unwrap_or(&self.settings.precision) as f32
         };
@@ -94,8 +94,9 @@ impl Filer {
         }
         let (gate, shipped) = self.gate(self.usual_ground());
         let gated = if place == INBOX { opinion } else { gate.confidence(shipped, &inputs) };
-        let measured = || threshold(self.record.on(self.usual_ground()), place, precision(place));
-        let by_source = || self.record.precision(Ground::Habit);
+        let measured =
+            || threshold(self.predictions.on(self.usual_ground()), place, precision(place));
+        let by_source = || self.predictions.precision(Ground::Habit);
         let is_young_list = found.is_some_and(|found| found.entry.is_promising_list());
         let ground = match ground {
             // One who drags is held to three drags, lest one thread take its whole list along.
@@ -131,7 +132,7 @@ impl Filer {
     }
 
     /// Folders and their probabilities, the likeliest first.
-    fn rank(&self, candidates: &[Candidate], matches: &[Match]) -> Vec<(Place, f32)> {
+    fn rank(&self, candidates: &[Candidate], matches: &[Match]) -> Vec<(FolderIndex, f32)> {
         if self.settings.rules_only {
             let by_record = |found: &Match| (found.place, sigmoid(found.entry.trust()));
             return matches.iter().map(by_record).collect();

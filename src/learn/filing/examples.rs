@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::features::{Features, Key, Kinship};
-use super::folders::{INBOX, Place};
-use super::shelves::Shelves;
-use crate::message::MessageId;
+use super::folders::{FolderIndex, INBOX};
+use super::packed_lists::PackedLists;
+use crate::message::Identity;
 use crate::text::clip;
 use crate::time::Timestamp;
 
@@ -43,7 +43,7 @@ impl Posting {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Standing {
-    /// Dropped, but still in the postings until the next sweep.
+    /// Dropped, but still in the postings until the next compaction.
     Gone,
     /// Serves the second opinion only.
     Kept,
@@ -53,8 +53,8 @@ pub enum Standing {
 
 #[derive(Serialize, Deserialize)]
 pub struct Example {
-    pub id: MessageId,
-    pub place: Place,
+    pub id: Identity,
+    pub place: FolderIndex,
     pub standing: Standing,
     pub arrived: Timestamp,
     pub source: Option<Key>,
@@ -67,7 +67,7 @@ pub struct Examples {
     all: Vec<Example>,
     /// The slots that are not gone, by place, oldest first.
     held: Vec<VecDeque<Slot>>,
-    postings: Shelves<Posting>,
+    postings: PackedLists<Posting>,
     held_postings: usize,
 }
 
@@ -82,12 +82,12 @@ impl Examples {
     }
 
     /// Oldest first.
-    pub fn in_folder(&self, place: Place) -> impl DoubleEndedIterator<Item = Slot> {
+    pub fn in_folder(&self, place: FolderIndex) -> impl DoubleEndedIterator<Item = Slot> {
         self.held.get(usize::from(place)).into_iter().flatten().copied()
     }
 
     /// The number of distinct sources among the folder's `newest` examples.
-    pub fn sources(&self, place: Place, newest: usize) -> usize {
+    pub fn sources(&self, place: FolderIndex, newest: usize) -> usize {
         let mut sources: Vec<_> =
             self.in_folder(place).rev().take(newest).map(|slot| self[slot].source).collect();
         sources.sort_unstable();
@@ -110,7 +110,7 @@ impl Examples {
         self.postings(key).binary_search_by_key(&slot, |posting| posting.slot()).is_ok()
     }
 
-    pub fn find(&self, id: MessageId) -> Option<Slot> {
+    pub fn find(&self, id: Identity) -> Option<Slot> {
         let held = |example: &Example| example.id == id && example.standing > Standing::Gone;
         self.all.iter().rposition(held).map(|slot| slot as Slot)
     }
@@ -121,7 +121,7 @@ impl Examples {
         &mut self,
         features: &Features,
         weights: &[f32],
-        place: Place,
+        place: FolderIndex,
         window: usize,
     ) -> Slot {
         let slot = self.all.len() as Slot;
@@ -170,7 +170,7 @@ impl Examples {
         }
     }
 
-    /// Drops the oldest mail of the fullest folders until all fits. Returns whether it also swept
+    /// Drops the oldest mail of the fullest folders until all fits. Returns whether it also compacted
     /// the postings, which renumbers the slots.
     pub fn trim(&mut self) -> bool {
         while let Some(fullest) = self.held.iter().max_by_key(|held| held.len())
@@ -183,12 +183,12 @@ impl Examples {
         }
         let due = self.all.len() > self.count() * 9 / 8 + 64;
         if due {
-            self.sweep();
+            self.compact();
         }
         due
     }
 
-    fn sweep(&mut self) {
+    fn compact(&mut self) {
         let mut fresh = 0..;
         let renumber =
             |example: &Example| (example.standing > Standing::Gone).then(|| fresh.next())?;

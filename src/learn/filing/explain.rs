@@ -2,9 +2,9 @@
 
 use super::examples::Standing;
 use super::features::Features;
-use super::folders::Place;
+use super::folders::FolderIndex;
 use super::opinion::{Neighbours, Vector};
-use super::record::Ground;
+use super::predictions::Ground;
 use super::veto::Veto;
 use super::{Clause, Filer, FilingEstimate};
 use crate::message::Message;
@@ -48,7 +48,7 @@ impl Filer {
     }
 
     /// What overruled the gate, if anything did.
-    fn special_ground(&self, features: &Features, place: Place) -> Option<String> {
+    fn special_ground(&self, features: &Features, place: FolderIndex) -> Option<String> {
         let judgement = Some(self.judge(features, features.message.arrived))
             .filter(|one| one.place == place)?;
         let name = printable(&self.folders[place].name);
@@ -76,7 +76,7 @@ impl Filer {
         &self,
         features: &'a Features,
         vector: &Vector,
-        place: Place,
+        place: FolderIndex,
     ) -> Vec<&'a str> {
         let mut telling: Vec<_> = (features.terms.iter().zip(&vector.weights))
             .filter_map(|(term, &weight)| {

@@ -7,8 +7,8 @@ use crate::message::Words;
 use crate::time::Timestamp;
 
 /// A folder's position in `Folders`. Unlike a `FolderId` it is small enough to index with.
-pub type Place = u16;
-pub const INBOX: Place = 0;
+pub type FolderIndex = u16;
+pub const INBOX: FolderIndex = 0;
 
 /// How much of its share a folder keeps at each lesson: a short memory and a long one.
 const MEMORIES: [f32; 2] = [0.85, 0.985];
@@ -46,34 +46,34 @@ impl Folders {
     }
 
     /// The folders that are not retired.
-    pub fn iter(&self) -> impl Iterator<Item = (Place, &Folder)> {
-        (0..Place::MAX).zip(&self.all).filter(|(_, folder)| !folder.retired)
+    pub fn iter(&self) -> impl Iterator<Item = (FolderIndex, &Folder)> {
+        (0..FolderIndex::MAX).zip(&self.all).filter(|(_, folder)| !folder.retired)
     }
 
-    pub fn find(&self, id: FolderId) -> Option<Place> {
-        self.all.iter().position(|folder| folder.id == id).map(|place| place as Place)
+    pub fn find(&self, id: FolderId) -> Option<FolderIndex> {
+        self.all.iter().position(|folder| folder.id == id).map(|place| place as FolderIndex)
     }
 
     /// Introduces the folder if it is new. Gives nothing for a retired one.
-    pub fn admit(&mut self, id: FolderId) -> Option<Place> {
-        if self.find(id).is_none() && self.all.len() < usize::from(Place::MAX) {
+    pub fn admit(&mut self, id: FolderId) -> Option<FolderIndex> {
+        if self.find(id).is_none() && self.all.len() < usize::from(FolderIndex::MAX) {
             self.all.push(Folder { id, ..Folder::default() });
         }
         self.find(id).filter(|&place| !self[place].retired)
     }
 
-    pub fn rename(&mut self, place: Place, name: &str) {
+    pub fn rename(&mut self, place: FolderIndex, name: &str) {
         let folder = &mut self.all[usize::from(place)];
         (folder.name, folder.retired) = (name.to_owned(), false);
         folder.words = Words::of(name.rsplit('/').next().unwrap_or(name));
     }
 
-    pub fn retire(&mut self, place: Place) {
+    pub fn retire(&mut self, place: FolderIndex) {
         let folder = &mut self.all[usize::from(place)];
         *folder = Folder { id: folder.id, retired: true, ..Folder::default() };
     }
 
-    pub fn note_lesson(&mut self, place: Place, arrived: Timestamp) {
+    pub fn note_lesson(&mut self, place: FolderIndex, arrived: Timestamp) {
         for (other, folder) in self.all.iter_mut().enumerate() {
             let used = f32::from(other == usize::from(place));
             for (share, memory) in folder.shares.iter_mut().zip(MEMORIES) {
@@ -87,16 +87,16 @@ impl Folders {
         folder.last_used = folder.last_used.max(arrived);
     }
 
-    pub fn take_back_lesson(&mut self, place: Place) {
+    pub fn take_back_lesson(&mut self, place: FolderIndex) {
         let lessons = &mut self.all[usize::from(place)].lessons;
         *lessons = lessons.saturating_sub(1);
     }
 }
 
-impl std::ops::Index<Place> for Folders {
+impl std::ops::Index<FolderIndex> for Folders {
     type Output = Folder;
 
-    fn index(&self, place: Place) -> &Folder {
+    fn index(&self, place: FolderIndex) -> &Folder {
         &self.all[usize::from(place)]
     }
 }

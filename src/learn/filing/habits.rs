@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::features::{Features, Key, Kinship};
-use super::folders::{INBOX, Place};
-use super::record::Prediction;
+use super::folders::{FolderIndex, INBOX};
+use super::predictions::Prediction;
 use crate::time::Timestamp;
 
 const DRAGS_TO_SETTLE: u8 = 3;
@@ -17,10 +17,10 @@ const REMEMBERED: usize = 2000;
 /// A run of drags to one folder.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Habit {
-    pub place: Place,
+    pub place: FolderIndex,
     pub drags: u8,
     /// The run took a message out of this folder.
-    pub corrects: Option<Place>,
+    pub corrects: Option<FolderIndex>,
     /// All mail from the source is taken to belong here.
     pub settled: bool,
     /// Mail that had arrived by then is backlog: the first drag, and then the one that settled it.
@@ -28,7 +28,7 @@ pub struct Habit {
     last_drag: Timestamp,
     last_topic: Option<Key>,
     /// Where the source was last settled, and how many times in a row.
-    history: Option<(Place, u8)>,
+    history: Option<(FolderIndex, u8)>,
 }
 
 impl Habit {
@@ -62,8 +62,8 @@ impl Habits {
     pub fn note_drag(
         &mut self,
         features: &Features,
-        from: Option<Place>,
-        place: Place,
+        from: Option<FolderIndex>,
+        place: FolderIndex,
         now: Timestamp,
     ) -> Option<&mut Habit> {
         let source = features.kin(Kinship::Source)?;
@@ -86,7 +86,7 @@ impl Habits {
     }
 
     /// Notes a lesson that is no drag. Returns false for backlog that the drags have outranked.
-    pub fn admit(&mut self, features: &Features, place: Place) -> bool {
+    pub fn admit(&mut self, features: &Features, place: FolderIndex) -> bool {
         let Some(habit) = self.of_mut(features).filter(|habit| habit.place != place) else {
             return true;
         };
@@ -110,7 +110,7 @@ impl Habits {
         }
     }
 
-    pub fn take_back_drag(&mut self, features: &Features, place: Place) {
+    pub fn take_back_drag(&mut self, features: &Features, place: FolderIndex) {
         if let Some(habit) = self.of_mut(features).filter(|habit| habit.place == place) {
             habit.drags = habit.drags.saturating_sub(1);
             habit.settled &= habit.drags >= DRAGS_TO_SETTLE;

@@ -12,9 +12,9 @@ mod folders;
 mod gate;
 mod habits;
 mod opinion;
-mod record;
+mod packed_lists;
+mod predictions;
 mod rules;
-mod shelves;
 mod teach;
 mod threshold;
 mod types;
@@ -52,7 +52,7 @@ pub struct Filer {
     habits: habits::Habits,
     gate: gate::Gate,
     rules_gate: gate::Gate,
-    record: record::Record,
+    predictions: predictions::Predictions,
 }
 
 impl Filer {
@@ -81,7 +81,7 @@ impl Filer {
         self.folders.retire(place);
         *self.rules.of(place) = rules::Rule::default();
         self.habits.forget(|_, habit| habit.place == place);
-        self.record.forget(|prediction| prediction.place == place);
+        self.predictions.forget(|prediction| prediction.place == place);
         for slot in self.examples.in_folder(place).collect::<Vec<_>>() {
             self.examples.remove(slot);
         }
@@ -89,7 +89,7 @@ impl Filer {
 
     /// Every rule that has a clause, by folder name, with its best clauses first.
     pub fn rules(&self) -> Vec<FolderRule> {
-        let report = |entry: &rules::Entry| ClauseReport {
+        let report = |entry: &rules::RuleClause| ClauseReport {
             text: entry.clause().to_string(),
             state: entry.state(),
             right: entry.right,

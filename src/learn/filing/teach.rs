@@ -2,9 +2,9 @@
 
 use super::examples::{Slot, Standing};
 use super::features::{Features, Kinship};
-use super::folders::{INBOX, Place};
+use super::folders::{FolderIndex, INBOX};
 use super::opinion::Vector;
-use super::record::{Ground, Outcome, Prediction};
+use super::predictions::{Ground, Outcome, Prediction};
 use super::rules::Update;
 use super::{Filer, RuleChange};
 use crate::learn::{Filing, Strength};
@@ -30,7 +30,7 @@ impl Filer {
         });
         self.personal.learn(message.id, lesson.map(|(place, _)| place));
         let Some((place, strength)) = lesson else {
-            self.record.forget(|prediction| prediction.id == message.id);
+            self.predictions.forget(|prediction| prediction.id == message.id);
             if let Some(place) = taught {
                 self.rules.of(place).drop_baseless(&features, place, &self.examples);
             }
@@ -57,7 +57,7 @@ impl Filer {
         };
         let changes = update.apply(&mut self.rules, &mistaken, whole_source);
         if self.examples.trim() {
-            self.linear.sweep(&self.examples, &self.folders);
+            self.linear.compact(&self.examples, &self.folders);
         }
         changes
     }
@@ -68,7 +68,7 @@ impl Filer {
         features: &Features,
         vector: &Vector,
         before: Option<Filing>,
-    ) -> Option<Place> {
+    ) -> Option<FolderIndex> {
         let before = before?;
         let place = self.folders.find(before.folder)?;
         if let Some(slot) = self.examples.find(features.message.id) {
@@ -87,12 +87,12 @@ impl Filer {
     fn check_predictions(
         &mut self,
         message: &Message,
-        truth: Place,
+        truth: FolderIndex,
         now: Timestamp,
-    ) -> Option<Place> {
+    ) -> Option<FolderIndex> {
         let mut moved_to = None;
         let mut closed = Vec::new();
-        if let Some(prediction) = self.record.find(message.id) {
+        if let Some(prediction) = self.predictions.find(message.id) {
             let known = prediction.verdict().map(|(right, _)| right);
             prediction.outcome =
                 if prediction.place == truth { Outcome::Right } else { Outcome::Wrong };
@@ -101,7 +101,7 @@ impl Filer {
                 closed.push(prediction.clone());
             }
         }
-        closed.extend(self.record.close_unchallenged(now));
+        closed.extend(self.predictions.close_unchallenged(now));
         for prediction in &closed {
             self.adapt_gate(prediction);
             if prediction.moved && prediction.outcome == Outcome::Unchallenged {
@@ -125,8 +125,8 @@ impl Filer {
     fn note_drag(
         &mut self,
         features: &Features,
-        from: Option<Place>,
-        place: Place,
+        from: Option<FolderIndex>,
+        place: FolderIndex,
         now: Timestamp,
     ) -> bool {
         let Some(source) = features.kin(Kinship::Source) else { return false };
@@ -149,14 +149,14 @@ impl Filer {
         elsewhere.into_iter().for_each(|slot| self.examples.remove(slot));
         // The owner has changed their mind, which is no fault of the earlier guesses.
         let overtaken = |one: &Prediction| one.outcome == Outcome::Open || one.place != place;
-        self.record.forget(|one| one.source == Some(source) && overtaken(one));
+        self.predictions.forget(|one| one.source == Some(source) && overtaken(one));
         true
     }
 }
 
 /// More than a fifth of them differ from the commonest.
-fn is_scattered(mut folders: Vec<Place>) -> bool {
+fn is_scattered(mut folders: Vec<FolderIndex>) -> bool {
     folders.sort_unstable();
-    let commonest = folders.chunk_by(Place::eq).map(<[_]>::len).max().unwrap_or(0);
+    let commonest = folders.chunk_by(FolderIndex::eq).map(<[_]>::len).max().unwrap_or(0);
     5 * commonest < 4 * folders.len()
 }

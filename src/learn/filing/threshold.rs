@@ -4,8 +4,8 @@
 //! precision when it accepts about twice the doubt that the precision allows. The record then
 //! widens that a little, or narrows it as far as it takes.
 
-use super::folders::Place;
-use super::record::Prediction;
+use super::folders::FolderIndex;
+use super::predictions::Prediction;
 
 const USUAL_DOUBT: f32 = 2.0;
 const WIDEST_DOUBT: f32 = 3.0;
@@ -17,12 +17,12 @@ const FOLDER_LUCK: f32 = 1.5;
 
 /// Guesses and how many of them were wrong.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Errors {
     all: f32,
     wrong: f32,
 }
 
-impl Tally {
+impl Errors {
     fn add(&mut self, other: Self) {
         self.all += other.all;
         self.wrong += other.wrong;
@@ -46,25 +46,25 @@ fn justified(surplus: f32) -> f32 {
 /// The lowest confidence at which moves hold `precision`, in the account and in the folder.
 pub fn threshold<'a>(
     record: impl Iterator<Item = &'a Prediction>,
-    place: Place,
+    place: FolderIndex,
     precision: f32,
 ) -> f32 {
     let allowed = (1.0 - precision).max(1e-6);
     let step = (WIDEST_DOUBT * allowed).min(allowed.max(0.5)) / STEPS as f32;
-    let mut by_doubt = [(Tally::default(), Tally::default()); STEPS];
+    let mut by_doubt = [(Errors::default(), Errors::default()); STEPS];
     for prediction in record {
         if let Some((account, folder)) =
             by_doubt.get_mut(((1.0 - prediction.confidence) / step) as usize)
             && let Some((right, weight)) = prediction.verdict()
         {
-            let one = Tally { all: weight, wrong: weight * f32::from(!right) };
+            let one = Errors { all: weight, wrong: weight * f32::from(!right) };
             account.add(one);
             if prediction.place == place {
                 folder.add(one);
             }
         }
     }
-    let (mut account, mut folder, mut widest) = (Tally::default(), Tally::default(), 0.0);
+    let (mut account, mut folder, mut widest) = (Errors::default(), Errors::default(), 0.0);
     for (steps, more) in (1_u8..).zip(by_doubt) {
         account.add(more.0);
         folder.add(more.1);

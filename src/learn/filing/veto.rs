@@ -2,7 +2,7 @@
 
 use super::examples::Standing;
 use super::features::{Features, Kinship, source_key};
-use super::folders::{INBOX, Place};
+use super::folders::{FolderIndex, INBOX};
 use super::rules::Match;
 use super::{ClauseState, Filer};
 
@@ -30,7 +30,7 @@ impl Filer {
     pub(super) fn veto(
         &self,
         features: &Features,
-        place: Place,
+        place: FolderIndex,
         found: Option<&Match>,
         resemblance: f32,
     ) -> Option<Veto> {

@@ -1,6 +1,6 @@
 //! All that is known about a message at delivery, from which the cues are read.
 
-use super::history::{Contact, History, Kinds, Part, Tally};
+use super::history::{Contact, Groups, History, Part, Tally};
 use super::wording::{Subject, Wording};
 use crate::learn::FolderId;
 use crate::message::{Address, Message};
@@ -15,7 +15,7 @@ pub(super) struct Evidence<'a> {
     pub message: &'a Message,
     pub history: &'a History,
     pub now: Timestamp,
-    pub kinds: Kinds,
+    pub groups: Groups,
     pub subject: Subject,
     pub wording: Wording<'a>,
     pub sender: Tally,
@@ -33,7 +33,7 @@ impl<'a> Evidence<'a> {
         now: Timestamp,
     ) -> Self {
         let subject = Subject::read(&message.subject);
-        let kinds = Kinds::of(message, &subject, folder);
+        let groups = Groups::of(message, &subject, folder);
         let parent = message.ancestors.first().and_then(|&id| history.threads.get(id));
         let automatic = message.signals.bulk && message.list_id.is_none();
         let by_id = message.ancestors.iter().find_map(|&id| history.threads.get(id));
@@ -45,10 +45,10 @@ impl<'a> Evidence<'a> {
             message,
             history,
             now,
-            kinds,
+            groups,
             wording: Wording::read(&message.excerpts.text),
-            sender: history.senders.get(kinds.sender).unwrap_or_default(),
-            contact: history.contacts.get(kinds.sender),
+            sender: history.senders.get(groups.sender).unwrap_or_default(),
+            contact: history.contacts.get(groups.sender),
             part: by_id.or_else(by_subject),
             answers_owner: !automatic && parent.is_some(),
             subject,

@@ -11,10 +11,10 @@ const L2_PENALTY: f32 = 25.0;
 const PRIOR_SPAN: f32 = 0.5;
 /// Just enough to keep an intercept finite.
 const INTERCEPT_PENALTY: f32 = 0.01;
-const SWEEPS: usize = 60;
+const PASSES: usize = 60;
 
 /// One received message: `Ranker::readings` at delivery, and whether it was answered.
-pub struct Sample {
+pub struct Observation {
     pub readings: Vec<f32>,
     pub answered: bool,
 }
@@ -31,8 +31,8 @@ struct Step {
 
 impl GlobalModel {
     /// Each account gets an intercept of its own, so that no cue is credited with telling them apart.
-    pub fn fit(accounts: &[&[Sample]]) -> Self {
-        let samples: Vec<&Sample> = accounts.iter().copied().flatten().collect();
+    pub fn fit(accounts: &[&[Observation]]) -> Self {
+        let samples: Vec<&Observation> = accounts.iter().copied().flatten().collect();
         let mut start = 0;
         let intercepts = accounts.iter().map(|account| {
             start += account.len();
@@ -47,7 +47,7 @@ impl GlobalModel {
         for step in steps.iter().flatten() {
             step.holds_for.iter().for_each(|&at| scores[at] += step.weight);
         }
-        for _ in 0..SWEEPS {
+        for _ in 0..PASSES {
             intercepts
                 .iter_mut()
                 .for_each(|step| step.improve(&samples, &mut scores, INTERCEPT_PENALTY));
@@ -74,7 +74,7 @@ impl GlobalModel {
     }
 }
 
-fn cut(cue: usize, samples: &[&Sample]) -> (Vec<f32>, Vec<Step>) {
+fn cut(cue: usize, samples: &[&Observation]) -> (Vec<f32>, Vec<Step>) {
     let trend = CUES[cue].trend;
     let (cuts, weights): (Vec<f32>, Vec<f32>) = if let Trend::Stated(steps) = trend {
         steps.iter().copied().unzip()
@@ -105,7 +105,7 @@ fn cut(cue: usize, samples: &[&Sample]) -> (Vec<f32>, Vec<Step>) {
 
 impl Step {
     /// One bounded Newton step on this weight alone.
-    fn improve(&mut self, samples: &[&Sample], scores: &mut [f32], penalty: f32) {
+    fn improve(&mut self, samples: &[&Observation], scores: &mut [f32], penalty: f32) {
         let (lowest, highest) = match self.trend {
             Some(Trend::Raises) => (0.0, f32::MAX),
             Some(Trend::Lowers) => (f32::MIN, 0.0),

@@ -34,9 +34,9 @@ impl Tally {
     }
 }
 
-/// The kinds of mail that a message is counted with.
+/// The groups of mail that a message is counted with.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Kinds {
+pub(super) struct Groups {
     pub sender: u64,
     pub domain: u64,
     /// The list, or else the set of recipients.
@@ -45,7 +45,7 @@ pub(super) struct Kinds {
     pub folder: u64,
 }
 
-impl Kinds {
+impl Groups {
     pub fn of(message: &Message, subject: &Subject, folder: FolderId) -> Self {
         // Forged mail neither borrows nor spoils the standing of the sender that it names.
         let forged = u64::from(message.signals.sender_forged);
@@ -92,14 +92,14 @@ pub(super) struct History {
 
 impl History {
     /// Takes back what a message counted for `before`.
-    pub fn recount(&mut self, kinds: &Kinds, before: Tally, after: Tally) {
+    pub fn recount(&mut self, groups: &Groups, before: Tally, after: Tally) {
         let tallies = [
             &mut self.all,
-            self.senders.entry(kinds.sender),
-            self.domains.entry(kinds.domain),
-            self.audiences.entry(kinds.audience),
-            self.subjects.entry(kinds.subject),
-            self.folders.entry(kinds.folder),
+            self.senders.entry(groups.sender),
+            self.domains.entry(groups.domain),
+            self.audiences.entry(groups.audience),
+            self.subjects.entry(groups.subject),
+            self.folders.entry(groups.folder),
         ];
         for tally in tallies {
             tally.replace(before, after);

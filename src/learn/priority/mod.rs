@@ -3,24 +3,24 @@
 
 mod cues;
 mod cuts;
+mod deliveries;
 mod evidence;
 mod fit;
 mod global;
+mod histogram;
 mod history;
-mod ledger;
 mod owner;
 mod personal;
 mod ranker;
 mod reasons;
 mod recent;
-mod record;
 mod thresholds;
 mod wording;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use fit::Sample;
+pub use fit::Observation;
 pub use global::GlobalModel;
 pub use ranker::Ranker;
 pub use thresholds::Bounds;

@@ -12,7 +12,7 @@ const TOLERANCE: f32 = 0.01;
 
 // A feature's value sets its share of each update: most of a lesson is about the sender.
 const SENDER_VALUE: f32 = 1.0;
-const KIND_VALUE: f32 = 0.4;
+const GROUP_VALUE: f32 = 0.4;
 const CUE_VALUE: f32 = 0.15;
 const WORD_VALUE: f32 = 0.15;
 
@@ -22,7 +22,7 @@ pub(super) struct Features {
     /// The level of each cue.
     pub levels: Vec<u8>,
     sender: u16,
-    kinds: [u16; 4],
+    groups: [u16; 4],
     words: Vec<u16>,
 }
 
@@ -32,16 +32,16 @@ fn slot(family: u64, key: u64) -> u16 {
 
 impl Features {
     pub fn freeze(evidence: &Evidence, levels: Vec<u8>) -> Self {
-        let kinds = evidence.kinds;
+        let groups = evidence.groups;
         let words = evidence.message.subject_words.iter().chain(evidence.wording.words.iter());
         Self {
             levels,
-            sender: slot(0, kinds.sender),
-            kinds: [
-                slot(1, kinds.domain),
-                slot(2, kinds.audience),
-                slot(3, kinds.subject),
-                slot(4, kinds.folder),
+            sender: slot(0, groups.sender),
+            groups: [
+                slot(1, groups.domain),
+                slot(2, groups.audience),
+                slot(3, groups.subject),
+                slot(4, groups.folder),
             ],
             words: words.take(MAX_WORDS).map(|word| slot(5, word.hash.into())).collect(),
         }
@@ -52,7 +52,7 @@ impl Features {
             self.levels.iter().zip(6..).map(|(&level, cue)| (slot(cue, level.into()), CUE_VALUE));
         [(self.sender, SENDER_VALUE)]
             .into_iter()
-            .chain(self.kinds.map(|slot| (slot, KIND_VALUE)))
+            .chain(self.groups.map(|slot| (slot, GROUP_VALUE)))
             .chain(self.words.iter().map(|&slot| (slot, WORD_VALUE)))
             .chain(cues)
             .map(|(slot, value)| (usize::from(slot), value))

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::cues::CUES;
+use super::deliveries::{Deliveries, Delivery, Fate};
 use super::evidence::Evidence;
+use super::histogram::ScoreHistogram;
 use super::history::{History, Tally};
-use super::ledger::{Entry, Fate, Ledger};
 use super::personal::{Features, PersonalModel};
-use super::record::Record;
 use super::thresholds::Thresholds;
 use super::{Bounds, GlobalModel, PriorityEstimate, PrioritySettings, reasons};
 use crate::learn::math::sigmoid;
 use crate::learn::{Attention, FolderId};
-use crate::message::{Message, MessageId};
+use crate::message::{Identity, Message};
 use crate::time::Timestamp;
 
 /// PA-II's C for a settled account. A new one starts at twice this.
@@ -31,8 +31,8 @@ pub struct Ranker {
     personal: PersonalModel,
     thresholds: Thresholds,
     history: History,
-    ledger: Ledger,
-    record: Record,
+    deliveries: Deliveries,
+    record: ScoreHistogram,
     /// Counts the owner's actions. If it stands still for a message's whole window, they were away.
     signs_of_life: u64,
 }
@@ -51,8 +51,8 @@ impl Ranker {
             personal: PersonalModel::default(),
             thresholds: Thresholds::default(),
             history: History::default(),
-            ledger: Ledger::default(),
-            record: Record::default(),
+            deliveries: Deliveries::default(),
+            record: ScoreHistogram::default(),
             signs_of_life: 0,
         }
     }
@@ -75,8 +75,8 @@ impl Ranker {
         }
         let entry = self.entry(message, folder, now);
         let estimate = self.judge(entry.log_odds);
-        self.history.recount(&entry.kinds, Tally::default(), entry.fate.tally());
-        self.ledger.push(entry);
+        self.history.recount(&entry.groups, Tally::default(), entry.fate.tally());
+        self.deliveries.push(entry);
         estimate
     }
 
@@ -92,10 +92,10 @@ impl Ranker {
     }
 
     /// The owner did something with a message. Unknown ids still show that the owner is around.
-    pub fn attend(&mut self, id: MessageId, attention: Attention, now: Timestamp) {
+    pub fn attend(&mut self, id: Identity, attention: Attention, now: Timestamp) {
         self.close_windows(now);
         self.signs_of_life += u64::from(attention != Attention::BulkRead);
-        let Some(position) = self.ledger.position(id) else { return };
+        let Some(position) = self.deliveries.position(id) else { return };
         let fate = match attention {
             Attention::Read => Fate::Opened,
             Attention::Answered => Fate::Answered,
@@ -109,8 +109,8 @@ impl Ranker {
     }
 
     /// The message is spam and teaches nothing about priority.
-    pub fn disregard(&mut self, id: MessageId) {
-        if let Some(position) = self.ledger.position(id) {
+    pub fn disregard(&mut self, id: Identity) {
+        if let Some(position) = self.deliveries.position(id) {
             self.set_fate(position, Fate::Spam);
         }
     }
@@ -124,8 +124,8 @@ impl Ranker {
         self.signs_of_life += 1;
         self.history.note_sent(message);
         let Some(&parent) = message.ancestors.first() else { return };
-        let answered = |entry: &Entry| entry.thread_key == Some(parent);
-        if let Some(position) = self.ledger.entries.iter().rposition(answered) {
+        let answered = |entry: &Delivery| entry.thread_key == Some(parent);
+        if let Some(position) = self.deliveries.entries.iter().rposition(answered) {
             self.observe(position, Fate::Answered);
         }
     }
@@ -133,14 +133,14 @@ impl Ranker {
     /// The reasons behind `estimate` in words, the strongest first.
     pub fn explain(&self, message: &Message, estimate: &PriorityEstimate) -> Vec<String> {
         let unremembered;
-        let (entry, counted) = if let Some(position) = self.ledger.position(message.id) {
-            let entry = &self.ledger.entries[position];
+        let (entry, counted) = if let Some(position) = self.deliveries.position(message.id) {
+            let entry = &self.deliveries.entries[position];
             (entry, entry.fate == Fate::Untouched)
         } else {
             unremembered = self.entry(message, FolderId::INBOX, message.arrived);
             (&unremembered, false)
         };
-        let mut sender = self.history.senders.get(entry.kinds.sender).unwrap_or_default();
+        let mut sender = self.history.senders.get(entry.groups.sender).unwrap_or_default();
         // A message that is still waiting is no part of its sender's record.
         sender.received = (sender.received - f32::from(u8::from(counted))).max(sender.opened);
         reasons::in_words(
@@ -174,23 +174,23 @@ impl Ranker {
         read_cues(&Evidence::gather(message, folder, &self.history, now))
     }
 
-    fn entry(&self, message: &Message, folder: FolderId, now: Timestamp) -> Entry {
+    fn entry(&self, message: &Message, folder: FolderId, now: Timestamp) -> Delivery {
         let evidence = Evidence::gather(message, folder, &self.history, now);
         let features = Features::freeze(&evidence, self.global.levels(&read_cues(&evidence)));
-        Entry {
+        Delivery {
             id: message.id,
             thread_key: message.thread_key(),
             delivered: now,
             signs_of_life: self.signs_of_life,
-            kinds: evidence.kinds,
+            groups: evidence.groups,
             log_odds: self.log_odds(&features),
             features,
             fate: Fate::Untouched,
         }
     }
 
-    fn reassess(&self, id: MessageId) -> Option<PriorityEstimate> {
-        let entry = &self.ledger.entries[self.ledger.position(id)?];
+    fn reassess(&self, id: Identity) -> Option<PriorityEstimate> {
+        let entry = &self.deliveries.entries[self.deliveries.position(id)?];
         Some(self.judge(self.log_odds(&entry.features)))
     }
 
@@ -209,8 +209,8 @@ impl Ranker {
 
     /// Acting on a message is a lesson at once. Less than that waits for the window to close.
     fn observe(&mut self, position: usize, fate: Fate) {
-        let before = self.ledger.entries[position].fate;
-        if !self.ledger.is_open(position) || fate <= before {
+        let before = self.deliveries.entries[position].fate;
+        if !self.deliveries.is_open(position) || fate <= before {
             return;
         }
         self.set_fate(position, fate);
@@ -220,7 +220,7 @@ impl Ranker {
     }
 
     fn correct(&mut self, position: usize, fate: Fate) {
-        let entry = &self.ledger.entries[position];
+        let entry = &self.deliveries.entries[position];
         if entry.fate == fate {
             return;
         }
@@ -239,8 +239,8 @@ impl Ranker {
     }
 
     fn close_windows(&mut self, now: Timestamp) {
-        while let Some(position) = self.ledger.close_next(now) {
-            let Entry { fate, log_odds, signs_of_life, .. } = self.ledger.entries[position];
+        while let Some(position) = self.deliveries.close_next(now) {
+            let Delivery { fate, log_odds, signs_of_life, .. } = self.deliveries.entries[position];
             let interest = match fate {
                 Fate::NoLesson | Fate::Spam => continue,
                 Fate::Untouched if signs_of_life == self.signs_of_life => {
@@ -264,15 +264,15 @@ impl Ranker {
     }
 
     fn train(&mut self, position: usize, interest: f32) {
-        let features = &self.ledger.entries[position].features;
+        let features = &self.deliveries.entries[position].features;
         let error = interest - sigmoid(self.log_odds(features));
         let newness = NEW_ACCOUNT_LESSONS / (NEW_ACCOUNT_LESSONS + self.record.lessons as f32);
         self.personal.update(features, error, IMPLICIT_AGGRESSIVENESS * (1.0 + newness));
     }
 
     fn set_fate(&mut self, position: usize, fate: Fate) {
-        let entry = &mut self.ledger.entries[position];
-        self.history.recount(&entry.kinds, entry.fate.tally(), fate.tally());
+        let entry = &mut self.deliveries.entries[position];
+        self.history.recount(&entry.groups, entry.fate.tally(), fate.tally());
         entry.fate = fate;
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bayes::ORDINARY_FORCE;
 use super::counts::ByClass;
-use super::voters::Lesson;
+use super::voters::Dose;
 use crate::learn::math::sigmoid;
 use crate::learn::{Strength, Verdict};
 
@@ -81,7 +81,7 @@ impl Experience {
         if doubted { sigmoid(margin - slips.ln()) } else { 1.0 }
     }
 
-    pub fn lesson(&self, verdict: Verdict, margin: f32) -> Lesson {
+    pub fn dose(&self, verdict: Verdict, margin: f32) -> Dose {
         let plausible = self.plausibility(verdict, margin);
         let (trust, emphasis) = match verdict.strength {
             Strength::Weak => (WEAK_TRUST * plausible, 1.0),
@@ -91,7 +91,7 @@ impl Experience {
         let feedback = if margin < 0.0 { 1.0 + (EXTRA_FORCE - 1.0) * trust } else { 1.0 };
         let trust = trust.max(MIN_TRUST);
         let force = (f32::from(ORDINARY_FORCE) * trust * emphasis * feedback).round() as i16;
-        Lesson { spam: verdict.spam, trust, force }
+        Dose { spam: verdict.spam, trust, force }
     }
 }
 
@@ -102,7 +102,7 @@ mod tests {
     #[test]
     fn lessons_are_doubted_only_where_slips_are_common_and_never_the_owners_own() {
         let trust = |experience: &Experience, strength| {
-            experience.lesson(Verdict { spam: false, strength }, -8.0).trust
+            experience.dose(Verdict { spam: false, strength }, -8.0).trust
         };
         let mut experience = Experience::default();
         (0..400).for_each(|n| experience.note(n % 2 == 0, 8.0, true));

@@ -1,8 +1,8 @@
 //! The filter's reasons and its standing, in words.
 
 use super::contacts::Acquaintance;
-use super::record::NEEDED;
 use super::rules::{self, Findings};
+use super::thresholds::NEEDED;
 use super::{SpamEstimate, SpamFilter, features, votes};
 use crate::message::Message;
 
@@ -12,7 +12,7 @@ const TELLING_EVIDENCE: f32 = 1.0;
 impl SpamFilter {
     /// Each member's vote and the telling evidence, as short sentences.
     pub fn explain(&self, message: &Message, estimate: &SpamEstimate) -> Vec<String> {
-        let threshold = match self.record.junk_threshold() {
+        let threshold = match self.thresholds.junk_threshold() {
             Some(threshold) => format!("junking starts at {threshold:+.1}"),
             None => "the record is too short for junking".to_owned(),
         };
@@ -41,8 +41,8 @@ impl SpamFilter {
 
     /// One line for `status`: what it has learned, and whether it acts yet.
     pub fn standing(&self) -> String {
-        let [good, spam] = self.record.judged;
-        let acts = match self.record.junk_threshold() {
+        let [good, spam] = self.thresholds.judged;
+        let acts = match self.thresholds.junk_threshold() {
             None => format!("junks nothing before {} spam and {} good", NEEDED[1], NEEDED[0]),
             Some(_) if !self.settings.move_to_junk => {
                 "scores only, as move_to_junk is off".to_owned()

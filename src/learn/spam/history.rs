@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::panel::Receipt;
-use crate::message::MessageId;
+use crate::message::Identity;
 
 const MAX_ENTRIES: usize = 4096;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct Scored {
     /// The first score that the message was given.
     pub log_odds: f32,
     pub receipt: Option<Receipt>,
@@ -19,17 +19,17 @@ pub(super) struct Entry {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct History {
     /// Apart from the entries, so that a search touches little memory.
-    ids: VecDeque<MessageId>,
-    entries: VecDeque<Entry>,
+    ids: VecDeque<Identity>,
+    entries: VecDeque<Scored>,
 }
 
 impl History {
-    pub fn find(&mut self, id: MessageId) -> Option<&mut Entry> {
+    pub fn find(&mut self, id: Identity) -> Option<&mut Scored> {
         self.entries.get_mut(self.ids.iter().rposition(|&known| known == id)?)
     }
 
     /// Keeps `log_odds` unless the message was scored before, and returns the score kept.
-    pub fn note(&mut self, id: MessageId, log_odds: f32) -> f32 {
+    pub fn note(&mut self, id: Identity, log_odds: f32) -> f32 {
         if let Some(entry) = self.find(id) {
             return entry.log_odds;
         }
@@ -38,7 +38,7 @@ impl History {
             self.entries.pop_front();
         }
         self.ids.push_back(id);
-        self.entries.push_back(Entry { log_odds, receipt: None });
+        self.entries.push_back(Scored { log_odds, receipt: None });
         log_odds
     }
 }

@@ -12,11 +12,11 @@ mod history;
 mod panel;
 mod pls;
 mod ppm;
-mod record;
 mod rules;
 mod samples;
 mod settings;
 mod svm;
+mod thresholds;
 mod voters;
 mod votes;
 
@@ -25,14 +25,14 @@ use serde::{Deserialize, Serialize};
 pub use settings::{Member, SpamSettings};
 
 use super::{Strength, Verdict};
-use crate::message::{Message, MessageId};
+use crate::message::{Identity, Message};
 use crate::time::Timestamp;
 use contacts::{Acquaintance, Contacts};
 use features::Features;
 use history::History;
 use panel::{Opinion, Panel};
-use record::Record;
 use rules::Findings;
+use thresholds::Thresholds;
 
 #[derive(Clone, Debug, Default)]
 pub struct SpamEstimate {
@@ -48,7 +48,7 @@ pub struct SpamEstimate {
 #[derive(Serialize, Deserialize)]
 pub struct SpamFilter {
     panel: Panel,
-    record: Record,
+    thresholds: Thresholds,
     history: History,
     contacts: Contacts,
     #[serde(skip)]
@@ -59,7 +59,7 @@ pub struct SpamFilter {
 }
 
 struct Reading {
-    id: MessageId,
+    id: Identity,
     features: Features,
     findings: Findings,
     opinion: Opinion,
@@ -72,7 +72,7 @@ impl Default for SpamFilter {
         panel.seat(&settings.members);
         Self {
             panel,
-            record: Record::default(),
+            thresholds: Thresholds::default(),
             history: History::default(),
             contacts: Contacts::default(),
             settings,
@@ -84,7 +84,7 @@ impl Default for SpamFilter {
 impl SpamFilter {
     pub fn configure(&mut self, settings: &SpamSettings) {
         if self.panel.seat(&settings.members) {
-            self.record = Record::default();
+            self.thresholds = Thresholds::default();
         }
         self.settings = settings.clone();
         self.last = None;
@@ -117,7 +117,7 @@ impl SpamFilter {
         if let Some(verdict) = before {
             let receipt = self.history.find(id).and_then(|entry| entry.receipt.take());
             self.panel.unlearn(id, &Features::of(message), verdict, receipt);
-            self.record.retract(id, verdict.spam);
+            self.thresholds.retract(id, verdict.spam);
             last = None;
         }
         if let Some(verdict) = after {
@@ -127,7 +127,7 @@ impl SpamFilter {
             let Reading { features, findings, opinion, .. } =
                 last.filter(reusable).unwrap_or_else(|| self.read(message));
             let first_score = self.history.note(id, opinion.log_odds);
-            self.record.note(
+            self.thresholds.note(
                 id,
                 verdict.spam,
                 first_score,
@@ -143,7 +143,7 @@ impl SpamFilter {
 
     /// The log-odds above which mail is junked, once the filter's record supports any.
     pub fn junk_threshold(&self) -> Option<f32> {
-        self.record.junk_threshold()
+        self.thresholds.junk_threshold()
     }
 
     pub fn learn_sent(&mut self, message: &Message) {
@@ -181,15 +181,18 @@ impl SpamFilter {
     fn conclude(&self, message: &Message, opinion: Opinion) -> SpamEstimate {
         let phrases: f32 =
             rules::phrases(message, &self.settings).iter().map(|(_, weight)| weight).sum();
-        let log_odds = if self.record.judged == [0, 0] { 0.0 } else { opinion.log_odds + phrases };
+        let log_odds =
+            if self.thresholds.judged == [0, 0] { 0.0 } else { opinion.log_odds + phrases };
         let at_risk =
             log_odds > 0.0 && self.contacts.acquaintance(message) == Acquaintance::Stranger;
         let above =
             |threshold: Option<f32>| threshold.is_some_and(|threshold| log_odds > threshold);
         SpamEstimate {
             log_odds: log_odds.into(),
-            confident: at_risk && self.settings.move_to_junk && above(self.record.junk_threshold()),
-            suspect: at_risk && above(self.record.suspect_threshold()),
+            confident: at_risk
+                && self.settings.move_to_junk
+                && above(self.thresholds.junk_threshold()),
+            suspect: at_risk && above(self.thresholds.suspect_threshold()),
             opinion,
         }
     }

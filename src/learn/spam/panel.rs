@@ -11,7 +11,7 @@ use super::voters::Voters;
 use super::votes::{self, Stage, Votes};
 use super::{Member, sign};
 use crate::learn::Verdict;
-use crate::message::MessageId;
+use crate::message::Identity;
 
 /// The costly members are asked and taught only between these log-odds. The range reaches far
 /// up, because that is where they save good mail from being junked.
@@ -97,33 +97,32 @@ impl Panel {
     /// `opinion` is the panel's view of the message just before this lesson.
     pub fn learn(
         &mut self,
-        id: MessageId,
+        id: Identity,
         features: &Features,
         findings: Findings,
         opinion: &Opinion,
         verdict: Verdict,
     ) -> Receipt {
         let margin = sign(verdict.spam) * opinion.log_odds;
-        let lesson = self.experience.lesson(verdict, margin);
+        let dose = self.experience.dose(verdict, margin);
         let mut steps = Votes::default();
         for seat in votes::filled(&self.members, opinion.stage) {
             let vote = opinion.votes[seat.voter];
-            steps[seat.voter] = self.voters.learn(seat.voter, features, findings, vote, lesson);
+            steps[seat.voter] = self.voters.learn(seat.voter, features, findings, vote, dose);
         }
-        let trust = lesson.trust * self.experience.maturity().powi(2);
+        let trust = dose.trust * self.experience.maturity().powi(2);
         let asked = self.fusions[..=opinion.stage as usize].iter_mut();
-        let shifts = asked.map(|fusion| fusion.learn(&opinion.votes, lesson.spam, trust)).collect();
-        self.experience.note(lesson.spam, margin, features.has_running_text());
+        let shifts = asked.map(|fusion| fusion.learn(&opinion.votes, dose.spam, trust)).collect();
+        self.experience.note(dose.spam, margin, features.has_running_text());
         if self.members.contains(&Member::Samples) && margin < HARD_MARGIN {
             self.rehearse();
         }
         let keeps_samples =
             self.members.contains(&Member::Samples) || self.members.contains(&Member::PlsSvm);
-        if keeps_samples && lesson.force > 0 && self.samples.wants(margin) {
+        if keeps_samples && dose.force > 0 && self.samples.wants(margin) {
             let fits =
                 |sample: &Sample| sign(sample.spam) * self.voters.words.vote(&sample.tokens) >= 0.0;
-            self.samples
-                .add(Sample { id, spam: lesson.spam, tokens: features.tokens.clone() }, fits);
+            self.samples.add(Sample { id, spam: dose.spam, tokens: features.tokens.clone() }, fits);
         }
         Receipt { findings, steps, shifts: if margin < HARD_MARGIN { shifts } else { Vec::new() } }
     }
@@ -131,7 +130,7 @@ impl Panel {
     /// Without a receipt, as for a lesson of long ago, only the counts of naive Bayes go back.
     pub fn unlearn(
         &mut self,
-        id: MessageId,
+        id: Identity,
         features: &Features,
         verdict: Verdict,
         receipt: Option<Receipt>,
@@ -139,10 +138,9 @@ impl Panel {
         for seat in votes::filled(&self.members, Stage::Costly) {
             let (findings, step) = match &receipt {
                 Some(receipt) => (receipt.findings, receipt.steps[seat.voter]),
-                None if seat.member == Member::Bayes => (
-                    Findings::default(),
-                    self.experience.lesson(verdict, f32::INFINITY).force.into(),
-                ),
+                None if seat.member == Member::Bayes => {
+                    (Findings::default(), self.experience.dose(verdict, f32::INFINITY).force.into())
+                }
                 None => continue,
             };
             self.voters.unlearn(seat.voter, features, findings, verdict.spam, step);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::message::MessageId;
+use crate::message::Identity;
 
 const MAX_SAMPLES: usize = 400;
 /// A full set takes the messages that were scored with less margin than this.
@@ -16,7 +16,7 @@ const CHECKED: usize = 8;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Sample {
-    pub id: MessageId,
+    pub id: Identity,
     pub spam: bool,
     /// Sorted, so that no text can be read back.
     pub tokens: Vec<u32>,
@@ -60,7 +60,7 @@ impl Samples {
     }
 
     /// Returns whether the message was among the samples.
-    pub fn remove(&mut self, id: MessageId) -> bool {
+    pub fn remove(&mut self, id: Identity) -> bool {
         let place = self.kept.iter().position(|sample| sample.id == id);
         self.changes += u64::from(place.is_some());
         place.and_then(|place| self.kept.remove(place)).is_some()

@@ -25,7 +25,7 @@ pub(super) struct Voters {
 
 /// How a voter is to take a lesson.
 #[derive(Clone, Copy)]
-pub(super) struct Lesson {
+pub(super) struct Dose {
     pub spam: bool,
     /// From 0 to 1.
     pub trust: f32,
@@ -57,16 +57,16 @@ impl Voters {
         features: &Features,
         findings: Findings,
         vote: f32,
-        lesson: Lesson,
+        dose: Dose,
     ) -> f32 {
         if let Some((svm, input)) = self.svm(voter, features) {
-            return svm.learn(input, vote, lesson.spam, lesson.trust);
+            return svm.learn(input, vote, dose.spam, dose.trust);
         }
         let amount = match voter {
-            Voter::BayesPairs | Voter::BayesHeader | Voter::BayesContent => lesson.force,
-            _ => lesson.force.min(1),
+            Voter::BayesPairs | Voter::BayesHeader | Voter::BayesContent => dose.force,
+            _ => dose.force.min(1),
         };
-        self.count(voter, features, findings, lesson.spam, amount);
+        self.count(voter, features, findings, dose.spam, amount);
         amount.into()
     }
 

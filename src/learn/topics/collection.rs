@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::learn::FolderId;
 use crate::learn::filing::{FilingEstimate, Predicate, Template};
-use crate::message::{Message, MessageId};
+use crate::message::{Identity, Message};
 use crate::text::clip;
 use crate::time::Timestamp;
 
@@ -32,7 +32,7 @@ pub(super) struct AllowedMove {
 }
 
 pub(super) struct Sketch {
-    pub id: MessageId,
+    pub id: Identity,
     pub arrived: Timestamp,
     /// None for the backlog.
     pub folder: Option<FolderId>,

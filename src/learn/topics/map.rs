@@ -9,7 +9,7 @@ use super::linear::{orthonormal, principal_axes, project, sparse_dot};
 use super::vectors::{Scores, Vector, best};
 use crate::learn::FolderId;
 use crate::learn::math::{add_scaled, dot};
-use crate::message::MessageId;
+use crate::message::Identity;
 
 const MAX_TERMS: usize = 2000;
 const COMPONENTS: usize = 48;
@@ -32,7 +32,7 @@ pub struct FolderMap {
 /// `x` and `y` are between -1 and 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {
-    pub id: MessageId,
+    pub id: Identity,
     pub folder: FolderId,
     pub x: f32,
     pub y: f32,

@@ -15,5 +15,5 @@ mod vectors;
 
 pub use collection::Collection;
 pub use map::{Confusion, FolderMap, Point};
-pub use suggest::{Sample, Suggestion};
+pub use suggest::{Headline, Suggestion};
 pub use sweep::{Ground, Placement};

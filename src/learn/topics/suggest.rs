@@ -10,7 +10,7 @@ use super::tracking;
 use crate::folder_role::Role;
 use crate::learn::FolderId;
 use crate::learn::filing::{Clause, Literal, Template};
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::time::DAY;
 
 const MIN_MESSAGES: usize = 15;
@@ -29,12 +29,12 @@ pub struct Suggestion {
     pub clauses: Vec<String>,
     /// The backlog messages that the rule matches.
     pub count: usize,
-    pub samples: Vec<Sample>,
+    pub samples: Vec<Headline>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sample {
-    pub id: MessageId,
+pub struct Headline {
+    pub id: Identity,
     pub from: String,
     pub subject: String,
 }
@@ -114,11 +114,11 @@ impl Collection {
         }
     }
 
-    fn sample(&self, message: usize) -> Sample {
+    fn sample(&self, message: usize) -> Headline {
         let sketch = &self.sketches[message];
         let mut predicates = sketch.terms.iter().map(|&term| self.predicate(term));
         let sender = predicates.find(|predicate| predicate.template == Template::FromIs);
-        Sample {
+        Headline {
             id: sketch.id,
             from: sender.map(|predicate| predicate.text.clone()).unwrap_or_default(),
             subject: sketch.subject.to_string(),

@@ -11,7 +11,7 @@ use super::collection::Collection;
 use super::neighbours::Index;
 use super::vectors::{Scores, best};
 use crate::learn::FolderId;
-use crate::message::MessageId;
+use crate::message::Identity;
 
 const FILED_NEIGHBOURS: usize = 8;
 const BACKLOG_NEIGHBOURS: usize = 6;
@@ -36,7 +36,7 @@ pub enum Ground {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
-    pub id: MessageId,
+    pub id: Identity,
     pub folder: FolderId,
     pub confidence: f32,
     pub ground: Ground,

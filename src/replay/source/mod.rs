@@ -15,9 +15,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Kind, Letter, Mailbox, StoredFolder};
+use super::{Kind, Letter, StoredFolder, StoredMail};
 use crate::folder_role::Role;
-use crate::message::{Message, MessageId, READ_LIMIT};
+use crate::message::{Identity, Message, READ_LIMIT};
 use crate::text::printable;
 use crate::time::Timestamp;
 use layout::Format;
@@ -38,7 +38,7 @@ struct Location {
     format: Format,
 }
 
-struct Entry {
+struct Located {
     folder: usize,
     index: usize,
     arrived: Timestamp,
@@ -51,14 +51,14 @@ pub struct Index {
     /// What was left out, each with the reason.
     pub skipped: Vec<String>,
     files: Vec<PathBuf>,
-    entries: Vec<Entry>,
+    entries: Vec<Located>,
 }
 
 /// Loads a whole account into memory.
-pub fn read(path: &Path) -> Result<Mailbox> {
+pub fn read(path: &Path) -> Result<StoredMail> {
     let index = Index::of(path)?;
     let letters = index.letters().collect::<Result<_>>()?;
-    Ok(Mailbox { folders: index.folders, letters })
+    Ok(StoredMail { folders: index.folders, letters })
 }
 
 impl Index {
@@ -98,7 +98,7 @@ impl Index {
 
     /// In arrival order. An error names a file that could no longer be read.
     pub fn letters(&self) -> impl Iterator<Item = Result<Letter>> {
-        self.read_each(|id, &Entry { folder, index, arrived, .. }, raw| Letter {
+        self.read_each(|id, &Located { folder, index, arrived, .. }, raw| Letter {
             folder,
             index,
             message: Message::parse(raw, id, arrived),
@@ -112,11 +112,11 @@ impl Index {
 
     fn read_each<T>(
         &self,
-        make: fn(MessageId, &Entry, &[u8]) -> T,
+        make: fn(Identity, &Located, &[u8]) -> T,
     ) -> impl Iterator<Item = Result<T>> {
         let mut reader = Reader::new(&self.files);
         (0..).zip(&self.entries).map(move |(number, entry)| match reader.read(&entry.location) {
-            Ok(raw) => Ok(make(MessageId(number), entry, raw)),
+            Ok(raw) => Ok(make(Identity(number), entry, raw)),
             Err(error) => bail!(complaint(&self.files[entry.location.file], error)),
         })
     }
@@ -132,7 +132,7 @@ impl Index {
         let first =
             known.map_or(0, |_| self.entries.iter().filter(|one| one.folder == folder).count());
         self.folders.extend(known.is_none().then_some(StoredFolder { name, kind }));
-        let entry = |(index, location)| Entry { folder, index, arrived: 0, location };
+        let entry = |(index, location)| Located { folder, index, arrived: 0, location };
         self.entries.extend((first..).zip(locations).map(entry));
     }
 
@@ -146,7 +146,7 @@ impl Index {
             sample.filter_map(|one| Some((one.stamp?, header_date(one)?))).collect();
         let imported = dates::look_imported(&pairs);
         let mut previous = 0;
-        for Entry { arrived, location, .. } in &mut self.entries {
+        for Located { arrived, location, .. } in &mut self.entries {
             let trusted = location.stamp.filter(|_| !(imported && location.doubtful));
             *arrived =
                 trusted.or_else(|| header_date(location)).or(location.stamp).unwrap_or(previous);

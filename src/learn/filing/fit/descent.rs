@@ -14,7 +14,7 @@ const DECAY_INTERVAL: u8 = 32;
 const NEGLIGIBLE_ERROR: f32 = 0.002;
 
 #[derive(Clone)]
-pub(super) struct Sample {
+pub(super) struct Case {
     pub inputs: Vec<f32>,
     pub right: bool,
     pub weight: f32,
@@ -29,7 +29,7 @@ fn descend<T>(items: &[T], epochs: usize, mut step: impl FnMut(&T, f32, &mut fas
     }
 }
 
-pub(super) fn fit_logistic(samples: &[Sample]) -> Vec<f32> {
+pub(super) fn fit_logistic(samples: &[Case]) -> Vec<f32> {
     let mut weights = vec![0.0; samples.first().map_or(0, |sample| sample.inputs.len())];
     descend(samples, 20, |sample, rate, _| {
         let error = f32::from(sample.right) - sigmoid(dot(&weights, &sample.inputs));

@@ -12,8 +12,8 @@ use super::opinion::Personal;
 use super::opinion::network::Network;
 use super::rules::ranking;
 use super::{Tuning, Weights, gate};
-use crate::message::MessageId;
-use descent::{Sample, fit_logistic, fit_network};
+use crate::message::Identity;
+use descent::{Case, fit_logistic, fit_network};
 use observe::{Choice, Observations};
 
 /// A first guess at ranking, so that a fit owes nothing to earlier weights.
@@ -50,19 +50,19 @@ fn fit_opinion(ranked: &Tuning, observed: &[Observations]) -> Weights {
 }
 
 /// Each top guess other than INBOX, with the network adapting to the account as it does in use.
-fn gate_samples(network: &Network, run: &[Choice]) -> Vec<Sample> {
+fn gate_samples(network: &Network, run: &[Choice]) -> Vec<Case> {
     let (mut personal, mut taught) = (Personal::default(), 0);
     let sample = |(number, choice): (u64, &Choice)| {
         while taught < choice.taught {
-            personal.learn(MessageId(taught as u64), Some(run[taught].truth));
+            personal.learn(Identity(taught as u64), Some(run[taught].truth));
             taught += 1;
         }
         let opinions = personal.probabilities(network, &choice.candidates);
-        personal.await_lesson(MessageId(number), network, &choice.candidates);
+        personal.await_lesson(Identity(number), network, &choice.candidates);
         let (best, &opinion) = opinions.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1))?;
         let guess = Some(choice.candidates[best].place).filter(|&place| place != INBOX)?;
         let inputs = gate::with_opinion(choice.gate_inputs[best], opinion).to_vec();
-        Some(Sample { inputs, right: guess == choice.truth, weight: choice.weight })
+        Some(Case { inputs, right: guess == choice.truth, weight: choice.weight })
     };
     (0..).zip(run).filter_map(sample).collect()
 }

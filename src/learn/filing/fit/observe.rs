@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::descent::Sample;
+use super::descent::Case;
 use crate::learn::filing::features::Features;
-use crate::learn::filing::folders::{INBOX, Place};
+use crate::learn::filing::folders::{FolderIndex, INBOX};
 use crate::learn::filing::opinion::Candidate;
 use crate::learn::filing::rules::ranking::Ranking;
 use crate::learn::filing::{Filer, Tuning, gate};
@@ -28,7 +28,7 @@ pub(super) struct Choice {
     pub candidates: Vec<Candidate>,
     /// One for each candidate.
     pub gate_inputs: Vec<gate::Inputs>,
-    pub truth: Place,
+    pub truth: FolderIndex,
     /// How many of the run's messages had been taught by then.
     pub taught: usize,
     pub weight: f32,
@@ -38,7 +38,7 @@ pub(super) struct Choice {
 pub(super) struct Observations {
     /// The choices of each pass over the account.
     pub runs: Vec<Vec<Choice>>,
-    pub rule_samples: Vec<Sample>,
+    pub rule_samples: Vec<Case>,
 }
 
 impl Account<'_> {
@@ -50,7 +50,7 @@ impl Account<'_> {
         for delay in [0, DAY] {
             let mut choices = Vec::new();
             self.walk(tuning, delay, |filer, features, folder, taught| {
-                let truth = filer.folders.find(folder).unwrap_or(Place::MAX);
+                let truth = filer.folders.find(folder).unwrap_or(FolderIndex::MAX);
                 let matches = filer.rules.matches(features);
                 let gate_inputs = |place| {
                     gate::inputs(
@@ -58,7 +58,7 @@ impl Account<'_> {
                         matches.iter().find(|one| one.place == place),
                     )
                 };
-                seen.rule_samples.extend(matches.first().map(|found| Sample {
+                seen.rule_samples.extend(matches.first().map(|found| Case {
                     inputs: gate_inputs(found.place).to_vec(),
                     right: found.place == truth,
                     weight,
@@ -73,8 +73,8 @@ impl Account<'_> {
     }
 
     /// Exclusive predicates, labelled by whether the next message with one went to its folder.
-    pub(super) fn predicate_samples(&self, tuning: &Tuning) -> Vec<Sample> {
-        let mut samples: Vec<Sample> = Vec::new();
+    pub(super) fn predicate_samples(&self, tuning: &Tuning) -> Vec<Case> {
+        let mut samples: Vec<Case> = Vec::new();
         let mut waiting: HashMap<_, (usize, FolderId)> = HashMap::default();
         self.walk(tuning, 0, |filer, features, folder, _| {
             for (at, expected) in features.terms.iter().filter_map(|term| waiting.remove(&term.key))
@@ -90,7 +90,7 @@ impl Account<'_> {
             let ranked = ranking.rank(features, rule);
             for one in ranked.iter().filter(|one| one.exclusive).take(PREDICATES_SAMPLED) {
                 waiting.insert(one.term.key, (samples.len(), folder));
-                samples.push(Sample { inputs: one.inputs.to_vec(), right: false, weight: 1.0 });
+                samples.push(Case { inputs: one.inputs.to_vec(), right: false, weight: 1.0 });
             }
         });
         samples

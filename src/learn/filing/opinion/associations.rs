@@ -2,7 +2,7 @@
 
 use super::vector::{FIELDS, Vector};
 use crate::learn::filing::examples::{Examples, Standing};
-use crate::learn::filing::folders::Place;
+use crate::learn::filing::folders::FolderIndex;
 
 const REMEMBERED: usize = 24;
 /// What each example counts for, against the one after it.
@@ -21,7 +21,7 @@ pub struct Association {
 pub fn associations(
     vector: &Vector,
     examples: &Examples,
-    places: &[Place],
+    places: &[FolderIndex],
     folders: usize,
 ) -> Vec<Association> {
     // The last seat is shared by the folders that are no candidates.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::vector::{Component, FIELDS, Vector};
 use crate::learn::filing::examples::Examples;
-use crate::learn::filing::folders::{Folders, Place};
-use crate::learn::filing::shelves::Shelves;
+use crate::learn::filing::folders::{FolderIndex, Folders};
+use crate::learn::filing::packed_lists::PackedLists;
 use crate::learn::math::softmax;
 
 const FIELD_SCALES: [f32; FIELDS] = [0.5, 0.5, 1.0, 1.8];
@@ -20,7 +20,7 @@ const UNIT: f32 = 1.0 / 2048.0;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Weight {
-    place: Place,
+    place: FolderIndex,
     value: i16,
     squares: u16,
 }
@@ -35,7 +35,7 @@ impl Weight {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Linear(Shelves<Weight>);
+pub struct Linear(PackedLists<Weight>);
 
 fn components(vector: &Vector) -> impl Iterator<Item = &Component> {
     vector.components.iter().chain(&vector.periods)
@@ -62,8 +62,8 @@ impl Linear {
         scores
     }
 
-    pub fn learn(&mut self, vector: &Vector, folders: &Folders, truth: Place) {
-        for (place, probability) in (0..Place::MAX).zip(self.probabilities(vector, folders)) {
+    pub fn learn(&mut self, vector: &Vector, folders: &Folders, truth: FolderIndex) {
+        for (place, probability) in (0..FolderIndex::MAX).zip(self.probabilities(vector, folders)) {
             let error = f32::from(place == truth) - probability;
             if error.abs() > LEAST_ERROR {
                 components(vector).for_each(|one| self.adjust(one, place, error));
@@ -77,7 +77,7 @@ impl Linear {
     }
 
     /// Takes a lesson's share out of the weights that speak for its folder.
-    pub fn unlearn(&mut self, vector: &Vector, place: Place) {
+    pub fn unlearn(&mut self, vector: &Vector, place: FolderIndex) {
         for one in components(vector) {
             for weight in self.0.get_mut(one.key).iter_mut().filter(|weight| weight.place == place)
             {
@@ -89,13 +89,13 @@ impl Linear {
     }
 
     /// Forgets retired folders, and the terms that no example has any longer.
-    pub fn sweep(&mut self, examples: &Examples, folders: &Folders) {
+    pub fn compact(&mut self, examples: &Examples, folders: &Folders) {
         self.0.retain(|key, weight| {
             !folders[weight.place].retired && !examples.postings(key).is_empty()
         });
     }
 
-    fn adjust(&mut self, one: &Component, place: Place, error: f32) {
+    fn adjust(&mut self, one: &Component, place: FolderIndex, error: f32) {
         let shelf = self.0.get_mut(one.key);
         if let Some(weight) = shelf.iter_mut().find(|weight| weight.place == place) {
             return weight.step(error * input(one));

@@ -15,7 +15,7 @@ pub use personal::Personal;
 pub use vector::Vector;
 
 use super::features::Features;
-use super::folders::{INBOX, Place};
+use super::folders::{FolderIndex, INBOX};
 use super::rules::Match;
 use super::{ClauseState, Filer, Template};
 use crate::learn::math::logit;
@@ -32,7 +32,7 @@ const VARIETY_SAMPLE: usize = 20;
 
 /// A folder that the message might belong in.
 pub struct Candidate {
-    pub place: Place,
+    pub place: FolderIndex,
     /// What the network scores, each scaled to about 1. Changing them calls for a new fit.
     pub inputs: Vec<f32>,
     /// The highest cosine of the body with one in the folder.
@@ -64,7 +64,7 @@ impl Filer {
         let associations = associations(&vector, examples, &places, folders.count());
         let context = self.context_inputs(features);
         let likeliest = probabilities.iter().copied().fold(1e-9, f32::max);
-        let describe = |(at, &place): (usize, &Place)| {
+        let describe = |(at, &place): (usize, &FolderIndex)| {
             let (probability, association) = (probabilities[usize::from(place)], &associations[at]);
             let mut inputs = Vec::with_capacity(96);
             inputs.extend(context);
@@ -87,7 +87,7 @@ impl Filer {
         places.iter().enumerate().map(describe).collect()
     }
 
-    fn shortlist(&self, features: &Features, support: impl Fn(usize) -> f32) -> Vec<Place> {
+    fn shortlist(&self, features: &Features, support: impl Fn(usize) -> f32) -> Vec<FolderIndex> {
         let mut promise: Vec<_> = (self.folders.iter())
             .filter(|(_, folder)| folder.lessons > 0)
             .map(|(place, folder)| {
@@ -116,7 +116,7 @@ impl Filer {
     }
 
     /// What the folder is like, whatever the message.
-    fn folder_inputs(&self, place: Place, now: Timestamp) -> [f32; 7] {
+    fn folder_inputs(&self, place: FolderIndex, now: Timestamp) -> [f32; 7] {
         let folder = &self.folders[place];
         let oldest =
             self.examples.in_folder(place).next().map_or(now, |slot| self.examples[slot].arrived);
@@ -150,7 +150,7 @@ fn push_likeness(inputs: &mut Vec<f32>, all: &[Likeness], at: usize) {
     );
 }
 
-fn rule_inputs(matches: &[Match], place: Place) -> [f32; 5] {
+fn rule_inputs(matches: &[Match], place: FolderIndex) -> [f32; 5] {
     let proven = |found: &Match| found.entry.state() != ClauseState::Trial;
     let contested = matches.iter().any(|found| found.place != place && proven(found));
     let own = matches.iter().find(|found| found.place == place);

@@ -3,7 +3,7 @@
 use crate::learn::filing::Template;
 use crate::learn::filing::examples::{Examples, Standing};
 use crate::learn::filing::features::{Features, Key, word_key};
-use crate::learn::filing::folders::{Folder, Place};
+use crate::learn::filing::folders::{Folder, FolderIndex};
 
 const WHERE: [Template; 4] =
     [Template::SubjectHas, Template::FromHas, Template::BodyHas, Template::RecipientHas];
@@ -34,7 +34,7 @@ pub fn prominence(folder: &Folder, features: &Features) -> f32 {
 /// often they have meant this folder.
 pub fn inputs(
     folder: &Folder,
-    place: Place,
+    place: FolderIndex,
     features: &Features,
     examples: &Examples,
 ) -> [[f32; 3]; 4] {

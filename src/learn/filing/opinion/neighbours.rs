@@ -2,7 +2,7 @@
 
 use super::vector::{FIELDS, Vector};
 use crate::learn::filing::examples::{Examples, Slot, Standing};
-use crate::learn::filing::folders::Place;
+use crate::learn::filing::folders::FolderIndex;
 use crate::learn::math::dot;
 use crate::time::{DAY, Timestamp};
 
@@ -76,7 +76,7 @@ impl Neighbours {
         votes
     }
 
-    pub fn likeness(&self, examples: &Examples, place: Place, now: Timestamp) -> Likeness {
+    pub fn likeness(&self, examples: &Examples, place: FolderIndex, now: Timestamp) -> Likeness {
         let mut found = Likeness::default();
         let mut count = 1.0;
         for slot in examples.in_folder(place).rev() {

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Candidate;
 use super::network::Network;
-use crate::learn::filing::folders::Place;
+use crate::learn::filing::folders::FolderIndex;
 use crate::learn::math::{add_scaled, dot, softmax};
-use crate::message::MessageId;
+use crate::message::Identity;
 
 const MAX_WAITING: usize = 200;
 const INPUT_RATE: f32 = 0.015;
@@ -23,9 +23,9 @@ const UNIT: f32 = 1.0 / 32.0;
 /// An assessed message that waits for its lesson.
 #[derive(Serialize, Deserialize)]
 struct Case {
-    id: MessageId,
+    id: Identity,
     /// Each candidate's place, shipped score and inputs.
-    candidates: Vec<(Place, f32, Vec<i8>)>,
+    candidates: Vec<(FolderIndex, f32, Vec<i8>)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ impl Personal {
         scores
     }
 
-    pub fn await_lesson(&mut self, id: MessageId, network: &Network, candidates: &[Candidate]) {
+    pub fn await_lesson(&mut self, id: Identity, network: &Network, candidates: &[Candidate]) {
         if self.waiting.len() == MAX_WAITING {
             self.waiting.pop_front();
             self.note_answer(false);
@@ -61,7 +61,7 @@ impl Personal {
     }
 
     /// `truth` is nothing for a message that teaches no folder.
-    pub fn learn(&mut self, id: MessageId, truth: Option<Place>) {
+    pub fn learn(&mut self, id: Identity, truth: Option<FolderIndex>) {
         let at = self.waiting.iter().rposition(|case| case.id == id);
         let (Some(case), Some(truth)) = (at.and_then(|at| self.waiting.remove(at)), truth) else {
             return;
@@ -90,7 +90,7 @@ impl Personal {
         }
     }
 
-    fn shift(&self, place: Place, inputs: &[f32]) -> f32 {
+    fn shift(&self, place: FolderIndex, inputs: &[f32]) -> f32 {
         dot(&self.weights, inputs) + self.biases.get(usize::from(place)).unwrap_or(&0.0)
     }
 

@@ -3,7 +3,7 @@
 use super::neighbours::freshness;
 use crate::learn::filing::examples::{Examples, Standing};
 use crate::learn::filing::features::Key;
-use crate::learn::filing::folders::Place;
+use crate::learn::filing::folders::FolderIndex;
 use crate::time::{DAY, Timestamp};
 
 const REMEMBERED: usize = 30;
@@ -11,7 +11,7 @@ const REMEMBERED: usize = 30;
 const FADING: f32 = 0.75;
 
 /// Folders and arrival times, newest first.
-pub struct Precedents(Vec<(Place, Timestamp)>);
+pub struct Precedents(Vec<(FolderIndex, Timestamp)>);
 
 impl Precedents {
     pub fn of(key: Option<Key>, examples: &Examples) -> Self {
@@ -24,13 +24,13 @@ impl Precedents {
         )
     }
 
-    pub fn latest(&self) -> Option<Place> {
+    pub fn latest(&self) -> Option<FolderIndex> {
         self.0.first().map(|&(place, _)| place)
     }
 
     /// How many went to the folder, how many did not, its share when later ones count for more,
     /// and how fresh its latest is.
-    pub fn inputs(&self, place: Place, now: Timestamp) -> [f32; 4] {
+    pub fn inputs(&self, place: FolderIndex, now: Timestamp) -> [f32; 4] {
         let (mut own, mut vote, mut total, mut weight, mut fresh) = (0.0_f32, 0.0, 0.5, 1.0, 0.0);
         for &(went, arrived) in &self.0 {
             if went == place {

@@ -1,9 +1,9 @@
 //! Widens a folder's rule to take in a message that it missed.
 
-use super::entry::{Origin, holds};
 use super::ranking::Ranked;
+use super::rule_clause::{Origin, holds};
 use super::update::{MAX_LITERALS, sole_mail};
-use super::{Entry, Rule, Update};
+use super::{Rule, RuleClause, Update};
 use crate::learn::Strength;
 use crate::learn::filing::examples::Slot;
 use crate::learn::filing::{Clause, ClauseState, Literal, Restriction, Template};
@@ -36,7 +36,11 @@ impl Update<'_> {
             self.report(self.place, |show| {
                 format!("widened {} to {}", show(old.clause()), show(&clause))
             });
-            rule.entries.push(Entry::new(clause, Origin::Learned, self.features.message.arrived));
+            rule.entries.push(RuleClause::new(
+                clause,
+                Origin::Learned,
+                self.features.message.arrived,
+            ));
         } else if may_add && let Some(clause) = self.new_clause(rule, &ranked) {
             self.add(rule, clause, Origin::Learned);
         } else {
@@ -68,7 +72,7 @@ impl Update<'_> {
     /// for the message and for the mail that only this clause covers.
     fn replacement(&self, rule: &Rule, ranked: &[Ranked]) -> Option<(usize, Clause)> {
         let coverage = self.coverage(rule);
-        let may_change = |entry: &Entry| {
+        let may_change = |entry: &RuleClause| {
             entry.is_learned()
                 && (entry.state() == ClauseState::Trial || !self.allows(Restriction::NoDisjunction))
         };

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use super::entry::Origin;
-use super::{Entry, Rule};
+use super::rule_clause::Origin;
+use super::{Rule, RuleClause};
 use crate::learn::filing::{Clause, RuleEdit};
 
 impl Rule {
@@ -29,7 +29,7 @@ impl Rule {
     fn set(&mut self, clause: Clause, origin: Origin) {
         match self.position(&clause) {
             Some(at) => self.entries[at].origin = origin,
-            None => self.entries.push(Entry::new(clause, origin, 0)),
+            None => self.entries.push(RuleClause::new(clause, origin, 0)),
         }
     }
 

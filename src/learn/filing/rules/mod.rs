@@ -3,25 +3,25 @@
 
 mod cover;
 mod edit;
-mod entry;
 pub mod ranking;
+mod rule_clause;
 mod uncover;
 mod update;
 
 use serde::{Deserialize, Serialize};
 
-pub use entry::{Entry, mail_of};
+pub use rule_clause::{RuleClause, mail_of};
 pub use update::Update;
 
 use super::ClauseState;
 use super::accuracy::Accuracy;
 use super::examples::Examples;
 use super::features::Features;
-use super::folders::Place;
+use super::folders::FolderIndex;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rule {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RuleClause>,
     /// Right predictions since the last wrong one.
     pub run: u32,
     pub accuracy: Accuracy,
@@ -29,7 +29,7 @@ pub struct Rule {
 
 impl Rule {
     /// The most trusted clause that matches and is not disabled.
-    pub fn best_match(&self, features: &Features) -> Option<&Entry> {
+    pub fn best_match(&self, features: &Features) -> Option<&RuleClause> {
         let acting = self.entries.iter().filter(|entry| entry.state() != ClauseState::Disabled);
         acting
             .filter(|entry| entry.matches(features))
@@ -37,8 +37,8 @@ impl Rule {
     }
 
     /// Drops the learned clauses that match a withdrawn message and nothing else in the folder.
-    pub fn drop_baseless(&mut self, features: &Features, place: Place, examples: &Examples) {
-        let baseless = |entry: &Entry| entry.retained_mail(place, examples).is_empty();
+    pub fn drop_baseless(&mut self, features: &Features, place: FolderIndex, examples: &Examples) {
+        let baseless = |entry: &RuleClause| entry.retained_mail(place, examples).is_empty();
         self.entries
             .retain(|entry| !(entry.is_learned() && entry.matches(features) && baseless(entry)));
     }
@@ -61,17 +61,17 @@ pub struct Rules(Vec<Rule>);
 /// A folder's best matching clause.
 #[derive(Clone, Copy)]
 pub struct Match<'a> {
-    pub place: Place,
+    pub place: FolderIndex,
     pub rule: &'a Rule,
-    pub entry: &'a Entry,
+    pub entry: &'a RuleClause,
 }
 
 impl Rules {
-    pub fn get(&self, place: Place) -> Option<&Rule> {
+    pub fn get(&self, place: FolderIndex) -> Option<&Rule> {
         self.0.get(usize::from(place))
     }
 
-    pub fn of(&mut self, place: Place) -> &mut Rule {
+    pub fn of(&mut self, place: FolderIndex) -> &mut Rule {
         if self.0.len() <= usize::from(place) {
             self.0.resize_with(usize::from(place) + 1, Rule::default);
         }
@@ -80,7 +80,7 @@ impl Rules {
 
     /// The rules that match, in the order in which they apply: the most trusted first.
     pub fn matches(&self, features: &Features) -> Vec<Match<'_>> {
-        let mut matches: Vec<_> = (0..Place::MAX)
+        let mut matches: Vec<_> = (0..FolderIndex::MAX)
             .zip(&self.0)
             .filter_map(|(place, rule)| {
                 Some(Match { place, rule, entry: rule.best_match(features)? })
@@ -92,9 +92,9 @@ impl Rules {
 
     /// Enters the message in the record of every clause that matches it, and returns the other
     /// folders whose rules claimed it.
-    pub fn score(&mut self, features: &Features, truth: Place) -> Vec<Place> {
+    pub fn score(&mut self, features: &Features, truth: FolderIndex) -> Vec<FolderIndex> {
         let mut mistaken = Vec::new();
-        for (place, rule) in (0..Place::MAX).zip(&mut self.0) {
+        for (place, rule) in (0..FolderIndex::MAX).zip(&mut self.0) {
             let right = place == truth;
             let mut matched = false;
             for entry in rule.entries.iter_mut().filter(|entry| entry.matches(features)) {
@@ -111,8 +111,8 @@ impl Rules {
     }
 
     /// Takes a message out of the counts of the clauses that match it.
-    pub fn unscore(&mut self, features: &Features, truth: Place) {
-        for (place, rule) in (0..Place::MAX).zip(&mut self.0) {
+    pub fn unscore(&mut self, features: &Features, truth: FolderIndex) {
+        for (place, rule) in (0..FolderIndex::MAX).zip(&mut self.0) {
             for entry in rule.entries.iter_mut().filter(|entry| entry.matches(features)) {
                 let count = if place == truth { &mut entry.right } else { &mut entry.wrong };
                 *count = count.saturating_sub(1);

@@ -9,7 +9,7 @@ use super::Rule;
 use crate::learn::filing::Template;
 use crate::learn::filing::examples::{Examples, Standing};
 use crate::learn::filing::features::{Features, Term};
-use crate::learn::filing::folders::{Folder, Place};
+use crate::learn::filing::folders::{Folder, FolderIndex};
 use crate::learn::math::dot;
 use crate::text::clip;
 
@@ -35,7 +35,7 @@ pub struct Ranked<'a> {
 pub struct Ranking<'a> {
     pub examples: &'a Examples,
     pub folder: &'a Folder,
-    pub place: Place,
+    pub place: FolderIndex,
     pub weights: &'a [f32],
 }
 

@@ -1,17 +1,17 @@
 //! Narrows a rule that claimed another folder's message.
 
-use super::entry::holds;
+use super::rule_clause::holds;
 use super::update::MAX_LITERALS;
 use super::{Rule, Update};
 use crate::learn::Strength;
 use crate::learn::filing::examples::Slot;
 use crate::learn::filing::features::key_of;
-use crate::learn::filing::folders::Place;
+use crate::learn::filing::folders::FolderIndex;
 use crate::learn::filing::{Clause, ClauseState, Literal, Restriction};
 
 impl Update<'_> {
     /// Returns whether the rule of `place` now leaves the message alone.
-    pub(super) fn uncover(&mut self, place: Place, rule: &mut Rule) -> bool {
+    pub(super) fn uncover(&mut self, place: FolderIndex, rule: &mut Rule) -> bool {
         let mut consistent = true;
         for at in (0..rule.entries.len()).rev() {
             let entry = &rule.entries[at];
@@ -49,7 +49,13 @@ impl Update<'_> {
 
     /// A clause that holds for `mail` and not for the message: by replacing a predicate if
     /// possible, else by adding one.
-    fn narrowed(&self, place: Place, rule: &Rule, at: usize, mail: &[Slot]) -> Option<Clause> {
+    fn narrowed(
+        &self,
+        place: FolderIndex,
+        rule: &Rule,
+        at: usize,
+        mail: &[Slot],
+    ) -> Option<Clause> {
         let entry = &rule.entries[at];
         let old = entry.clause();
         let spares: Vec<_> = (entry.spares.iter())

@@ -1,12 +1,12 @@
 //! Brings the rules back into agreement with the binding examples after a lesson.
 
-use super::entry::Origin;
 use super::ranking::{Ranked, Ranking};
-use super::{Entry, Rule, Rules, mail_of};
+use super::rule_clause::Origin;
+use super::{Rule, RuleClause, Rules, mail_of};
 use crate::learn::Strength;
 use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::features::Features;
-use crate::learn::filing::folders::{Folders, INBOX, Place};
+use crate::learn::filing::folders::{FolderIndex, Folders, INBOX};
 use crate::learn::filing::{Clause, ClauseState, Restriction, RuleChange};
 
 pub(super) const MAX_LITERALS: usize = 4;
@@ -17,7 +17,7 @@ const MAX_IDLE_CLAUSES: usize = 40;
 pub struct Update<'a> {
     pub features: &'a Features<'a>,
     pub slot: Slot,
-    pub place: Place,
+    pub place: FolderIndex,
     pub strength: Strength,
     pub examples: &'a mut Examples,
     pub folders: &'a Folders,
@@ -32,7 +32,7 @@ impl<'a> Update<'a> {
     pub fn apply(
         mut self,
         rules: &mut Rules,
-        mistaken: &[Place],
+        mistaken: &[FolderIndex],
         whole_source: bool,
     ) -> Vec<RuleChange> {
         let mut consistent = true;
@@ -59,20 +59,20 @@ impl<'a> Update<'a> {
         !self.grammar.contains(&restriction)
     }
 
-    pub(super) fn rank(&self, place: Place, rule: &Rule) -> Vec<Ranked<'a>> {
+    pub(super) fn rank(&self, place: FolderIndex, rule: &Rule) -> Vec<Ranked<'a>> {
         let folder = &self.folders[place];
         Ranking { examples: self.examples, folder, place, weights: self.ranking_weights }
             .rank(self.features, rule)
     }
 
     /// The binding examples that the clause matches: those in `place`, and the others.
-    pub(super) fn mail(&self, clause: &Clause, place: Place) -> (Vec<Slot>, Vec<Slot>) {
+    pub(super) fn mail(&self, clause: &Clause, place: FolderIndex) -> (Vec<Slot>, Vec<Slot>) {
         let mail = mail_of(clause, self.examples, Standing::Binding);
         mail.into_iter().partition(|&slot| self.examples[slot].place == place)
     }
 
     /// It is new to the rule, and matches no other folder's binding mail.
-    pub(super) fn is_admissible(&self, clause: &Clause, place: Place, rule: &Rule) -> bool {
+    pub(super) fn is_admissible(&self, clause: &Clause, place: FolderIndex, rule: &Rule) -> bool {
         !rule.entries.iter().any(|entry| entry.clause().same_as(clause))
             && self.mail(clause, place).1.is_empty()
     }
@@ -110,13 +110,13 @@ impl<'a> Update<'a> {
 
     pub(super) fn add(&mut self, rule: &mut Rule, clause: Clause, origin: Origin) {
         self.report(self.place, |show| format!("added {}", show(&clause)));
-        rule.entries.push(Entry::new(clause, origin, self.features.message.arrived));
+        rule.entries.push(RuleClause::new(clause, origin, self.features.message.arrived));
     }
 
     /// `describe` is given the function with which to show clauses.
     pub(super) fn report(
         &mut self,
-        place: Place,
+        place: FolderIndex,
         describe: impl Fn(fn(&Clause) -> String) -> String,
     ) {
         self.changes.push(RuleChange {

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::history::{Kinds, Tally};
+use super::history::{Groups, Tally};
 use super::personal::Features;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::time::{DAY, Timestamp};
 
 /// What the owner does later than this is no lesson, unless it is a correction.
@@ -47,28 +47,28 @@ impl Fate {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Entry {
-    pub id: MessageId,
+pub(super) struct Delivery {
+    pub id: Identity,
     pub thread_key: Option<u64>,
     pub delivered: Timestamp,
     /// `Ranker::signs_of_life` at delivery.
     pub signs_of_life: u64,
-    pub kinds: Kinds,
+    pub groups: Groups,
     pub features: Features,
     pub log_odds: f32,
     pub fate: Fate,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Ledger {
+pub(super) struct Deliveries {
     /// In order of delivery.
-    pub entries: VecDeque<Entry>,
+    pub entries: VecDeque<Delivery>,
     /// The windows of the entries before this position have closed.
     closed: usize,
 }
 
-impl Ledger {
-    pub fn push(&mut self, entry: Entry) {
+impl Deliveries {
+    pub fn push(&mut self, entry: Delivery) {
         if self.entries.len() >= CAPACITY && self.closed > 0 {
             self.entries.pop_front();
             self.closed -= 1;
@@ -79,7 +79,7 @@ impl Ledger {
         self.entries.push_back(entry);
     }
 
-    pub fn position(&self, id: MessageId) -> Option<usize> {
+    pub fn position(&self, id: Identity) -> Option<usize> {
         self.entries.iter().rposition(|entry| entry.id == id)
     }
 

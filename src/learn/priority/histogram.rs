@@ -14,13 +14,13 @@ const MARGIN: f32 = 3.0;
 
 /// Histograms of the scores given at delivery.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct ScoreHistogram {
     wanted: [f32; BINS],
     ignored: [f32; BINS],
     pub lessons: u64,
 }
 
-impl Record {
+impl ScoreHistogram {
     /// `interest` runs from 0 for ignored mail to 1 for mail that was acted on.
     pub fn add(&mut self, log_odds: f32, interest: f32) {
         self.wanted.iter_mut().chain(&mut self.ignored).for_each(|count| *count *= FADE);

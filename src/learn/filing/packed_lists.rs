@@ -20,13 +20,13 @@ impl Span {
 
 /// Callers keep each list well under `u16::MAX` items.
 #[derive(Default)]
-pub struct Shelves<T> {
+pub struct PackedLists<T> {
     spans: HashMap<Key, Span>,
     items: Vec<T>,
     count: usize,
 }
 
-impl<T: Copy + Default> Shelves<T> {
+impl<T: Copy + Default> PackedLists<T> {
     /// The number of items under all keys.
     pub fn count(&self) -> usize {
         self.count
@@ -82,7 +82,7 @@ impl<T: Copy + Default> Shelves<T> {
 }
 
 /// Keys are stored in order, so that equal contents give equal bytes.
-impl<T: Copy + Serialize> Serialize for Shelves<T> {
+impl<T: Copy + Serialize> Serialize for PackedLists<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut spans: Vec<_> = self.spans.iter().map(|(&key, &span)| (key, span)).collect();
         spans.sort_unstable_by_key(|&(key, _)| key);
@@ -93,7 +93,7 @@ impl<T: Copy + Serialize> Serialize for Shelves<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Shelves<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for PackedLists<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (lengths, mut items) = <(Vec<(Key, u16)>, Vec<T>)>::deserialize(deserializer)?;
         items.shrink_to_fit();
@@ -118,19 +118,20 @@ mod tests {
     #[test]
     fn shelves_behave_like_separate_lists() {
         let mut random = fastrand::Rng::with_seed(3);
-        let mut shelves = Shelves::default();
+        let mut packed_lists = PackedLists::default();
         let mut lists = vec![Vec::new(); 300];
         for item in 0..30_000_u32 {
             let key = random.u32(..300);
-            shelves.push(key, item);
+            packed_lists.push(key, item);
             lists[key as usize].push(item);
             if item % 9000 == 0 {
-                shelves.retain(|_, item| *item % 3 > 0);
+                packed_lists.retain(|_, item| *item % 3 > 0);
                 lists.iter_mut().for_each(|list| list.retain(|item| item % 3 > 0));
-                shelves = postcard::from_bytes(&postcard::to_stdvec(&shelves).unwrap()).unwrap();
+                packed_lists =
+                    postcard::from_bytes(&postcard::to_stdvec(&packed_lists).unwrap()).unwrap();
             }
         }
-        assert!((0..).zip(&lists).all(|(key, list)| shelves.get(key) == list));
-        assert_eq!(shelves.count(), lists.iter().map(Vec::len).sum::<usize>());
+        assert!((0..).zip(&lists).all(|(key, list)| packed_lists.get(key) == list));
+        assert_eq!(packed_lists.count(), lists.iter().map(Vec::len).sum::<usize>());
     }
 }

@@ -9,9 +9,9 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::features::Key;
-use super::folders::Place;
+use super::folders::FolderIndex;
 use super::gate::Inputs;
-use crate::message::MessageId;
+use crate::message::Identity;
 use crate::time::{DAY, Timestamp};
 
 const REMEMBERED: usize = 1000;
@@ -43,10 +43,10 @@ pub enum Outcome {
 /// A guess of a folder other than INBOX.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Prediction {
-    pub id: MessageId,
+    pub id: Identity,
     pub at: Timestamp,
     pub source: Option<Key>,
-    pub place: Place,
+    pub place: FolderIndex,
     pub ground: Ground,
     pub inputs: Inputs,
     pub confidence: f32,
@@ -66,9 +66,9 @@ impl Prediction {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Record(VecDeque<Prediction>);
+pub struct Predictions(VecDeque<Prediction>);
 
-impl Record {
+impl Predictions {
     pub fn add(&mut self, prediction: Prediction) {
         if self.0.len() == REMEMBERED {
             self.0.pop_front();
@@ -76,7 +76,7 @@ impl Record {
         self.0.push_back(prediction);
     }
 
-    pub fn find(&mut self, id: MessageId) -> Option<&mut Prediction> {
+    pub fn find(&mut self, id: Identity) -> Option<&mut Prediction> {
         self.0.iter_mut().rev().find(|prediction| prediction.id == id)
     }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::learn::filing::accuracy::Accuracy;
 use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::features::{Features, Key, key_of};
-use crate::learn::filing::folders::Place;
+use crate::learn::filing::folders::FolderIndex;
 use crate::learn::filing::{Clause, ClauseState, Literal, Predicate, Template};
 use crate::time::Timestamp;
 
@@ -23,7 +23,7 @@ pub enum Origin {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub struct RuleClause {
     clause: Clause,
     /// The key of the first predicate, which spares most messages a full test.
     first: Key,
@@ -36,7 +36,7 @@ pub struct Entry {
     pub spares: Vec<Predicate>,
 }
 
-impl Entry {
+impl RuleClause {
     pub fn new(clause: Clause, origin: Origin, now: Timestamp) -> Self {
         Self {
             first: first_key(&clause),
@@ -101,7 +101,7 @@ impl Entry {
     }
 
     /// The examples in `place` that it matches, binding or not.
-    pub fn retained_mail(&self, place: Place, examples: &Examples) -> Vec<Slot> {
+    pub fn retained_mail(&self, place: FolderIndex, examples: &Examples) -> Vec<Slot> {
         let mut mail = mail_of(&self.clause, examples, Standing::Kept);
         mail.retain(|&slot| examples[slot].place == place);
         mail

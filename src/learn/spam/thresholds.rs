@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::counts::ByClass;
-use crate::message::MessageId;
+use crate::message::Identity;
 
 /// Nothing is junked before this many good and spam messages were scored and then taught.
 pub(super) const NEEDED: ByClass<u64> = [30, 10];
@@ -26,7 +26,7 @@ const NEEDED_TO_SUSPECT: u64 = 3;
 /// Good mail that was scored as spam.
 #[derive(Serialize, Deserialize)]
 struct FalseAlarm {
-    id: MessageId,
+    id: Identity,
     log_odds: f32,
     weight: f32,
     /// How many good messages came before it.
@@ -34,7 +34,7 @@ struct FalseAlarm {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct Thresholds {
     pub judged: ByClass<u64>,
     /// Good messages judged once spam was known. Earlier ones could hardly have been misjudged.
     tested: u64,
@@ -42,10 +42,10 @@ pub(super) struct Record {
     false_alarms: VecDeque<FalseAlarm>,
 }
 
-impl Record {
+impl Thresholds {
     /// `log_odds` is what the filter said before it was taught the message, and `weight` is how much
     /// that counts if it was a false alarm.
-    pub fn note(&mut self, id: MessageId, spam: bool, log_odds: f32, weight: f32) {
+    pub fn note(&mut self, id: Identity, spam: bool, log_odds: f32, weight: f32) {
         let good = self.judged[0];
         // Scores given before the filter knew good mail say nothing about the filter that acts.
         if !spam && log_odds > FLOOR - CLEARANCE && good >= NEEDED[0] / 2 {
@@ -56,7 +56,7 @@ impl Record {
         self.tested += u64::from(!spam && self.judged[1] >= NEEDED[1]);
     }
 
-    pub fn retract(&mut self, id: MessageId, spam: bool) {
+    pub fn retract(&mut self, id: Identity, spam: bool) {
         self.judged[usize::from(spam)] = self.judged[usize::from(spam)].saturating_sub(1);
         self.false_alarms.retain(|alarm| alarm.id != id);
     }
@@ -88,19 +88,19 @@ impl Record {
 mod tests {
     use super::*;
 
-    fn note_many(record: &mut Record, count: u64, spam: bool) {
-        (0..count).for_each(|_| record.note(MessageId(0), spam, -5.0, 1.0));
+    fn note_many(record: &mut Thresholds, count: u64, spam: bool) {
+        (0..count).for_each(|_| record.note(Identity(0), spam, -5.0, 1.0));
     }
 
     #[test]
     fn one_false_alarm_in_a_thousand_is_tolerated_and_old_ones_expire() {
-        let mut record = Record::default();
+        let mut record = Thresholds::default();
         note_many(&mut record, 10, true);
         note_many(&mut record, 1500, false);
-        record.note(MessageId(1), false, 9.0, 1.0);
-        record.note(MessageId(2), false, 8.0, 0.1);
+        record.note(Identity(1), false, 9.0, 1.0);
+        record.note(Identity(2), false, 8.0, 0.1);
         assert!(record.junk_threshold() < Some(3.0));
-        record.note(MessageId(3), false, 7.0, 1.0);
+        record.note(Identity(3), false, 7.0, 1.0);
         assert_eq!(record.junk_threshold(), Some(7.0 + CLEARANCE));
         note_many(&mut record, WINDOW, false);
         assert!(record.junk_threshold() < Some(3.0));
@@ -108,7 +108,7 @@ mod tests {
 
     #[test]
     fn good_mail_from_before_any_spam_does_not_lower_the_threshold() {
-        let mut record = Record::default();
+        let mut record = Thresholds::default();
         note_many(&mut record, 2000, false);
         note_many(&mut record, 10, true);
         assert!(record.junk_threshold() > Some(4.5));
