@@ -91,11 +91,6 @@ impl Role {
     }
 }
 
-/// A folder's name, then its parent's, and so on up.
-pub fn lineage(name: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(name), |name| name.rsplit_once('/').map(|(parent, _)| parent))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,12 +4,14 @@
 pub mod account;
 mod allocator;
 pub mod backup;
+pub mod bounded_map;
 pub mod cli;
 pub mod config;
 pub mod daemon;
 pub mod decide;
 pub mod digest;
 pub mod export;
+pub mod flags;
 pub mod folder_role;
 pub mod http;
 pub mod imap;

@@ -21,6 +21,11 @@ pub fn clip(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
+/// A folder's name, then its parent's, and so on up.
+pub fn lineage(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(name), |name| name.rsplit_once('/').map(|(parent, _)| parent))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -244,7 +244,21 @@ fn a_link_is_deceptive_when_it_shows_another_site() {
 #[test]
 fn an_organisation_is_the_registered_part_of_a_host() {
     assert_eq!(
-        ["a.b.example.org", "mx.example.co.uk", "localhost"].map(organisation),
-        ["example.org", "example.co.uk", "localhost"]
+        ["a.b.example.org", "mx.example.co.uk", "localhost", "www.one.github.io"].map(organisation),
+        ["example.org", "example.co.uk", "localhost", "one.github.io"]
     );
+}
+
+#[test]
+fn a_thread_keeps_its_root_however_long_it_grows() {
+    let at_depth = |depth: usize| {
+        let references: String =
+            (0..depth).map(|number| format!(" <{number}@x.example>")).collect();
+        let raw = format!("In-Reply-To: <{}@x.example>\nReferences:{references}\n\n", depth - 1);
+        Message::parse(raw.as_bytes(), Identity(0), 0).ancestors
+    };
+    for depth in [2, 11, 12, 13, 200] {
+        assert_eq!(at_depth(depth).last(), at_depth(1).last(), "{depth}");
+        assert_eq!(at_depth(depth + 1)[2], at_depth(depth)[0], "the parents come first");
+    }
 }

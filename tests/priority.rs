@@ -1,8 +1,7 @@
 //! The priority learner, driven as the daemon drives it.
 
-use mailroost::learn::priority::{
-    GlobalModel, Observation, PriorityEstimate, PrioritySettings, Ranker,
-};
+use mailroost::config::PrioritySettings;
+use mailroost::learn::priority::{GlobalModel, Observation, PriorityEstimate, Ranker};
 use mailroost::learn::{Attention, FolderId};
 use mailroost::message::{Identity, Message};
 use mailroost::replay::priority_score::PriorityScore;

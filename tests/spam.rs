@@ -1,6 +1,7 @@
 //! The spam filter on generated mail.
 
-use mailroost::learn::spam::{Member, SpamEstimate, SpamFilter, SpamSettings};
+use mailroost::config::{Member, SpamSettings};
+use mailroost::learn::spam::{SpamEstimate, SpamFilter};
 use mailroost::learn::{Strength, Verdict};
 use mailroost::message::{Identity, Message};
 

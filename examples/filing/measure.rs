@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use mailroost::config::Restriction;
 use mailroost::learn::filing::fit::Account;
-use mailroost::learn::filing::{Filer, FilingEstimate, FilingSettings, Restriction, Tuning};
+use mailroost::learn::filing::{Filer, FilingEstimate, FilingSettings, Tuning};
 use mailroost::learn::{Filing, FolderId, Settings, Strength};
 use mailroost::replay::filing_score::{FilingScore, FilingTally, percent};
 use mailroost::replay::{Replayer, StoredMail};

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use mailroost::learn::spam::{Member, SpamFilter, SpamSettings};
+use mailroost::config::{Member, SpamSettings};
+use mailroost::learn::spam::SpamFilter;
 use mailroost::learn::{Strength, Verdict};
 use mailroost::replay::spam_score::SpamScore;
 use mailroost::replay::{Kind, StoredMail, source};

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::{Event, Ledger};
 use crate::config::{AccountConfig, FolderMode};
-use crate::folder_role::{Role, lineage};
+use crate::folder_role::Role;
 use crate::imap::Listed;
 use crate::learn::FolderId;
 use crate::observe::{Folder, Phase};
-use crate::text::printable;
+use crate::text::{lineage, printable};
 use crate::time::Timestamp;
 
 impl Ledger {

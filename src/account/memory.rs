@@ -7,7 +7,7 @@ use super::event::Effect;
 use super::retention::{self, Example};
 use crate::config::AccountConfig;
 use crate::folder_role::Role;
-use crate::learn::{Lesson, Models};
+use crate::learn::{Lesson, Models, Settings};
 use crate::message::Message;
 use crate::observe::Folders;
 use crate::store::{self, Batch, Key, PIECE_BYTES, Result, Space, Store};
@@ -98,9 +98,10 @@ impl Memory {
     }
 
     pub fn configure(&mut self, folders: &Folders, config: &AccountConfig) {
-        self.models.configure(
-            &config.learner_settings(folders.iter().map(|(_, folder)| folder.name.as_str())),
-        );
+        self.models.configure(&Settings::of(
+            config,
+            folders.iter().map(|(_, folder)| folder.name.as_str()),
+        ));
     }
 
     /// Slow upkeep that no lesson waits for.

@@ -79,6 +79,7 @@ pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<
         let previous = previous.transpose().context("cannot set the present store aside")?;
         target.parent().map_or(Ok(()), store::create_private)?;
         std::fs::rename(directory.keep(), &target)?;
+        std::fs::File::open(target.join(".."))?.sync_all()?;
         report.restored.push(Restored { account: name.to_owned(), taken: origin.taken, previous });
     }
     Ok(report)

@@ -18,6 +18,7 @@ use clap::Parser;
 
 use crate::config::{self, Config};
 use crate::daemon::{self, Mode, control, state_dir};
+use crate::learn::Settings;
 use crate::learn::filing::RuleEdit;
 use crate::replay;
 use crate::request::{Answer, Request};
@@ -111,8 +112,10 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
             // The shipped defaults, unless a config is named.
             let config = file.map(|file| load(Some(file))).transpose()?;
             let settings = match &config {
-                Some(config) => config.accounts[config.pick_account(account)?]
-                    .learner_settings(std::iter::empty()),
+                Some(config) => Settings::of(
+                    &config.accounts[config.pick_account(account)?],
+                    std::iter::empty(),
+                ),
                 None => Default::default(),
             };
             Answer::of(replay::run(&path, &replay::Options { lesson_delay, trace, settings })?)?

@@ -8,17 +8,11 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Secret;
-use crate::daemon::HookConfig;
-use crate::digest::TimeOfDay;
-use crate::folder_role::lineage;
-use crate::http;
-use crate::learn::Settings;
-use crate::learn::filing::{FilingSettings, Restriction};
-use crate::learn::priority::PrioritySettings;
-use crate::learn::spam::SpamSettings;
-use crate::managesieve::SieveConfig;
-use crate::oauth::OauthConfig;
+use super::{
+    HookConfig, OauthConfig, PrioritySettings, Secret, SieveConfig, SpamSettings, TimeOfDay,
+};
+use crate::text::lineage;
+use crate::{flags, http};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -105,6 +99,15 @@ pub enum FolderMode {
     Exclude,
 }
 
+/// A form of rule that the learner may be told to do without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Restriction {
+    NoNegation,
+    NoConjunction,
+    NoDisjunction,
+}
+
 impl Default for AccountConfig {
     fn default() -> Self {
         Self {
@@ -124,7 +127,7 @@ impl Default for AccountConfig {
             poll_interval: None,
             sweep_interval: Duration::from_secs(60),
             timeout: Duration::from_secs(60),
-            precision: FilingSettings::default().precision,
+            precision: 0.95,
             rules_only: false,
             grammar: Vec::new(),
             folders: BTreeMap::new(),
@@ -156,26 +159,6 @@ impl AccountConfig {
 
     pub fn folder_precision(&self, folder: &str) -> f64 {
         self.inherited(folder, |config| config.precision).unwrap_or(self.precision)
-    }
-
-    /// The learners' settings for an account that has these folders.
-    pub fn learner_settings<'a>(&self, folders: impl Iterator<Item = &'a str>) -> Settings {
-        let folder_precision = folders
-            .filter_map(|name| {
-                Some((name.to_owned(), self.inherited(name, |config| config.precision)?))
-            })
-            .collect();
-        let mut priority = self.priority.clone();
-        if self.username.contains('@') {
-            priority.own_addresses.push(self.username.to_lowercase());
-        }
-        let filing = FilingSettings {
-            precision: self.precision,
-            folder_precision,
-            rules_only: self.rules_only,
-            grammar: self.grammar.clone(),
-        };
-        Settings { filing, spam: self.spam.clone(), priority }
     }
 
     /// The setting of the folder or of its nearest ancestor that has one.
@@ -241,7 +224,7 @@ impl AccountConfig {
         }
         let mark = &self.priority.mark;
         ensure!(
-            mark.is_empty() || crate::imap::is_safe_mark(mark),
+            mark.is_empty() || flags::is_safe_mark(mark),
             "`priority.mark` is {mark:?}; it must be `\\Flagged` or one IMAP keyword, such as `$Important`, and no junk keyword"
         );
         Ok(())

@@ -1,23 +1,35 @@
 //! The settings, from a TOML file and the environment. Doc comments here are the config reference.
 
 mod account;
+mod dashboard;
+mod hook;
 pub mod keys;
 mod load;
+mod oauth;
+mod priority;
 mod secret;
+mod sieve;
+mod spam;
+mod time_of_day;
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use account::{AccountConfig, FolderConfig, FolderMode, Security};
+pub use account::{AccountConfig, FolderConfig, FolderMode, Restriction, Security};
+pub use dashboard::{DashboardConfig, PublicUrl};
+pub use hook::{HookConfig, HookFormat};
 pub use load::{SYSTEM_FILE, check_account_name, default_file, load, parse};
+pub use oauth::{OauthConfig, Provider};
+pub use priority::PrioritySettings;
 pub use secret::Secret;
-
-use crate::daemon::MetricsConfig;
-use crate::web::DashboardConfig;
+pub use sieve::SieveConfig;
+pub use spam::{Member, SpamSettings};
+pub use time_of_day::TimeOfDay;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -29,6 +41,14 @@ pub struct Config {
     pub accounts: BTreeMap<String, AccountConfig>,
     pub dashboard: DashboardConfig,
     pub metrics: MetricsConfig,
+}
+
+/// Prometheus metrics and a health endpoint.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct MetricsConfig {
+    /// Serve `/metrics` and `/health` here, such as `"127.0.0.1:9154"`. A change needs a restart.
+    pub listen: Option<SocketAddr>,
 }
 
 impl Config {

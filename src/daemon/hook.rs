@@ -6,15 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::Receiver;
 
 use super::Account;
 use crate::account::Important;
-use crate::config::Secret;
+use crate::config::{HookConfig, HookFormat};
 use crate::http;
 use crate::text::printable;
 
@@ -22,44 +20,6 @@ use crate::text::printable;
 pub(super) const QUEUE: usize = 100;
 /// After a stop signal, the time given to those that wait.
 const STOP_GRACE: Duration = Duration::from_secs(5);
-
-/// What to call when important mail arrives.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct HookConfig {
-    /// A program and its arguments, run without a shell. It reads one JSON line on standard input.
-    pub command: Vec<String>,
-    /// An address to POST to.
-    pub url: Option<Secret>,
-    /// What is posted: the same JSON, or a line of text, as ntfy expects.
-    pub format: HookFormat,
-    /// Sent to `url` as a bearer token.
-    pub token: Option<Secret>,
-    /// How long one call may take.
-    #[serde(with = "humantime_serde")]
-    #[schemars(with = "String")]
-    pub timeout: Duration,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum HookFormat {
-    Json,
-    Text,
-}
-
-impl Default for HookConfig {
-    fn default() -> Self {
-        let timeout = Duration::from_secs(10);
-        Self { command: Vec::new(), url: None, format: HookFormat::Json, token: None, timeout }
-    }
-}
-
-impl HookConfig {
-    pub fn is_set(&self) -> bool {
-        !self.command.is_empty() || self.url.is_some()
-    }
-}
 
 impl Account {
     /// Never waits. Called once the judgement is on disk, so no message is announced twice.

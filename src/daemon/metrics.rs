@@ -1,7 +1,6 @@
 //! `/metrics` for Prometheus and `/health`. They ask for no login, so they tell only account names and counts.
 
 use std::fmt::Write;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -10,20 +9,11 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::get;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::{Account, Accounts};
+use crate::config::MetricsConfig;
 use crate::folder_role::Role;
 use crate::request::status::{self, FolderLine, Status};
-
-/// Prometheus metrics and a health endpoint.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct MetricsConfig {
-    /// Serve `/metrics` and `/health` here, such as `"127.0.0.1:9154"`. A change needs a restart.
-    pub listen: Option<SocketAddr>,
-}
 
 /// The status is missing while the account's store cannot be used.
 type Measure = fn(&Account, Option<&Status>) -> Option<u64>;

@@ -20,9 +20,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 pub use account::{Account, Condition, Mode, Task};
 pub use accounts::Accounts;
-pub use hook::HookConfig;
 pub use login::Login;
-pub use metrics::MetricsConfig;
 
 use crate::config::Config;
 use state_dir::StateLock;

@@ -1,7 +1,7 @@
 //! The daily digest: a message in INBOX that lists what was moved, so that nothing vanishes unnoticed.
 
 mod letter;
-mod schedule;
+
 mod seal;
 
 use std::path::{Path, PathBuf};
@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-pub use schedule::TimeOfDay;
 pub use seal::is_digest;
 
 use crate::account::{Journal, Ledger, Record, State};
+use crate::config::TimeOfDay;
 use crate::daemon::{Account, Task};
 use crate::observe::Index;
 use crate::private_file;

@@ -13,9 +13,6 @@ use selection::TrustedClause;
 
 use crate::learn::filing::ClauseReport;
 
-/// Set on the mail that exported rules file, so that the daemon does not learn from itself.
-pub const KEYWORD: &str = "$MailroostSieve";
-
 /// Headers by which a server calls a message spam, and how their values then begin.
 const SPAM_MARKS: [(&str, &str); 7] = [
     ("X-Spam", "yes"),

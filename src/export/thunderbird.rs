@@ -1,9 +1,10 @@
 //! Thunderbird's `msgFilterRules.dat`, as `nsMsgFilterList.cpp` and `nsMsgSearchTerm.cpp` read it.
 
 use super::{
-    Account, DELIVERY_HEADERS, DMARC_FAILURE, Folder, Inexpressible, KEYWORD, SPAM_MARKS,
-    TrustedClause, Writer,
+    Account, DELIVERY_HEADERS, DMARC_FAILURE, Folder, Inexpressible, SPAM_MARKS, TrustedClause,
+    Writer,
 };
+use crate::flags::SIEVE_KEYWORD;
 use crate::learn::filing::{Literal, Template};
 
 const MAX_FILTERS_PER_CLAUSE: usize = 8;
@@ -65,7 +66,7 @@ impl Writer for Filters<'_> {
             true => term(&format!("\"{}\"", DMARC_FAILURE.0), "doesn't contain", DMARC_FAILURE.1)?,
             false => String::new(),
         };
-        let (uri, tag) = (self.uri(entry.folder)?, KEYWORD.to_lowercase());
+        let (uri, tag) = (self.uri(entry.folder)?, SIEVE_KEYWORD.to_lowercase());
         let actions: &[_] = match entry.folder.is_inbox() {
             true => &[("action", "Stop execution")],
             false => &[

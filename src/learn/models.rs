@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Lesson;
 use super::filing::{Filer, FilingEstimate, FilingSettings, RuleChange};
-use super::priority::{PriorityEstimate, PrioritySettings, Ranker};
-use super::spam::{SpamEstimate, SpamFilter, SpamSettings};
+use super::priority::{PriorityEstimate, Ranker};
+use super::spam::{SpamEstimate, SpamFilter};
+use crate::config::{AccountConfig, PrioritySettings, SpamSettings};
 use crate::message::Message;
 use crate::time::Timestamp;
 
@@ -14,6 +15,26 @@ pub struct Settings {
     pub filing: FilingSettings,
     pub spam: SpamSettings,
     pub priority: PrioritySettings,
+}
+
+impl Settings {
+    /// For an account that has folders of these names.
+    pub fn of<'a>(config: &AccountConfig, folders: impl Iterator<Item = &'a str>) -> Self {
+        let folder_precision = folders
+            .map(|name| (name.to_owned(), config.folder_precision(name)))
+            .filter(|&(_, precision)| precision != config.precision);
+        let filing = FilingSettings {
+            precision: config.precision,
+            folder_precision: folder_precision.collect(),
+            rules_only: config.rules_only,
+            grammar: config.grammar.clone(),
+        };
+        let mut priority = config.priority.clone();
+        if config.username.contains('@') {
+            priority.own_addresses.push(config.username.to_lowercase());
+        }
+        Self { filing, spam: config.spam.clone(), priority }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -3,30 +3,13 @@
 mod client;
 
 use anyhow::{Result, ensure};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::config::AccountConfig;
 use crate::imap::Credential;
 use client::{Client, string};
 
 const SCRIPT: &str = "mailroost";
-
-/// Uploading rules as a Sieve script.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct SieveConfig {
-    /// The ManageSieve port on `host`.
-    pub port: u16,
-    /// Have the daemon upload the script whenever the rules change.
-    pub keep_updated: bool,
-}
-
-impl Default for SieveConfig {
-    fn default() -> Self {
-        Self { port: 4190, keep_updated: false }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]

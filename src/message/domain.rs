@@ -1,16 +1,9 @@
 //! Host names.
 
-/// The part of a host name that one party registered, guessed without the public suffix list.
+/// The part of a host name that one party registered, by the public suffix list.
 pub fn organisation(host: &str) -> &str {
     let host = host.trim_end_matches('.');
-    let mut labels = host.rsplit('.');
-    let under_country = labels.next().is_some_and(|top| top.len() == 2)
-        && matches!(
-            labels.next(),
-            Some("ac" | "co" | "com" | "edu" | "gov" | "ne" | "net" | "or" | "org")
-        );
-    let dots = if under_country { 2 } else { 1 };
-    host.rmatch_indices('.').nth(dots).map_or(host, |(dot, _)| &host[dot + 1..])
+    psl::domain_str(host).unwrap_or(host)
 }
 
 /// The host that a lower-cased link leads to, or that a reader would take it to lead to.

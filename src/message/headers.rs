@@ -52,7 +52,9 @@ pub(super) fn read(fields: &[Field], message: &mut Message) {
         let mut hops = fields.iter().filter(|field| field.name == "received");
         message.signals.relayed_by_sender = hops.any(|hop| came_from(&hop.lower_case(), sender));
     }
-    message.ancestors.truncate(MAX_ANCESTORS);
+    if message.ancestors.len() > MAX_ANCESTORS {
+        message.ancestors.drain(MAX_ANCESTORS - 1..message.ancestors.len() - 1);
+    }
     message.delivered_to.truncate(MAX_DELIVERY_ADDRESSES);
 }
 
@@ -88,7 +90,9 @@ fn note(field: &Field, message: &mut Message) {
         }
         "references" => {
             let ids = String::from_utf8_lossy(field.value);
-            message.ancestors.extend(bracketed(&ids).rev().take(MAX_ANCESTORS).map(thread_key));
+            let mut ids = bracketed(&ids);
+            let root = ids.next();
+            message.ancestors.extend(ids.rev().take(MAX_ANCESTORS).chain(root).map(thread_key));
         }
         "list-unsubscribe" | "list-post" | "mailing-list" | "feedback-id" => {
             message.signals.bulk = true

@@ -62,7 +62,8 @@ pub struct Message {
     pub body_words: Words,
     /// `Message-ID`, without its brackets.
     pub message_id: Option<String>,
-    /// Hashes of the ids in `In-Reply-To` and `References`, the direct parent first.
+    /// Hashes of the ids in `In-Reply-To` and `References`, the direct parent first and the
+    /// thread's root last.
     pub ancestors: Vec<u64>,
     pub signals: Signals,
     pub attachments: u8,

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 
 use super::endpoint::{self, Grant};
-use super::{OauthConfig, Provider};
+use crate::config::{OauthConfig, Provider};
 use crate::prompt;
 use crate::text::printable;
 

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use super::OauthConfig;
 use super::endpoint::{self, Grant, Refusal, Seconds};
+use crate::config::OauthConfig;
 use crate::text::printable;
 
 const GRANT_TYPE: &str = "urn:ietf:params:oauth:grant-type:device_code";

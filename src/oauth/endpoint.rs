@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::OauthConfig;
+use crate::config::OauthConfig;
 use crate::config::Secret;
 use crate::http;
 use crate::text::{clip, printable};

@@ -3,26 +3,12 @@
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
+use crate::flags::Flags;
 use crate::learn::{FolderId, Lesson};
 use crate::message::Identity;
 use crate::time::Timestamp;
 
 bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-    pub struct Flags: u16 {
-        const SEEN = 1;
-        const ANSWERED = 1 << 1;
-        const FLAGGED = 1 << 2;
-        const DELETED = 1 << 3;
-        const FORWARDED = 1 << 4;
-        const JUNK = 1 << 5;
-        const NOT_JUNK = 1 << 6;
-        /// The account's importance mark.
-        const MARK = 1 << 7;
-        /// Filed by the exported Sieve script.
-        const SIEVE = 1 << 8;
-    }
-
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Marks: u8 {
         /// mailroost or its Sieve script put it where it is.
@@ -33,16 +19,6 @@ bitflags! {
         /// It vanished and has not yet been looked for everywhere.
         const UNEXPLAINED = 1 << 3;
     }
-}
-
-impl Flags {
-    /// Any of these means that the owner has dealt with the message.
-    pub const TOUCHED: Self = Self::SEEN
-        .union(Self::ANSWERED)
-        .union(Self::FLAGGED)
-        .union(Self::DELETED)
-        .union(Self::FORWARDED)
-        .union(Self::JUNK);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

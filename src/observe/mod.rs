@@ -14,10 +14,11 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
-pub use entry::{Entry, Errand, Flags, History, Marks, Place, Sighting};
+pub use entry::{Entry, Errand, History, Marks, Place, Sighting};
 pub use folder::{Folder, FolderStatus, Folders, Phase};
 pub use index::{Index, PageKey};
 
+pub use crate::flags::Flags;
 use crate::learn::Attention;
 use crate::message::Identity;
 use crate::time::Timestamp;

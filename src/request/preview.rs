@@ -65,8 +65,10 @@ pub fn preview(account: &Account, limit: usize) -> Result<Report> {
     let letters = packed.into_iter().filter_map(|(_, index, folder, bytes)| {
         Some(Letter { folder, index, message: store::decompress(&bytes.ok()?).ok()? })
     });
-    let settings =
-        account.config.learner_settings(folders.iter().map(|folder| folder.name.as_str()));
+    let settings = crate::learn::Settings::of(
+        &account.config,
+        folders.iter().map(|folder| folder.name.as_str()),
+    );
     Ok(Report {
         skipped,
         ..replay::run_letters(&folders, letters, &Options { settings, ..Options::default() })?

@@ -1,6 +1,6 @@
 //! Mail providers whose servers are known.
 
-use crate::oauth::Provider;
+use crate::config::Provider;
 
 pub struct Known {
     /// IMAP over TLS on port 993.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
-use super::database::{self, FILES};
+use super::database::{Database, FILES, SYNCED_BLOB_KEY};
 use super::{Result, Store, codec};
 
 /// A smaller file is not worth the work.
@@ -21,8 +21,7 @@ const SIZE_KEY: [u8; 2] = [0, 1];
 impl Store {
     pub(super) fn compact_if_bloated(&mut self) -> Result<()> {
         let (current, fresh) = (self.directory.join(FILES), self.directory.join("compacted"));
-        let compacted: u64 =
-            self.database()?.get(SIZE_KEY)?.map_or(Ok(0), |size| codec::decode(&size))?;
+        let compacted = self.database()?.number(&SIZE_KEY)?;
         if file_size(&current)? < LEAST_BYTES.max(compacted * 3 / 2) {
             return Ok(());
         }
@@ -36,7 +35,7 @@ impl Store {
         let _ = fs::remove_dir_all(&fresh);
         if let Err(error) = exchanged {
             tracing::warn!("the store could not be compacted, and stays as it is: {error}");
-            self.database()?.insert(SIZE_KEY, codec::encode(&file_size(&current)?)?)?;
+            self.database()?.insert(&SIZE_KEY, codec::encode(&file_size(&current)?)?)?;
         }
         Ok(())
     }
@@ -45,12 +44,14 @@ impl Store {
     fn copy_into(&mut self, fresh: &Path) -> Result<()> {
         let mut next = Some(Bound::Unbounded);
         while let Some(start) = next.take() {
-            let (target, _) = database::open(fresh, 0)?;
+            let target = Database::open(fresh, 0)?;
             let (mut copied, mut flushed) = (0, 0);
-            for item in self.database()?.range::<sled::IVec, _>((start, Bound::Unbounded)) {
+            for item in self.database()?.range::<sled::IVec>((start, Bound::Unbounded)) {
                 let (key, value) = item?;
                 copied += value.len();
-                target.insert(&key, value)?;
+                if key != SYNCED_BLOB_KEY {
+                    target.insert(&key, value)?;
+                }
                 if copied > SLICE_BYTES {
                     next = Some(Bound::Excluded(key));
                     break;
@@ -60,14 +61,13 @@ impl Store {
                     flushed = copied;
                 }
             }
-            target.insert(SIZE_KEY, codec::encode(&file_size(fresh)?)?)?;
-            target.flush()?;
+            target.insert(&SIZE_KEY, codec::encode(&file_size(fresh)?)?)?;
+            target.sync()?;
             drop(target);
             self.close(false)?;
         }
         // Waits until sled has let go of the copy, and checks it.
-        database::open(fresh, self.flushes)?;
-        Ok(File::open(fresh)?.sync_all()?)
+        Database::open(fresh, self.commits)?.sync_names()
     }
 }
 

@@ -46,6 +46,7 @@ impl Seal {
         if line.is_empty() {
             seal.record(0)?;
             seal.0.sync_all()?;
+            File::open(directory.join(".."))?.sync_all()?;
             return Ok((seal, 0));
         }
         let line = String::from_utf8_lossy(&line);
@@ -54,13 +55,13 @@ impl Seal {
             (Some(Ok(found)), _) if found > FORMAT => {
                 Err(Error::Newer { path: directory.to_owned(), found })
             }
-            (Some(Ok(FORMAT)), Some(Ok(flushes))) => Ok((seal, flushes)),
+            (Some(Ok(FORMAT)), Some(Ok(commits))) => Ok((seal, commits)),
             _ => Err(Error::Damaged(format!("{} is unreadable", path.display()))),
         }
     }
 
-    /// Needs no flush of its own: it may lag behind the database, but never leads it.
-    pub fn record(&self, flushes: u64) -> io::Result<()> {
-        self.0.write_all_at(format!("{FORMAT} {flushes:020}\n").as_bytes(), 0)
+    /// Needs no sync of its own: it may lag behind the database, and is written only once that is on the disk.
+    pub fn record(&self, commits: u64) -> io::Result<()> {
+        self.0.write_all_at(format!("{FORMAT} {commits:020}\n").as_bytes(), 0)
     }
 }

@@ -18,13 +18,13 @@ pub use codec::{compress, decompress};
 pub use directory::{create_private, set_aside};
 pub use dump::Row;
 
+use database::Database;
 use directory::Seal;
 
 /// The layout of everything but the model checkpoint, which has its own version and can be rebuilt.
 pub const FORMAT: u32 = 1;
 /// sled wastes disk on values much larger than this.
 pub const PIECE_BYTES: usize = 4000;
-const FLUSH_COUNT_KEY: [u8; 1] = [0];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -121,21 +121,25 @@ impl Value {
 
 pub struct Store {
     /// Opened when it is needed.
-    database: Mutex<Option<sled::Db>>,
+    database: Mutex<Option<Database>>,
     directory: PathBuf,
     seal: Seal,
-    flushes: u64,
+    commits: u64,
 }
 
 impl Store {
     pub fn open(directory: &Path) -> Result<Self> {
-        let (seal, sealed_flushes) = Seal::open(directory)?;
-        let (database, flushes) = database::open(&directory.join(database::FILES), sealed_flushes)?;
+        let (seal, sealed_commits) = Seal::open(directory)?;
+        let database = Database::open(&directory.join(database::FILES), sealed_commits)?;
+        let commits = database.commits()?;
+        if sealed_commits == 0 {
+            database.sync_names()?;
+        }
         Ok(Self {
             database: Mutex::new(Some(database)),
             directory: directory.to_owned(),
             seal,
-            flushes,
+            commits,
         })
     }
 
@@ -151,12 +155,12 @@ impl Store {
         self.database.lock().is_some()
     }
 
-    fn database(&self) -> Result<sled::Db> {
+    fn database(&self) -> Result<Database> {
         let mut slot = self.database.lock();
         match &*slot {
             Some(database) => Ok(database.clone()),
             None => Ok(slot
-                .insert(database::open(&self.directory.join(database::FILES), self.flushes)?.0)
+                .insert(Database::open(&self.directory.join(database::FILES), self.commits)?)
                 .clone()),
         }
     }
@@ -169,22 +173,19 @@ impl Store {
             Ok(database) => (Some(database.range(keys)), None),
             Err(error) => (None, Some(Err(error))),
         };
-        let verified = |item: sled::Result<_>| {
-            item.map_err(Error::from).and_then(|(key, value)| Ok((key, codec::verify(value)?)))
-        };
+        let verified =
+            |item: Result<_>| item.and_then(|(key, value)| Ok((key, codec::verify(value)?)));
         items.into_iter().flatten().map(verified).chain(failure)
     }
 
     /// All or nothing, and on disk when it returns.
-    pub fn commit(&mut self, mut batch: Batch) -> Result<()> {
+    pub fn commit(&mut self, batch: Batch) -> Result<()> {
         let database = self.database()?;
-        self.flushes += 1;
-        batch.changes.insert(&FLUSH_COUNT_KEY, codec::encode(&self.flushes)?);
-        database.apply_batch(batch.changes)?;
-        database.flush()?;
-        self.seal.record(self.flushes)?;
+        self.commits += 1;
+        database.commit(batch.changes, self.commits)?;
+        self.seal.record(self.commits)?;
         for &(space, key) in &batch.garbage {
-            database.remove(codec::key(space, key))?;
+            database.remove(&codec::key(space, key))?;
         }
         if !batch.garbage.is_empty() {
             database.flush()?;
@@ -197,13 +198,12 @@ impl Store {
     /// For bulk that counts only once a later commit refers to it. Within one batch sled frees no
     /// memory, and needs several times the batch's size.
     pub fn write_ahead(&self, space: Space, key: Key, bytes: &[u8]) -> Result<()> {
-        self.database()?.insert(codec::key(space, key), codec::checksummed(bytes))?;
-        Ok(())
+        self.database()?.insert(&codec::key(space, key), codec::checksummed(bytes))
     }
 
     pub fn get<T: DeserializeOwned>(&self, space: Space, key: Key) -> Result<Option<T>> {
         self.database()?
-            .get(codec::key(space, key))?
+            .get(&codec::key(space, key))?
             .map(|value| codec::verify(value)?.decode())
             .transpose()
     }

@@ -9,8 +9,8 @@ use axum::http::header::{HOST, ORIGIN};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode};
 
-use super::config::PublicUrl;
 use super::token::Token;
+use crate::config::PublicUrl;
 
 const TOKEN: &str = "x-mailroost-token";
 

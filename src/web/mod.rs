@@ -2,7 +2,7 @@
 
 mod api;
 mod assets;
-mod config;
+
 mod guard;
 mod token;
 
@@ -15,12 +15,10 @@ use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use tokio::net::TcpListener;
 
-pub use config::DashboardConfig;
-
-use crate::config::Config;
+use crate::config::{Config, PublicUrl};
 use crate::daemon::Accounts;
 use api::Api;
-use config::PublicUrl;
+
 use token::Token;
 
 const MAX_BODY_BYTES: usize = 64 << 10;

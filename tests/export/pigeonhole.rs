@@ -5,7 +5,8 @@ use std::os::unix::fs::lchown;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use mailroost::export::{Export, KEYWORD};
+use mailroost::export::Export;
+use mailroost::flags::SIEVE_KEYWORD;
 use mailroost::learn::filing::Clause;
 use mailroost::message::Message;
 use tempfile::TempDir;
@@ -56,7 +57,7 @@ impl Pigeonhole {
         let folder = stores.next();
         let filed = folder.is_some();
         let once = stores.next().is_none() && filed != keep.contains("INBOX");
-        ensure!(once && filed == actions.contains(KEYWORD), "{report}");
+        ensure!(once && filed == actions.contains(SIEVE_KEYWORD), "{report}");
         Ok(folder.map(String::from))
     }
 

@@ -1,6 +1,7 @@
 //! What holds after any sequence of lessons.
 
-use mailroost::learn::filing::{Clause, Filer, FilingSettings, Restriction};
+use mailroost::config::Restriction;
+use mailroost::learn::filing::{Clause, Filer, FilingSettings};
 use mailroost::learn::{Filing, FolderId, Strength};
 use mailroost::message::{Identity, Message};
 

@@ -71,12 +71,44 @@ fn a_damaged_store_is_set_aside_and_old_mail_left_alone() {
 }
 
 #[test]
-fn a_kill_while_the_store_opens_does_it_no_harm() {
+fn a_bad_or_unfinished_snapshot_does_the_store_no_harm() {
     let Story { mut roost, owner: _owner, dovecot: _server } = Story::trained();
     roost.kill();
-    fs::write(roost.path("state/accounts/me/sled/snap.00000000FFFFFFFF.generating"), "").unwrap();
-    roost.sync();
-    assert_eq!(roost.lessons().len(), 3);
+    for (name, bytes) in [("FFFFFFFF.generating", 0), ("FFFFFFFF", 5), ("FFFFFFFF", 500)] {
+        let snapshot = roost.path(&format!("state/accounts/me/sled/snap.00000000{name}"));
+        fs::write(snapshot, vec![7; bytes]).unwrap();
+        roost.sync();
+        assert_eq!(roost.lessons().len(), 3);
+    }
+}
+
+#[test]
+fn the_journal_is_synced_before_the_move_is_sent_and_before_it_is_counted() {
+    let Proxied { mut roost, proxy: _proxy, mut owner, dovecot: _server } =
+        Proxied::new(&[]).train();
+    roost.stop();
+    owner.deliver(&news(4));
+    let (sync, trace) = (roost.command(&["sync"]), roost.path("trace"));
+    let mut strace = Command::new("strace");
+    strace.args(["-f", "-y", "-e", "trace=pwrite64,fdatasync,sendto", "-o"]).arg(&trace);
+    assert!(
+        strace.arg(sync.get_program()).args(sync.get_args()).output().unwrap().status.success()
+    );
+    owner.expect(&news(4), "News");
+
+    let (mut unsynced, mut commits_before_move, mut commits) = (false, None, 0);
+    for call in fs::read_to_string(trace).unwrap().lines() {
+        if call.contains("/sled/db>") {
+            unsynced = call.contains("pwrite64");
+        } else if call.contains("/format>") {
+            assert!(!unsynced, "the count of commits led the database");
+            commits += 1;
+        } else if call.contains("UID MOVE") {
+            assert!(!unsynced, "the move led the journal");
+            commits_before_move = Some(commits);
+        }
+    }
+    assert!(commits_before_move > Some(0));
 }
 
 #[test]

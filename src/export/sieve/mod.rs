@@ -2,7 +2,8 @@
 
 mod condition;
 
-use super::{DMARC_FAILURE, Inexpressible, KEYWORD, SPAM_MARKS, TrustedClause, Writer};
+use super::{DMARC_FAILURE, Inexpressible, SPAM_MARKS, TrustedClause, Writer};
+use crate::flags::SIEVE_KEYWORD;
 use crate::text::printable;
 use condition::Condition;
 
@@ -31,7 +32,7 @@ impl Writer for Script {
             let mailbox = quote(&entry.folder.server_name);
             let mut can_file = vec![format!("mailboxexists {mailbox}")];
             can_file.extend(conditions.into_iter().filter_map(|condition| condition.proof));
-            let (can_file, keyword) = (join("allof", &can_file), quote(KEYWORD));
+            let (can_file, keyword) = (join("allof", &can_file), quote(SIEVE_KEYWORD));
             self.branches += &format!(
                 "  if {can_file} {{\n    fileinto :flags {keyword} {mailbox};\n    stop;\n  }}\n"
             );

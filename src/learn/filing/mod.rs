@@ -29,8 +29,7 @@ use serde::{Deserialize, Serialize};
 
 pub use clause::{Clause, Literal, Predicate, SyntaxError, Template};
 pub use types::{
-    ClauseReport, ClauseState, FilingEstimate, FilingSettings, FolderRule, Restriction, RuleChange,
-    RuleEdit,
+    ClauseReport, ClauseState, FilingEstimate, FilingSettings, FolderRule, RuleChange, RuleEdit,
 };
 pub use weights::{Tuning, Weights};
 

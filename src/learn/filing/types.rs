@@ -3,19 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::config::{AccountConfig, Restriction};
 use crate::learn::FolderId;
-
-/// A form of rule that the learner may be told to do without.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Restriction {
-    NoNegation,
-    NoConjunction,
-    NoDisjunction,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FilingSettings {
@@ -29,7 +20,7 @@ pub struct FilingSettings {
 impl Default for FilingSettings {
     fn default() -> Self {
         Self {
-            precision: 0.95,
+            precision: AccountConfig::default().precision,
             folder_precision: BTreeMap::new(),
             rules_only: false,
             grammar: Vec::new(),

@@ -51,7 +51,7 @@ pub(super) static CUES: &[Cue] = &[
     Cue {
         name: "domain_acted_on",
         trend: Raises,
-        read: |e| e.action_lift(e.history.domains.get(e.groups.domain)),
+        read: |e| e.action_lift(e.history.domains.get(e.groups.domain).copied()),
         reasons: [
             "you often act on mail from this domain",
             "you seldom act on mail from this domain",
@@ -97,7 +97,7 @@ pub(super) static CUES: &[Cue] = &[
     Cue {
         name: "audience_acted_on",
         trend: Raises,
-        read: |e| e.action_lift(e.history.audiences.get(e.groups.audience)),
+        read: |e| e.action_lift(e.history.audiences.get(e.groups.audience).copied()),
         reasons: [
             "you often act on mail addressed like this",
             "you seldom act on mail addressed like this",
@@ -123,7 +123,7 @@ pub(super) static CUES: &[Cue] = &[
     Cue {
         name: "subject_acted_on",
         trend: Raises,
-        read: |e| e.action_lift(e.history.subjects.get(e.groups.subject)),
+        read: |e| e.action_lift(e.history.subjects.get(e.groups.subject).copied()),
         reasons: ["", "you have passed over this subject before"],
     },
     Cue {
@@ -213,7 +213,7 @@ pub(super) static CUES: &[Cue] = &[
     Cue {
         name: "folder_acted_on",
         trend: Stated(&[(0.3, 0.4), (2.0, 0.4)]),
-        read: |e| e.action_lift(e.history.folders.get(e.groups.folder)),
+        read: |e| e.action_lift(e.history.folders.get(e.groups.folder).copied()),
         reasons: ["you often act on this folder's mail", "you seldom act on this folder's mail"],
     },
 ];

@@ -34,11 +34,11 @@ impl<'a> Evidence<'a> {
     ) -> Self {
         let subject = Subject::read(&message.subject);
         let groups = Groups::of(message, &subject, folder);
-        let parent = message.ancestors.first().and_then(|&id| history.threads.get(id));
+        let parent = message.ancestors.first().and_then(|&id| history.threads.get(id).copied());
         let automatic = message.signals.bulk && message.list_id.is_none();
-        let by_id = message.ancestors.iter().find_map(|&id| history.threads.get(id));
+        let by_id = message.ancestors.iter().find_map(|&id| history.threads.get(id).copied());
         let by_subject = || {
-            let part = history.threads.get(subject.thread?)?;
+            let part = history.threads.get(subject.thread?).copied()?;
             (now.saturating_sub(part.last_written) < SUBJECT_THREAD_SPAN).then_some(part)
         };
         Self {
@@ -47,8 +47,8 @@ impl<'a> Evidence<'a> {
             now,
             groups,
             wording: Wording::read(&message.excerpts.text),
-            sender: history.senders.get(groups.sender).unwrap_or_default(),
-            contact: history.contacts.get(groups.sender),
+            sender: history.senders.get(groups.sender).copied().unwrap_or_default(),
+            contact: history.contacts.get(groups.sender).copied(),
             part: by_id.or_else(by_subject),
             answers_owner: !automatic && parent.is_some(),
             subject,

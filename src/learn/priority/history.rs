@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::owner::Owner;
-use super::recent::Recent;
 use super::wording::Subject;
+use crate::bounded_map::BoundedMap;
 use crate::learn::FolderId;
 use crate::message::Message;
 use crate::time::Timestamp;
@@ -79,14 +79,14 @@ pub(super) struct Part {
 pub(super) struct History {
     pub owner: Owner,
     pub all: Tally,
-    pub senders: Recent<Tally, 4096>,
-    pub domains: Recent<Tally, 1024>,
-    pub audiences: Recent<Tally, 1024>,
-    pub subjects: Recent<Tally, 1024>,
-    pub folders: Recent<Tally, 512>,
-    pub contacts: Recent<Contact, 4096>,
+    pub senders: BoundedMap<Tally, 4096>,
+    pub domains: BoundedMap<Tally, 1024>,
+    pub audiences: BoundedMap<Tally, 1024>,
+    pub subjects: BoundedMap<Tally, 1024>,
+    pub folders: BoundedMap<Tally, 512>,
+    pub contacts: BoundedMap<Contact, 4096>,
     /// By the id of each of the owner's messages, and by its subject.
-    pub threads: Recent<Part, 4096>,
+    pub threads: BoundedMap<Part, 4096>,
     pub last_sent: Timestamp,
 }
 

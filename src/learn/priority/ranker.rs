@@ -11,7 +11,8 @@ use super::histogram::ScoreHistogram;
 use super::history::{History, Tally};
 use super::personal::{Features, PersonalModel};
 use super::thresholds::Thresholds;
-use super::{Bounds, GlobalModel, PriorityEstimate, PrioritySettings, reasons};
+use super::{Bounds, GlobalModel, PriorityEstimate, reasons};
+use crate::config::PrioritySettings;
 use crate::learn::math::sigmoid;
 use crate::learn::{Attention, FolderId};
 use crate::message::{Identity, Message};
@@ -140,7 +141,7 @@ impl Ranker {
             unremembered = self.entry(message, FolderId::INBOX, message.arrived);
             (&unremembered, false)
         };
-        let mut sender = self.history.senders.get(entry.groups.sender).unwrap_or_default();
+        let mut sender = self.history.senders.get(entry.groups.sender).copied().unwrap_or_default();
         // A message that is still waiting is no part of its sender's record.
         sender.received = (sender.received - f32::from(u8::from(counted))).max(sender.opened);
         reasons::in_words(

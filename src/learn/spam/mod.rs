@@ -14,7 +14,7 @@ mod pls;
 mod ppm;
 mod rules;
 mod samples;
-mod settings;
+
 mod svm;
 mod thresholds;
 mod voters;
@@ -22,9 +22,8 @@ mod votes;
 
 use serde::{Deserialize, Serialize};
 
-pub use settings::{Member, SpamSettings};
-
 use super::{Strength, Verdict};
+use crate::config::{Member, SpamSettings};
 use crate::message::{Identity, Message};
 use crate::time::Timestamp;
 use contacts::{Acquaintance, Contacts};

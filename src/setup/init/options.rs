@@ -3,8 +3,8 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use crate::config::Provider;
 use crate::config::Security;
-use crate::oauth::Provider;
 
 #[derive(clap::Args)]
 pub struct Options {

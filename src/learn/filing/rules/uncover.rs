@@ -3,11 +3,12 @@
 use super::rule_clause::holds;
 use super::update::MAX_LITERALS;
 use super::{Rule, Update};
+use crate::config::Restriction;
 use crate::learn::Strength;
 use crate::learn::filing::examples::Slot;
 use crate::learn::filing::features::key_of;
 use crate::learn::filing::folders::FolderIndex;
-use crate::learn::filing::{Clause, ClauseState, Literal, Restriction};
+use crate::learn::filing::{Clause, ClauseState, Literal};
 
 impl Update<'_> {
     /// Returns whether the rule of `place` now leaves the message alone.

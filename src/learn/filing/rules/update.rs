@@ -3,11 +3,12 @@
 use super::ranking::{Ranked, Ranking};
 use super::rule_clause::Origin;
 use super::{Rule, RuleClause, Rules, mail_of};
+use crate::config::Restriction;
 use crate::learn::Strength;
 use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::features::Features;
 use crate::learn::filing::folders::{FolderIndex, Folders, INBOX};
-use crate::learn::filing::{Clause, ClauseState, Restriction, RuleChange};
+use crate::learn::filing::{Clause, ClauseState, RuleChange};
 
 pub(super) const MAX_LITERALS: usize = 4;
 /// Clauses kept beyond those that a binding example needs.

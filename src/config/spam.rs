@@ -1,4 +1,4 @@
-//! What the owner can choose.
+//! The spam filter's settings.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -23,7 +23,7 @@ pub struct DashboardConfig {
     pub url: Option<String>,
 }
 
-pub(super) struct PublicUrl {
+pub struct PublicUrl {
     pub secure: bool,
     pub authority: Authority,
     /// Begins and ends with `/`.
@@ -32,12 +32,12 @@ pub(super) struct PublicUrl {
 
 impl DashboardConfig {
     /// Nothing if the dashboard is off.
-    pub(super) fn socket(&self) -> Option<SocketAddr> {
+    pub fn socket(&self) -> Option<SocketAddr> {
         let enabled = self.enabled.unwrap_or(self.listen.is_some() || self.url.is_some());
         enabled.then(|| self.listen.unwrap_or(DEFAULT_SOCKET))
     }
 
-    pub(super) fn public_url(&self) -> Result<Option<PublicUrl>> {
+    pub fn public_url(&self) -> Result<Option<PublicUrl>> {
         let parse = |url: &String| {
             PublicUrl::parse(url)
                 .context("`dashboard.url` must look like \"https://example.org/mailroost/\"")
@@ -45,7 +45,7 @@ impl DashboardConfig {
         self.url.as_ref().map(parse).transpose()
     }
 
-    pub(super) fn base_url(&self) -> Result<String> {
+    pub fn base_url(&self) -> Result<String> {
         let mut socket = self.socket().context(
             "the dashboard is off; set `enabled = true` under [dashboard] and restart the daemon",
         )?;

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::Secret;
+use super::Secret;
 use crate::http;
 
 /// Logging in by OAuth2 rather than with a password.
@@ -38,14 +38,6 @@ pub enum Provider {
     Microsoft,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Flow {
-    /// Open a link on any machine, and paste back the address that it ends at
-    Browser,
-    /// Type a short code into the provider's page
-    Device,
-}
-
 impl OauthConfig {
     pub fn is_set(&self) -> bool {
         *self != Self::default()
@@ -68,24 +60,20 @@ impl OauthConfig {
         Ok(())
     }
 
-    pub(super) fn usual_flow(&self) -> Flow {
-        if self.device_url().is_some() { Flow::Device } else { Flow::Browser }
-    }
-
-    pub(super) fn token_url(&self) -> Option<String> {
+    pub fn token_url(&self) -> Option<String> {
         self.url(&self.token_url, Some("https://oauth2.googleapis.com/token"), "token")
     }
 
-    pub(super) fn auth_url(&self) -> Option<String> {
+    pub fn auth_url(&self) -> Option<String> {
         self.url(&self.auth_url, Some("https://accounts.google.com/o/oauth2/v2/auth"), "authorize")
     }
 
     /// Google's device flow refuses the mail scope.
-    pub(super) fn device_url(&self) -> Option<String> {
+    pub fn device_url(&self) -> Option<String> {
         self.url(&self.device_url, None, "devicecode")
     }
 
-    pub(super) fn scope(&self) -> &str {
+    pub fn scope(&self) -> &str {
         self.scope.as_deref().unwrap_or(match self.provider {
             Some(Provider::Google) => "https://mail.google.com/",
             Some(Provider::Microsoft) => {

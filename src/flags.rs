@@ -1,7 +1,27 @@
 //! IMAP flags and keywords to the ones that mailroost follows.
 
-use crate::export;
-use crate::observe::Flags;
+use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
+
+/// Set on the mail that exported rules file, so that the daemon does not learn from itself.
+pub const SIEVE_KEYWORD: &str = "$MailroostSieve";
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct Flags: u16 {
+        const SEEN = 1;
+        const ANSWERED = 1 << 1;
+        const FLAGGED = 1 << 2;
+        const DELETED = 1 << 3;
+        const FORWARDED = 1 << 4;
+        const JUNK = 1 << 5;
+        const NOT_JUNK = 1 << 6;
+        /// The account's importance mark.
+        const MARK = 1 << 7;
+        /// Filed by the exported Sieve script.
+        const SIEVE = 1 << 8;
+    }
+}
 
 const KNOWN: [(&str, Flags); 11] = [
     ("\\Seen", Flags::SEEN),
@@ -14,10 +34,18 @@ const KNOWN: [(&str, Flags); 11] = [
     ("$NotJunk", Flags::NOT_JUNK),
     ("NotJunk", Flags::NOT_JUNK),
     ("NonJunk", Flags::NOT_JUNK),
-    (export::KEYWORD, Flags::SIEVE),
+    (SIEVE_KEYWORD, Flags::SIEVE),
 ];
 
 impl Flags {
+    /// Any of these means that the owner has dealt with the message.
+    pub const TOUCHED: Self = Self::SEEN
+        .union(Self::ANSWERED)
+        .union(Self::FLAGGED)
+        .union(Self::DELETED)
+        .union(Self::FORWARDED)
+        .union(Self::JUNK);
+
     /// What one flag stands for, on an account whose importance mark is `mark`.
     pub fn named(flag: &str, mark: &str) -> Self {
         let known = KNOWN.iter().find(|(name, _)| name.eq_ignore_ascii_case(flag));

@@ -1,4 +1,4 @@
-//! When the digest is due.
+//! A time on the wall clock that comes round each day.
 
 use chrono::{DateTime, Local, NaiveDate, NaiveTime};
 use serde::Deserialize;
@@ -22,7 +22,7 @@ impl TryFrom<String> for TimeOfDay {
 impl TimeOfDay {
     /// Whether the wall clock has passed this time between the two moments. A `last` more than a
     /// day ahead was taken from a wrong clock, and must not hold back every digest until then.
-    pub(super) fn has_come_since(self, last: Timestamp, now: Timestamp) -> bool {
+    pub fn has_come_since(self, last: Timestamp, now: Timestamp) -> bool {
         !(0..=1).contains(&(self.day_of(last) - self.day_of(now)).num_days())
     }
 
