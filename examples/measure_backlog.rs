@@ -8,9 +8,12 @@ use anyhow::Result;
 use clap::Parser;
 use mailroost::learn::filing::{Clause, Filer};
 use mailroost::learn::topics::{Collection, Ground};
-use mailroost::learn::{Filing, FolderId, Strength};
+use mailroost::lesson::{Filing, FolderId, Strength};
 use mailroost::message::Identity;
-use mailroost::replay::{Kind, Letter, StoredMail, source};
+use mailroost::people::People;
+use mailroost::policy::is_ordinary_name;
+use mailroost::replay::{Letter, StoredMail, source};
+use mailroost::role::Role;
 
 /// A suggestion finds a folder when this share of its matches are that folder's, and half of those.
 const MIN_PURITY: f64 = 0.95;
@@ -34,10 +37,10 @@ struct Arguments {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let mut mailbox = source::read(&arguments.account)?;
-    mailbox.letters.retain(|letter| match mailbox.folders[letter.folder].kind {
-        Kind::Inbox | Kind::Filed => true,
-        Kind::Junk => arguments.with_junk,
-        Kind::Sent => false,
+    mailbox.letters.retain(|letter| match mailbox.folders[letter.folder].role {
+        Role::Inbox | Role::Filed => true,
+        Role::Junk => arguments.with_junk,
+        _ => false,
     });
     mailbox.letters.iter_mut().zip(0..).for_each(|(letter, n)| letter.message.id = Identity(n));
     let mut shuffled: Vec<&Letter> = mailbox.letters.iter().collect();
@@ -59,7 +62,7 @@ fn main() -> Result<()> {
 }
 
 fn is_filed(mailbox: &StoredMail, letter: &Letter) -> bool {
-    mailbox.folders[letter.folder].kind == Kind::Filed
+    mailbox.folders[letter.folder].role == Role::Filed
 }
 
 fn folder_id(letter: &Letter) -> FolderId {
@@ -78,7 +81,7 @@ fn suggest(mailbox: &StoredMail) -> Result<()> {
     let mut collection = Collection::default();
     mailbox.letters.iter().for_each(|letter| collection.add_backlog(&letter.message, None));
     let mut found = 0;
-    for suggestion in collection.suggestions(&[]) {
+    for suggestion in collection.suggestions(&[], is_ordinary_name) {
         let clauses = suggestion
             .clauses
             .iter()
@@ -96,7 +99,7 @@ fn suggest(mailbox: &StoredMail) -> Result<()> {
         let purity = count / counts.values().sum::<f64>();
         let recall = count / mailbox.letters.iter().filter(|it| it.folder == folder).count() as f64;
         let folder = &mailbox.folders[folder];
-        found += usize::from(folder.kind == Kind::Filed && purity >= MIN_PURITY && recall > 0.5);
+        found += usize::from(folder.role == Role::Filed && purity >= MIN_PURITY && recall > 0.5);
         let (name, count, rule) =
             (suggestion.name, suggestion.count, suggestion.clauses.join(" or "));
         println!(
@@ -104,18 +107,19 @@ fn suggest(mailbox: &StoredMail) -> Result<()> {
             folder.name
         );
     }
-    let folders = mailbox.folders.iter().filter(|folder| folder.kind == Kind::Filed).count();
+    let folders = mailbox.folders.iter().filter(|folder| folder.role == Role::Filed).count();
     println!("suggest: found {found} of {folders} folders");
     Ok(())
 }
 
 fn sweep(mailbox: &StoredMail, examples: &[&Letter], backlog: &[&Letter]) {
-    let mut filer = Filer::default();
+    let (mut filer, mut people) = (Filer::default(), People::default());
     for letter in examples {
         let (message, folder) = (&letter.message, folder_id(letter));
-        filer.assess(message, message.arrived);
-        filer.name_folder(folder, &mailbox.folders[letter.folder].name);
+        filer.assess(&people, message, message.arrived);
+        filer.name_folder(&mut people, folder, &mailbox.folders[letter.folder].name);
         filer.teach(
+            &mut people,
             message,
             None,
             Some(Filing { folder, strength: Strength::Ordinary }),
@@ -125,7 +129,8 @@ fn sweep(mailbox: &StoredMail, examples: &[&Letter], backlog: &[&Letter]) {
     let now = mailbox.letters.last().map_or(0, |letter| letter.message.arrived);
     let mut collection = with_examples(examples.iter().copied());
     for letter in backlog {
-        collection.add_backlog(&letter.message, Some(&filer.estimate(&letter.message, now)));
+        collection
+            .add_backlog(&letter.message, Some(&filer.estimate(&people, &letter.message, now)));
     }
     let plan = collection.sweep();
     let wanted = backlog.iter().filter(|letter| is_filed(mailbox, letter)).count();
@@ -159,7 +164,11 @@ fn time(examples: &[&Letter], backlog: &[&Letter], size: usize) {
     backlog.iter().cycle().take(size).for_each(|it| collection.add_backlog(&it.message, None));
     println!("sketched {size} in {:.2?}", started.elapsed());
     let started = Instant::now();
-    println!("{} suggestions in {:.2?}", collection.suggestions(&[]).len(), started.elapsed());
+    println!(
+        "{} suggestions in {:.2?}",
+        collection.suggestions(&[], is_ordinary_name).len(),
+        started.elapsed()
+    );
     let started = Instant::now();
     println!("{} placements in {:.2?}", collection.sweep().len(), started.elapsed());
 }

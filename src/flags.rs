@@ -38,14 +38,6 @@ const KNOWN: [(&str, Flags); 11] = [
 ];
 
 impl Flags {
-    /// Any of these means that the owner has dealt with the message.
-    pub const TOUCHED: Self = Self::SEEN
-        .union(Self::ANSWERED)
-        .union(Self::FLAGGED)
-        .union(Self::DELETED)
-        .union(Self::FORWARDED)
-        .union(Self::JUNK);
-
     /// What one flag stands for, on an account whose importance mark is `mark`.
     pub fn named(flag: &str, mark: &str) -> Self {
         let known = KNOWN.iter().find(|(name, _)| name.eq_ignore_ascii_case(flag));

@@ -1,31 +1,35 @@
 //! mailroost learns how its owner files mail and does the same on any IMAP server.
-//! `docs/architecture.md` is the map of these modules.
+//! `docs/architecture.md` is the map of these modules, and `tests/layers.rs` keeps their order.
 
 pub mod account;
+pub mod actions;
 mod allocator;
+pub mod api;
 pub mod backup;
 pub mod bounded_map;
 pub mod cli;
 pub mod config;
 pub mod daemon;
-pub mod decide;
-pub mod digest;
 pub mod export;
 pub mod flags;
-pub mod folder_role;
 pub mod http;
 pub mod imap;
 pub mod learn;
+pub mod lesson;
+pub mod mailbox;
 pub mod managesieve;
 pub mod message;
 pub mod oauth;
-pub mod observe;
+pub mod people;
+pub mod policy;
 pub mod private_file;
 pub mod prompt;
 pub mod replay;
-pub mod request;
+pub mod role;
+pub mod session;
 pub mod setup;
 pub mod store;
 pub mod text;
 pub mod time;
 pub mod web;
+pub mod words;

@@ -35,7 +35,6 @@ fn ordinary_mail_is_read_in_full() {
     assert_eq!((&*message.from.name, &*message.from.email), ("News", "news@example.org"));
     assert_eq!((message.to.len(), &*message.subject), (2, "Grüße"));
     assert_eq!(words(&message), ["softbreak", "see", "this"]);
-    assert_eq!((message.attachments, message.has_html), (1, true));
     let signals = message.signals;
     assert!(
         signals.links_to_sender
@@ -79,7 +78,6 @@ fn html_gives_only_the_text_that_it_shows() {
 fn an_image_alone_gives_form_but_no_words() {
     let message = parse("Content-Type: image/gif\nContent-Transfer-Encoding: base64\n\nR0lGODlh\n");
     assert!(message.body_words.is_empty() && !message.form_tokens.hashes().is_empty());
-    assert_eq!(message.attachments, 1);
 }
 
 #[test]

@@ -1,17 +1,20 @@
 //! The priority learner, driven as the daemon drives it.
 
 use mailroost::config::PrioritySettings;
-use mailroost::learn::priority::{GlobalModel, Observation, PriorityEstimate, Ranker};
-use mailroost::learn::{Attention, FolderId};
+use mailroost::learn::priority::{PriorityEstimate, Ranker};
+use mailroost::lesson::{Attention, FolderId};
 use mailroost::message::{Identity, Message};
+use mailroost::people::People;
 use mailroost::replay::priority_score::PriorityScore;
 use mailroost::time::{DAY, HOUR, Timestamp};
+use mailroost::words::priority_reasons;
 
 const OFFICE: &str = "From: office@example.org";
 const SHOP: &str = "From: shop@example.net";
 
 struct Account {
     ranker: Ranker,
+    people: People,
     now: Timestamp,
     messages: u64,
 }
@@ -26,9 +29,19 @@ fn settings() -> PrioritySettings {
 
 impl Account {
     fn new() -> Self {
-        let mut ranker = Ranker::default();
-        ranker.configure(&settings());
-        Self { ranker, now: 20_000 * DAY, messages: 0 }
+        let mut account = Self {
+            ranker: Ranker::default(),
+            people: People::default(),
+            now: 20_000 * DAY,
+            messages: 0,
+        };
+        account.configure();
+        account
+    }
+
+    fn configure(&mut self) {
+        self.ranker.configure(&settings());
+        self.people.configure(&settings().own_addresses);
     }
 
     /// An owner who answers the office and ignores the shop.
@@ -58,18 +71,18 @@ impl Account {
 
     fn deliver(&mut self, headers: &str) -> (Message, PriorityEstimate) {
         let message = self.compose(headers);
-        let estimate = self.ranker.assess(&message, FolderId::INBOX, self.now);
+        let estimate = self.ranker.assess(&mut self.people, &message, FolderId::INBOX, self.now);
         (message, estimate)
     }
 
     fn deliver_and(&mut self, headers: &str, attention: Attention) {
         let (message, _) = self.deliver(headers);
-        self.ranker.attend(message.id, attention, self.now);
+        self.ranker.attend(&mut self.people, message.id, attention, self.now);
     }
 
     fn score(&mut self, headers: &str) -> f64 {
         let message = self.compose(headers);
-        self.ranker.estimate(&message, FolderId::INBOX, self.now).log_odds
+        self.ranker.estimate(&self.people, &message, FolderId::INBOX, self.now).log_odds
     }
 
     fn reply(&mut self, parent: &Message, extra_headers: &str) -> Message {
@@ -77,17 +90,19 @@ impl Account {
         let headers =
             format!("{extra_headers}From: owner@example.org\nTo: {to}\nIn-Reply-To: <{id}>");
         let reply = self.compose(&headers);
-        self.ranker.learn_sent(&reply);
+        if self.people.learn_sent(&reply) {
+            self.ranker.learn_sent(&mut self.people, &reply);
+        }
         reply
     }
 
     fn close_windows(&mut self) {
         self.now += 8 * DAY;
-        self.ranker.attend(Identity(0), Attention::Read, self.now);
+        self.ranker.attend(&mut self.people, Identity(0), Attention::Read, self.now);
     }
 
     fn checkpoint(&self) -> Vec<u8> {
-        postcard::to_stdvec(&self.ranker).unwrap()
+        postcard::to_stdvec(&(&self.ranker, &self.people)).unwrap()
     }
 }
 
@@ -96,7 +111,7 @@ fn answered_senders_are_marked_with_the_reason_in_words() {
     let mut account = Account::with_habits();
     let (message, estimate) = account.deliver(OFFICE);
     assert!(estimate.important && !estimate.unimportant);
-    let reasons = account.ranker.explain(&message, &estimate);
+    let reasons = priority_reasons(&account.ranker.explain(&account.people, &message, &estimate));
     assert!(reasons.contains(&"you answer 30 of 30 from this sender".into()), "{reasons:?}");
     assert!(account.deliver(SHOP).1.unimportant);
     assert!(
@@ -114,7 +129,10 @@ fn list_and_bulk_mail_rank_low_from_the_start() {
         let (message, estimate) = account.deliver(&format!("{header}\n{OFFICE}"));
         assert!(estimate.log_odds < personal - 2.0);
         assert!(!estimate.unimportant, "there is no record yet");
-        assert_eq!(account.ranker.explain(&message, &estimate)[0], "it is list or bulk mail");
+        assert_eq!(
+            priority_reasons(&account.ranker.explain(&account.people, &message, &estimate))[0],
+            "it is list or bulk mail"
+        );
     }
 }
 
@@ -135,10 +153,10 @@ fn nothing_is_marked_for_an_owner_who_acts_at_random() {
             account.deliver(&format!("From: desk{}@example.org", random.u8(..20)));
         assert!(!estimate.important && !estimate.unimportant);
         if random.u8(..5) == 0 {
-            account.ranker.attend(message.id, Attention::Flagged, account.now);
+            account.ranker.attend(&mut account.people, message.id, Attention::Flagged, account.now);
         }
     }
-    assert!(account.ranker.standing().contains("not clearly better than chance"));
+    assert!(account.ranker.standing().to_string().contains("not clearly better than chance"));
 }
 
 #[test]
@@ -173,17 +191,17 @@ fn a_holiday_bulk_reads_and_spam_teach_nothing() {
     };
     let bulk_read = |account: &mut Account| {
         account.deliver_and(SHOP, Attention::BulkRead);
-        account.ranker.attend(Identity(0), Attention::Read, account.now);
+        account.ranker.attend(&mut account.people, Identity(0), Attention::Read, account.now);
     };
     let spam = |account: &mut Account| {
         account.deliver_and(SHOP, Attention::Read);
-        account.ranker.disregard(Identity(account.messages));
+        account.ranker.disregard(&mut account.people, Identity(account.messages));
     };
     for story in [away_with_auto_reply, bulk_read, spam] {
         let mut account = Account::new();
         (0..50).for_each(|_| story(&mut account));
         account.close_windows();
-        assert!(account.ranker.standing().starts_with("learned from 0 messages"));
+        assert!(account.ranker.standing().to_string().starts_with("learned from 0 messages"));
         let mut fresh = Account { messages: account.messages, ..Account::new() };
         assert_eq!(account.score(SHOP), fresh.score(SHOP));
     }
@@ -193,10 +211,10 @@ fn a_holiday_bulk_reads_and_spam_teach_nothing() {
 fn a_message_dated_in_the_future_does_not_stop_learning() {
     let mut account = Account::new();
     let message = account.compose(SHOP);
-    account.ranker.assess(&message, FolderId::INBOX, Timestamp::MAX);
+    account.ranker.assess(&mut account.people, &message, FolderId::INBOX, Timestamp::MAX);
     account.deliver_and(SHOP, Attention::Read);
     account.close_windows();
-    assert!(account.ranker.standing().starts_with("learned from 2 messages"));
+    assert!(account.ranker.standing().to_string().starts_with("learned from 2 messages"));
 }
 
 #[test]
@@ -207,9 +225,13 @@ fn a_correction_outweighs_a_flag_and_may_come_late() {
         if late {
             account.close_windows();
         }
-        let before = account.ranker.estimate(&message, FolderId::INBOX, account.now).log_odds;
-        account.ranker.attend(message.id, attention, account.now);
-        account.ranker.estimate(&message, FolderId::INBOX, account.now).log_odds - before
+        let before = account
+            .ranker
+            .estimate(&account.people, &message, FolderId::INBOX, account.now)
+            .log_odds;
+        account.ranker.attend(&mut account.people, message.id, attention, account.now);
+        account.ranker.estimate(&account.people, &message, FolderId::INBOX, account.now).log_odds
+            - before
     };
     assert!(gain(Attention::Flagged, false) > 0.0);
     assert!(gain(Attention::MarkedImportant, false) > gain(Attention::Flagged, false));
@@ -223,10 +245,15 @@ fn corrections_move_the_threshold_that_they_are_about_at_once() {
     let (marked, _) = account.deliver(OFFICE);
     let (put_off, _) = account.deliver(SHOP);
     let first = account.ranker.bounds();
-    account.ranker.attend(marked.id, Attention::MarkedUnimportant, account.now);
+    account.ranker.attend(
+        &mut account.people,
+        marked.id,
+        Attention::MarkedUnimportant,
+        account.now,
+    );
     let second = account.ranker.bounds();
     assert!(second.important > first.important && second.unimportant == first.unimportant);
-    account.ranker.attend(put_off.id, Attention::MarkedImportant, account.now);
+    account.ranker.attend(&mut account.people, put_off.id, Attention::MarkedImportant, account.now);
     let third = account.ranker.bounds();
     assert!(third.unimportant < second.unimportant && third.important == second.important);
 }
@@ -260,13 +287,19 @@ fn any_history_survives_a_checkpoint_and_stays_small() {
             let (message, estimate) = account.deliver(&from);
             assert!(estimate.log_odds.is_finite() && !(estimate.important && estimate.unimportant));
             let id = Identity(random.u64(..=account.messages));
-            account.ranker.attend(id, attentions[random.usize(..attentions.len())], account.now);
+            account.ranker.attend(
+                &mut account.people,
+                id,
+                attentions[random.usize(..attentions.len())],
+                account.now,
+            );
             if random.u8(..10) == 0 {
                 account.reply(&message, "");
             }
             if restarts && step % 97 == 0 {
-                account.ranker = postcard::from_bytes(&account.checkpoint()).unwrap();
-                account.ranker.configure(&settings());
+                (account.ranker, account.people) =
+                    postcard::from_bytes(&account.checkpoint()).unwrap();
+                account.configure();
             }
         }
         account.checkpoint()
@@ -283,21 +316,6 @@ fn state_levels_off_under_endless_strangers() {
         account.deliver_and(&format!("From: desk@{n}.example.org"), Attention::Read);
     }
     assert!(account.checkpoint().len() < 1_200_000);
-}
-
-#[test]
-fn the_fit_finds_the_cue_that_tells() {
-    let mut account = Account::new();
-    let mut sample = |answered| {
-        let message = account.compose(if answered { "Subject: ready?" } else { "Subject: ready" });
-        Observation {
-            readings: account.ranker.readings(&message, FolderId::INBOX, account.now),
-            answered,
-        }
-    };
-    let samples: Vec<_> = (0..1000).map(|n| sample(n % 4 == 0)).collect();
-    let model = GlobalModel::fit(&[&samples]);
-    assert!(model.score(&samples[0].readings) > model.score(&samples[1].readings) + 2.0);
 }
 
 #[test]

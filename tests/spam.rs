@@ -1,9 +1,11 @@
 //! The spam filter on generated mail.
 
 use mailroost::config::{Member, SpamSettings};
-use mailroost::learn::spam::{SpamEstimate, SpamFilter};
-use mailroost::learn::{Strength, Verdict};
+use mailroost::learn::spam::SpamEstimate;
+use mailroost::learn::{Models, Part, Settings};
+use mailroost::lesson::{Lesson, Strength, Verdict};
 use mailroost::message::{Identity, Message};
+use mailroost::words::spam_reasons;
 
 const GOOD_WORDS: &str =
     "agenda minutes review patch build meeting draft budget release branch notes the and for with";
@@ -15,16 +17,20 @@ fn verdict(spam: bool, strength: Strength) -> Option<Verdict> {
     Some(Verdict { spam, strength })
 }
 
+fn spam_settings(spam: &SpamSettings) -> Settings {
+    Settings { spam: spam.clone(), ..Settings::default() }
+}
+
 struct Account {
-    filter: SpamFilter,
+    models: Models,
     random: fastrand::Rng,
 }
 
 impl Account {
     fn with(settings: SpamSettings) -> Self {
-        let mut filter = SpamFilter::default();
-        filter.configure(&settings);
-        Self { filter, random: fastrand::Rng::with_seed(3) }
+        let mut models = Models::default();
+        models.configure(&spam_settings(&settings));
+        Self { models, random: fastrand::Rng::with_seed(3) }
     }
 
     fn new() -> Self {
@@ -52,16 +58,21 @@ impl Account {
         Message::parse(raw.as_bytes(), Identity(self.random.u64(..)), 0)
     }
 
+    fn teach(&mut self, message: &Message, before: Option<Verdict>, after: Option<Verdict>) {
+        let [before, after] = [before, after].map(|verdict| Lesson { verdict, filing: None });
+        self.models.teach(message, before, after, 0);
+    }
+
     fn assess(&mut self, spam: bool, fields: &str) -> SpamEstimate {
         let message = self.mail(spam, fields);
-        self.filter.assess(&message, 0)
+        self.models.assess(&message, 0).spam
     }
 
     fn receive(&mut self, spam: bool, lesson: Option<Verdict>) -> SpamEstimate {
         let message = self.mail(spam, "");
-        let estimate = self.filter.assess(&message, 0);
-        self.filter.teach(&message, None, lesson, 0);
-        self.filter.maintain();
+        let estimate = self.models.assess(&message, 0).spam;
+        self.teach(&message, None, lesson);
+        self.models.maintain();
         estimate
     }
 
@@ -83,7 +94,11 @@ fn it_starts_without_an_opinion_and_learns_to_junk() {
     let mut account = Account::new();
     assert_eq!(account.assess(true, DMARC_FAILED).log_odds, 0.0);
     account.learn(40);
-    assert!(!account.assess(true, "").confident, "{}", account.filter.standing());
+    assert!(
+        !account.assess(true, "").confident,
+        "{}",
+        account.models.spam().standing().to_string()
+    );
     account.learn(260);
     assert!(account.assess(true, "").confident);
     let good = account.assess(false, "");
@@ -116,11 +131,11 @@ fn lessons_that_are_noise_never_make_it_junk() {
 fn a_false_alarm_raises_the_threshold_until_it_proves_to_be_spam() {
     let mut account = Account::trained();
     let (message, good) = (account.mail(true, ""), verdict(false, Strength::Ordinary));
-    let score = account.filter.assess(&message, 0).log_odds as f32;
-    account.filter.teach(&message, None, good, 0);
-    assert!(account.filter.junk_threshold().unwrap() > score);
-    account.filter.teach(&message, good, verdict(true, Strength::Strong), 0);
-    assert!(account.filter.junk_threshold().unwrap() < 4.0);
+    let score = account.models.assess(&message, 0).spam.log_odds as f32;
+    account.teach(&message, None, good);
+    assert!(account.models.spam().junk_threshold().unwrap() > score);
+    account.teach(&message, good, verdict(true, Strength::Strong));
+    assert!(account.models.spam().junk_threshold().unwrap() < 4.0);
 }
 
 #[test]
@@ -140,9 +155,10 @@ fn every_member_tells_the_classes_apart() {
 #[test]
 fn a_new_set_of_members_must_earn_its_own_record() {
     let mut account = Account::trained();
-    account
-        .filter
-        .configure(&SpamSettings { members: vec![Member::Bayes], ..SpamSettings::default() });
+    account.models.configure(&spam_settings(&SpamSettings {
+        members: vec![Member::Bayes],
+        ..SpamSettings::default()
+    }));
     assert!(!account.assess(true, "").confident);
     account.learn(200);
     assert!(account.assess(true, "").confident);
@@ -151,7 +167,10 @@ fn a_new_set_of_members_must_earn_its_own_record() {
 #[test]
 fn with_moving_off_spam_is_only_suspect() {
     let mut account = Account::trained();
-    account.filter.configure(&SpamSettings { move_to_junk: false, ..SpamSettings::default() });
+    account.models.configure(&spam_settings(&SpamSettings {
+        move_to_junk: false,
+        ..SpamSettings::default()
+    }));
     let estimate = account.assess(true, "");
     assert!(estimate.suspect && !estimate.confident);
 }
@@ -160,14 +179,16 @@ fn with_moving_off_spam_is_only_suspect() {
 fn a_withdrawn_lesson_is_taken_back() {
     let mut account = Account::trained();
     let message = account.mail(false, "From: odd@example.com\nSubject: quite unusual words\n");
-    let score = |account: &Account| account.filter.estimate(&message).log_odds;
-    let (before, standing) = (score(&account), account.filter.standing());
+    let score = |account: &Account| {
+        account.models.spam().estimate(account.models.people(), &message).log_odds
+    };
+    let (before, standing) = (score(&account), account.models.spam().standing().to_string());
     let mark = verdict(true, Strength::Strong);
-    account.filter.teach(&message, None, mark, 0);
+    account.teach(&message, None, mark);
     let shift = score(&account) - before;
     assert!(shift > 5.0, "{shift}");
-    account.filter.teach(&message, mark, None, 0);
-    assert_eq!(account.filter.standing(), standing);
+    account.teach(&message, mark, None);
+    assert_eq!(account.models.spam().standing().to_string(), standing);
     assert!((score(&account) - before).abs() < shift / 10.0, "{before} became {}", score(&account));
 }
 
@@ -175,17 +196,12 @@ fn a_withdrawn_lesson_is_taken_back() {
 fn a_rescue_protects_its_sender_until_the_owner_marks_them() {
     let (sender, mut account) = ("From: offers@example.net\n", Account::trained());
     let rescued = account.mail(true, sender);
-    assert!(account.filter.assess(&rescued, 0).confident);
-    account.filter.teach(&rescued, None, verdict(false, Strength::Strong), 0);
+    assert!(account.models.assess(&rescued, 0).spam.confident);
+    account.teach(&rescued, None, verdict(false, Strength::Strong));
     account.learn(100);
     assert!(account.leaves_alone(sender));
     assert!(!account.leaves_alone(&format!("{DMARC_FAILED}{sender}")));
-    account.filter.teach(
-        &rescued,
-        verdict(false, Strength::Strong),
-        verdict(true, Strength::Strong),
-        0,
-    );
+    account.teach(&rescued, verdict(false, Strength::Strong), verdict(true, Strength::Strong));
     assert!(!account.leaves_alone(sender));
 }
 
@@ -194,7 +210,7 @@ fn a_rescue_covers_a_sender_whose_real_mail_fails_authentication() {
     let (fields, mut account) =
         (format!("{DMARC_FAILED}From: offers@example.net\n"), Account::trained());
     let rescued = account.mail(true, &fields);
-    account.filter.teach(&rescued, None, verdict(false, Strength::Strong), 0);
+    account.teach(&rescued, None, verdict(false, Strength::Strong));
     assert!(account.leaves_alone(&fields));
 }
 
@@ -202,7 +218,7 @@ fn a_rescue_covers_a_sender_whose_real_mail_fails_authentication() {
 fn replies_and_correspondents_are_protected_unless_forged() {
     let mut account = Account::trained();
     let sent = account.mail(false, "From: owner@example.org\nTo: sales@example.net, owner@example.org\nMessage-ID: <1@example.org>\n");
-    account.filter.learn_sent(&sent);
+    account.models.learn_sent(&sent);
     for fields in ["From: sales@example.net\n", "In-Reply-To: <1@example.org>\n"] {
         assert!(account.leaves_alone(fields), "{fields}");
         assert!(!account.leaves_alone(&format!("{DMARC_FAILED}{fields}")), "{fields}");
@@ -214,14 +230,16 @@ fn replies_and_correspondents_are_protected_unless_forged() {
 fn the_owners_phrases_move_the_score_and_are_explained() {
     let mut account = Account::trained();
     let message = account.mail(true, "Subject: Your Weekly Draw\n");
-    let plain = account.filter.estimate(&message).log_odds;
-    account.filter.configure(&SpamSettings {
+    let plain = account.models.spam().estimate(account.models.people(), &message).log_odds;
+    account.models.configure(&spam_settings(&SpamSettings {
         good_phrases: vec!["weekly DRAW".into()],
         ..SpamSettings::default()
-    });
-    let estimate = account.filter.estimate(&message);
+    }));
+    let estimate = account.models.spam().estimate(account.models.people(), &message);
     assert!(estimate.log_odds < plain - 3.0);
-    let explanation = account.filter.explain(&message, &estimate).join("\n");
+    let explanation =
+        spam_reasons(&account.models.spam().explain(account.models.people(), &message, &estimate))
+            .join("\n");
     for part in ["weekly DRAW", "Bayes on the content +", "words of spam: "] {
         assert!(explanation.contains(part), "{explanation}");
     }
@@ -238,7 +256,7 @@ fn it_copes_with_lessons_that_have_lost_their_text() {
                 message.reduce_for_retention();
             }
             let strength = if spam { Strength::Strong } else { Strength::Weak };
-            account.filter.teach(&message, None, verdict(spam, strength), 0);
+            account.teach(&message, None, verdict(spam, strength));
         }
         assert!(account.assess(true, "").confident);
         assert!(account.assess(false, "").log_odds < -3.0);
@@ -259,9 +277,9 @@ fn odd_mail_gets_a_score_and_is_not_junked_for_being_empty() {
         huge.as_bytes(),
     ]) {
         let message = Message::parse(raw, Identity(id), 0);
-        let estimate = account.filter.assess(&message, 0);
+        let estimate = account.models.assess(&message, 0).spam;
         assert!(estimate.log_odds.is_finite() && !estimate.confident);
-        account.filter.teach(&message, None, verdict(false, Strength::Ordinary), 0);
+        account.teach(&message, None, verdict(false, Strength::Ordinary));
     }
     assert!(account.learn(20).iter().all(|score| score.is_finite()));
 }
@@ -272,13 +290,15 @@ fn a_checkpoint_changes_nothing() {
     let mut original = Account::with(settings.clone());
     original.learn(60);
     let pending = original.mail(true, "");
-    original.filter.assess(&pending, 0);
-    let filter = postcard::from_bytes(&postcard::to_stdvec(&original.filter).unwrap()).unwrap();
-    let mut restored = Account { filter, random: original.random.clone() };
-    restored.filter.configure(&settings);
+    original.models.assess(&pending, 0);
+    let mut restored = Account { models: Models::default(), random: original.random.clone() };
+    for part in Part::ALL {
+        restored.models.decode(part, &original.models.encode(part).unwrap()).unwrap();
+    }
+    restored.models.configure(&spam_settings(&settings));
     let [first, second] = [original, restored].map(|mut account| {
-        account.filter.teach(&pending, None, verdict(true, Strength::Strong), 0);
-        (account.learn(60), postcard::to_stdvec(&account.filter).unwrap())
+        account.teach(&pending, None, verdict(true, Strength::Strong));
+        (account.learn(60), account.models.encode(Part::Spam).unwrap())
     });
     assert!(first == second);
 }
@@ -294,10 +314,22 @@ fn endless_new_words_neither_grow_it_nor_wipe_what_it_knows() {
                 Identity(account.random.u64(..)),
                 0,
             );
-            account.filter.teach(&message, None, verdict(n % 2 == 0, Strength::Ordinary), 0);
+            account.teach(&message, None, verdict(n % 2 == 0, Strength::Ordinary));
         }
-        postcard::to_stdvec(&account.filter).unwrap().len()
+        account.models.encode(Part::Spam).unwrap().len()
     });
     assert!(sizes.iter().all(|&size| size < 5 << 20), "{sizes:?}");
     assert!(account.assess(true, "").log_odds > 2.0 && account.assess(false, "").log_odds < -2.0);
+}
+
+#[test]
+fn an_out_of_office_reply_protects_no_spammer() {
+    let mut account = Account::trained();
+    let reply = b"Auto-Submitted: auto-replied\nMessage-ID: <away@example.org>\nFrom: owner@example.org\nTo: spammer@example.net\n\nAway.";
+    account.models.learn_sent(&Message::parse(reply, Identity(1), 0));
+    assert!(
+        account
+            .assess(true, "From: spammer@example.net\nIn-Reply-To: <away@example.org>\n")
+            .confident
+    );
 }

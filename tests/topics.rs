@@ -1,10 +1,11 @@
 //! Suggestions, the sweep and the folder map, on generated mail.
 
 use fastrand::Rng;
-use mailroost::learn::FolderId;
 use mailroost::learn::filing::{Clause, FilingEstimate};
 use mailroost::learn::topics::{Collection, Confusion, Ground};
+use mailroost::lesson::FolderId;
 use mailroost::message::{Identity, Message};
+use mailroost::policy::is_ordinary_name;
 use mailroost::time::{DAY, MINUTE};
 
 const GARDEN: &str = "List-Id: <garden.example.org>";
@@ -52,7 +53,11 @@ fn file(collection: &mut Collection, messages: &[Message], folder: u32) {
 }
 
 fn names(collection: &Collection, folders: &[String]) -> Vec<String> {
-    collection.suggestions(folders).into_iter().map(|suggestion| suggestion.name).collect()
+    collection
+        .suggestions(folders, is_ordinary_name)
+        .into_iter()
+        .map(|suggestion| suggestion.name)
+        .collect()
 }
 
 fn allowing(folder: u32) -> FilingEstimate {
@@ -73,7 +78,9 @@ fn suggestions_name_the_topics_and_their_rules_match_what_they_count() {
         post.random.shuffle(&mut messages);
         let collection = backlog(&messages);
         assert_eq!(names(&collection, &[]), ["garden", "chess", "bookshop"]);
-        for (suggestion, (_, size)) in collection.suggestions(&[]).iter().zip(batches) {
+        for (suggestion, (_, size)) in
+            collection.suggestions(&[], is_ordinary_name).iter().zip(batches)
+        {
             let [clause] = &suggestion.clauses[..] else { panic!("{suggestion:?}") };
             let clause: Clause = clause.parse().unwrap();
             let matched: Vec<_> =
@@ -211,6 +218,6 @@ fn empty_tiny_and_identical_mail_gives_sound_results() {
         assert!(map.points.iter().all(|it| it.x.abs() <= 1.0 && it.y.abs() <= 1.0), "{map:?}");
         assert_eq!(map, collection.folder_map());
         assert!(collection.sweep().iter().all(|it| it.folder != FolderId::INBOX));
-        assert_eq!(collection.suggestions(&[]), []);
+        assert_eq!(collection.suggestions(&[], is_ordinary_name), []);
     }
 }

@@ -115,5 +115,5 @@ fn bare_fetch(roost: &Roost, commands: &[String]) -> Duration {
             }
         }
     };
-    timed(|| mailroost::daemon::runtime().unwrap().block_on(fetch))
+    timed(|| mailroost::session::runtime().unwrap().block_on(fetch))
 }

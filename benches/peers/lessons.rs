@@ -1,15 +1,16 @@
-//! The size of the store over a million lessons, taught through the daemon's ledger with no server.
+//! The size of the store over a million lessons, taught through the daemon's account with no server.
 
 use std::cell::Cell;
 use std::path::Path;
 
-use mailroost::account::{Ledger, Permissions};
+use mailroost::account::{Account, Listing, Permissions};
 use mailroost::config::AccountConfig;
-use mailroost::folder_role::Role;
-use mailroost::imap::Listed;
-use mailroost::learn::{FolderId, Lesson, Strength};
+use mailroost::flags::Flags;
+use mailroost::imap::{Listed, Sighting};
+use mailroost::lesson::{FolderId, Lesson, Strength};
+use mailroost::mailbox::{Place, Todo};
 use mailroost::message::{Identity, Message};
-use mailroost::observe::{Entry, Errand, Place};
+use mailroost::role::Role;
 
 use crate::corpus::Generator;
 use crate::measure::{disk_megabytes, timed};
@@ -21,44 +22,37 @@ pub fn a_million(corpora: &Path) {
     let generator = Generator::new(corpora, FOLDERS);
     let (directory, config, start) =
         (tempfile::tempdir().unwrap(), AccountConfig::default(), mailroost::time::now());
-    let mut ledger = Ledger::open(directory.path(), &config, start).unwrap();
+    let mut account = Account::open(directory.path(), &config, start).unwrap();
     let names = ["INBOX".to_owned(), "Junk".to_owned()]
         .into_iter()
         .chain((0..FOLDERS).map(|list| format!("List {list}")));
-    let listed = |name: String| Listed {
-        wire: name.clone(),
-        name,
-        delimiter: Some('/'),
-        special_use: None,
-        status: None,
-    };
-    ledger.reconcile_folders(&names.map(listed).collect::<Vec<_>>(), &[], &[], &config, start);
-    let permissions = Permissions { can_move: true, mark: None, dry_run: false };
+    let listing = Listing { folders: names.map(Listed::named).collect(), ..Listing::default() };
+    account.reconcile(&listing, &config, start);
     let largest = Cell::new(0.0);
     let mut teach = |number: usize| {
         let (raw, id, now) =
             (generator.message(number), Identity(number as u64), start + 60 * number as i64);
-        let folder = ledger.observer.folders.named(&raw.folder).unwrap_or(FolderId::INBOX);
-        let spam = ledger.observer.folders.role(folder) == Role::Junk;
+        let folder = account.folders().named(&raw.folder).unwrap_or(FolderId::INBOX);
+        let spam = account.folders().role(folder) == Role::Junk;
         let lesson = if spam {
             Lesson::spam(Strength::Strong)
         } else {
             Lesson::filed(folder, Strength::Strong)
         };
         let place = Place { folder, uid: number as u32 };
-        ledger.observer.index.insert(
-            place,
-            Entry { id, errand: Some(Box::new(Errand::Teach(lesson))), ..Entry::default() },
-        );
-        ledger
-            .run_errand(place, Message::parse(raw.text.as_bytes(), id, now), &permissions, now)
-            .unwrap();
+        let sighting = Sighting { uid: place.uid, id, arrived: now, flags: Flags::empty() };
+        account.mailbox_mut().found(folder, &sighting);
+        account.mailbox_mut().annotate(place, |entry| entry.set_todo(Todo::Teach(lesson)));
+        let message = Message::parse(raw.text.as_bytes(), id, now);
+        account.carry_out(place, message, &Permissions::default(), now).unwrap();
         // The account stays the same size; only the lessons add up.
-        ledger.observer.index.remove(place);
+        account.observe(now, |mailbox| mailbox.vanished(place));
+        let gone: Vec<_> = account.mailbox().index().unexplained().iter().copied().collect();
+        account.observe(now, |mailbox| mailbox.settle_departures(&gone));
         if number.is_multiple_of(200) {
-            ledger.memory.request_checkpoint(false);
-            ledger.commit(now).unwrap();
-            ledger.tidy(false).unwrap();
+            account.request_checkpoint(false);
+            account.commit(now).unwrap();
+            account.tidy(false).unwrap();
             largest.set(disk_megabytes(directory.path()).max(largest.get()));
         }
     };

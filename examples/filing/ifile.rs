@@ -5,8 +5,10 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use mailroost::replay::filing_score::{FilingTally, percent};
-use mailroost::replay::{Kind, source::Index};
+use mailroost::replay::filing_score::FilingTally;
+use mailroost::replay::source::Index;
+use mailroost::role::Role;
+use mailroost::words::percent;
 
 const PRECISION: f64 = 0.95;
 
@@ -29,10 +31,10 @@ pub fn run(path: &Path) -> Result<Duration> {
     let (mut guesses, start) = (Vec::new(), Instant::now());
     for stored in index.raw() {
         let (folder, raw) = stored?;
-        let truth = match index.folders[folder].kind {
-            Kind::Inbox => "INBOX".to_owned(),
-            Kind::Filed => format!("folder{folder}"),
-            Kind::Junk | Kind::Sent => continue,
+        let truth = match index.folders[folder].role {
+            Role::Inbox => "INBOX".to_owned(),
+            Role::Filed => format!("folder{folder}"),
+            _ => continue,
         };
         std::fs::write(scratch.path().join("message"), raw)?;
         let answer = ifile("--query")?;

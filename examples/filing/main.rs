@@ -1,5 +1,6 @@
 //! Fits the folder learner's shipped weights, and measures it. `docs/filing.md` has the commands.
 
+mod fit;
 mod ifile;
 mod measure;
 
@@ -8,10 +9,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use mailroost::learn::FolderId;
 use mailroost::learn::filing::Tuning;
-use mailroost::learn::filing::fit::{Account, fit};
-use mailroost::replay::{Kind, StoredMail, source};
+use mailroost::lesson::FolderId;
+use mailroost::replay::{StoredMail, source};
+use mailroost::role::Role;
+
+use fit::{Account, fit};
 
 #[derive(Parser)]
 struct Arguments {
@@ -42,10 +45,10 @@ enum Task {
 fn account(mailbox: &StoredMail) -> Account<'_> {
     let names = mailbox.folders.iter().map(|folder| folder.name.clone());
     let mail =
-        mailbox.letters.iter().filter_map(|letter| match mailbox.folders[letter.folder].kind {
-            Kind::Inbox => Some((FolderId::INBOX, &letter.message)),
-            Kind::Filed => Some((FolderId(letter.folder as u32 + 1), &letter.message)),
-            Kind::Junk | Kind::Sent => None,
+        mailbox.letters.iter().filter_map(|letter| match mailbox.folders[letter.folder].role {
+            Role::Inbox => Some((FolderId::INBOX, &letter.message)),
+            Role::Filed => Some((FolderId(letter.folder as u32 + 1), &letter.message)),
+            _ => None,
         });
     Account { names: ["INBOX".to_owned()].into_iter().chain(names).collect(), mail: mail.collect() }
 }

@@ -5,12 +5,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use mailroost::config::Restriction;
-use mailroost::learn::filing::fit::Account;
+use mailroost::learn::Settings;
 use mailroost::learn::filing::{Filer, FilingEstimate, FilingSettings, Tuning};
-use mailroost::learn::{Filing, FolderId, Settings, Strength};
-use mailroost::replay::filing_score::{FilingScore, FilingTally, percent};
+use mailroost::lesson::{Filing, FolderId, Strength};
+use mailroost::people::People;
+use mailroost::replay::filing_score::{FilingScore, FilingTally};
 use mailroost::replay::{Replayer, StoredMail};
 use mailroost::time::{DAY, HOUR};
+use mailroost::words::percent;
+
+use crate::fit::Account;
 
 /// When and how a message is taught, given its number, its folder and where it was left.
 type Owner<'a> = &'a dyn Fn(usize, FolderId, FolderId) -> Option<(i64, Strength)>;
@@ -40,7 +44,7 @@ impl Experiment<'_> {
     }
 
     fn run(&self, label: &str, account: &Account) {
-        let mut filer = Filer::default();
+        let (mut filer, mut people) = (Filer::default(), People::default());
         filer.configure(&self.settings);
         filer.tune(&self.tuning);
         let name = |folder: FolderId| account.names[folder.0 as usize].as_str();
@@ -51,10 +55,10 @@ impl Experiment<'_> {
             {
                 let ((now, number), strength) = next.remove_entry();
                 let (folder, message) = account.mail[number];
-                filer.name_folder(folder, name(folder));
-                filer.teach(message, None, Some(Filing { folder, strength }), now);
+                filer.name_folder(&mut people, folder, name(folder));
+                filer.teach(&mut people, message, None, Some(Filing { folder, strength }), now);
             }
-            let estimate = filer.assess(message, message.arrived);
+            let estimate = filer.assess(&people, message, message.arrived);
             let moved_to = (self.acts)(&estimate).then_some(estimate.guess);
             if number >= self.first_scored {
                 tally.count(name(folder), name(estimate.guess), moved_to.map(name));
@@ -90,11 +94,11 @@ fn print(label: &str, score: &FilingScore, filer: &Filer) {
 pub fn results(mailbox: &StoredMail, account: &Account, tuning: &Tuning) {
     for (label, delay) in [("replay", 0), ("labels 24 h late", DAY)] {
         let mut replayer = Replayer::new(&mailbox.folders, &Settings::default(), delay);
-        replayer.models.filer.tune(tuning);
+        replayer.models.tune(tuning);
         let mut tally = FilingTally::default();
         let outcomes = mailbox.letters.iter().filter_map(|letter| replayer.step(letter.clone()));
         outcomes.for_each(|outcome| tally.add(&outcome));
-        print(label, &tally.score(), &replayer.finish().filer);
+        print(label, &tally.score(), replayer.finish().filer());
     }
 
     let mut labels: Vec<_> = account.mail.iter().map(|&(folder, _)| folder).collect();
@@ -158,15 +162,15 @@ pub fn start(account: &Account, tuning: &Tuning) {
 }
 
 pub fn speed(account: &Account) -> Result<()> {
-    let mut filer = Filer::default();
+    let (mut filer, mut people) = (Filer::default(), People::default());
     let (mut updates, mut totals) = (Vec::new(), Vec::new());
     for &(folder, message) in &account.mail {
-        filer.name_folder(folder, &account.names[folder.0 as usize]);
+        filer.name_folder(&mut people, folder, &account.names[folder.0 as usize]);
         let start = Instant::now();
-        filer.assess(message, message.arrived);
+        filer.assess(&people, message, message.arrived);
         let scored = Instant::now();
         let lesson = Filing { folder, strength: Strength::Ordinary };
-        let changes = filer.teach(message, None, Some(lesson), message.arrived);
+        let changes = filer.teach(&mut people, message, None, Some(lesson), message.arrived);
         updates.extend((!changes.is_empty()).then(|| scored.elapsed()));
         totals.push(start.elapsed());
     }

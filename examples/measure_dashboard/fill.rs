@@ -1,14 +1,16 @@
-//! A made-up account with a long history, written through the daemon's own ledger.
+//! A made-up account with a long history, written through the daemon's own account.
 
 use std::path::Path;
 
 use anyhow::Result;
-use mailroost::account::{Event, Kind, Ledger, Permissions, Record, State};
+use mailroost::account::{Account, Listing, Permissions};
+use mailroost::actions::{Act, Cause, Record, State};
 use mailroost::config::AccountConfig;
-use mailroost::folder_role::Role;
-use mailroost::learn::{FolderId, Lesson, Strength};
+use mailroost::flags::Flags;
+use mailroost::imap::{Listed, Sighting};
+use mailroost::lesson::{FolderId, Lesson, Strength};
+use mailroost::mailbox::{Place, Todo};
 use mailroost::message::{Identity, Message};
-use mailroost::observe::{Entry, Errand, Folder, Phase, Place};
 use mailroost::time::{self, MINUTE, Timestamp};
 
 pub const ACTIONS: u32 = 100_000;
@@ -23,57 +25,61 @@ const WORDS: &str = "invoice order meeting release patch review weekly digest re
 
 pub fn fill(directory: &Path) -> Result<()> {
     let now = time::now();
-    let mut ledger = Ledger::open(directory, &AccountConfig::default(), now)?;
-    for number in 0..=FOLDERS {
-        let name = if number == 0 { "INBOX".into() } else { format!("Lists/topic-{number}") };
-        let folder = Folder::new(name.clone(), Phase::Complete);
-        let role = Role::by_name(&name);
-        let id = ledger.observer.folders.add(Folder { name: name.clone(), role, ..folder });
-        if role == Role::Filed {
-            ledger.memory.learn(Event::FolderNamed(id, name), now);
-        }
-    }
+    let config = AccountConfig::default();
+    let mut account = Account::open(directory, &config, now)?;
+    let names =
+        (0..=FOLDERS).map(|it| if it == 0 { "INBOX".into() } else { format!("Lists/topic-{it}") });
+    account.reconcile(
+        &Listing { folders: names.map(Listed::named).collect(), ..Listing::default() },
+        &config,
+        now,
+    );
     let at = |number: u32| now - Timestamp::from(ACTIONS + FILED + UNREAD - number) * 10 * MINUTE;
     for number in 1..=ACTIONS {
-        log_action(&mut ledger, number, at(number))?;
+        log_action(&mut account, number, at(number))?;
         if number % ACTIONS_PER_COMMIT == 0 {
-            ledger.commit(now)?;
+            account.commit(now)?;
         }
     }
     for number in ACTIONS + 1..=ACTIONS + FILED + UNREAD {
         let folder = if number <= ACTIONS + FILED { folder_of(number) } else { FolderId::INBOX };
-        find_message(&mut ledger, folder, number, at(number))?;
+        find_message(&mut account, folder, number, at(number))?;
     }
-    ledger.memory.request_checkpoint(true);
-    Ok(ledger.commit(now)?)
+    account.request_checkpoint(true);
+    Ok(account.commit(now)?)
 }
 
-fn log_action(ledger: &mut Ledger, number: u32, at: Timestamp) -> Result<()> {
+fn log_action(account: &mut Account, number: u32, at: Timestamp) -> Result<()> {
     let folder = folder_of(number);
     let record = Record {
         folder_id: Some(folder),
-        reason: format!("list is \"topic-{}.lists.example\"", folder.0),
+
         confidence: Some(0.99),
-        ..Record::new(Kind::Filed, Identity(number.into()), at)
-            .about(&sender(number), &subject(number))
+        ..Record::new(
+            Act::Filed,
+            Cause::Clause(format!("list is \"topic-{}.lists.example\"", folder.0)),
+            Identity(number.into()),
+            at,
+        )
+        .about(&sender(number), &subject(number))
     };
-    let id = ledger.intend(Place { folder: FolderId::INBOX, uid: number }, record, false)?;
-    Ok(ledger.conclude(id, State::Done)?)
+    let id = account.intend(Place { folder: FolderId::INBOX, uid: number }, record)?.id;
+    Ok(account.conclude(id, State::Done).map(drop)?)
 }
 
-fn find_message(ledger: &mut Ledger, folder: FolderId, uid: u32, at: Timestamp) -> Result<()> {
+fn find_message(account: &mut Account, folder: FolderId, uid: u32, at: Timestamp) -> Result<()> {
     let (from, subject, list) = (sender(uid), subject(uid), folder.0);
     let raw = format!(
         "From: {from}\nSubject: {subject}\nList-Id: <topic-{list}.lists.example>\n\n{}\n",
         words(uid, 60)
     );
     let message = Message::parse(raw.as_bytes(), Identity(uid.into()), at);
-    let mut entry = Entry { id: message.id, ..Entry::default() };
-    entry.set_errand(Errand::FirstLook(Lesson::filed(folder, Strength::Ordinary)));
-    let place = Place { folder, uid };
-    ledger.observer.index.insert(place, entry);
-    let permissions = Permissions { can_move: false, mark: None, dry_run: true };
-    Ok(ledger.run_errand(place, message, &permissions, at)?)
+    let (place, todo) =
+        (Place { folder, uid }, Todo::FirstLook(Lesson::filed(folder, Strength::Ordinary)));
+    let sighting = Sighting { uid, id: message.id, arrived: at, flags: Flags::empty() };
+    account.mailbox_mut().found(folder, &sighting);
+    account.mailbox_mut().annotate(place, |entry| entry.set_todo(todo));
+    Ok(account.carry_out(place, message, &Permissions::default(), at).map(drop)?)
 }
 
 fn folder_of(number: u32) -> FolderId {

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use mailroost::api::Request;
 use mailroost::config::{AccountConfig, Config};
-use mailroost::daemon::{self, Accounts, Mode};
+use mailroost::daemon::Accounts;
+use mailroost::session::{self, Mode};
 use mailroost::{account, web};
 use serde_json::{Value, json};
 
@@ -24,8 +26,8 @@ fn main() -> Result<()> {
     // In this mode an account connects only when asked to, so no server is needed.
     let accounts = Arc::new(Accounts::new(Mode::Command));
     accounts.apply(&config)?;
-    drop(accounts.get("me")?.ledger()?);
-    let outcome = daemon::runtime()?.block_on(async {
+    accounts.answer("me", Request::Status)?;
+    let outcome = session::runtime()?.block_on(async {
         web::start(&config, Arc::clone(&accounts)).await?;
         let link = web::address(&config)?;
         tokio::task::spawn_blocking(move || measure(&link)).await?

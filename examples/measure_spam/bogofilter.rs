@@ -4,8 +4,9 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
+use mailroost::replay::StoredMail;
 use mailroost::replay::spam_score::SpamScore;
-use mailroost::replay::{Kind, StoredMail};
+use mailroost::role::Role;
 
 /// Its score, whether the message was spam, and whether it said so.
 type Verdicts = Vec<(f64, bool, bool)>;
@@ -38,7 +39,7 @@ fn run(account: &Path, mailbox: &StoredMail) -> Result<Verdicts> {
     };
     let mut verdicts = Vec::new();
     for letter in &mailbox.letters {
-        let spam = mailbox.folders[letter.folder].kind == Kind::Junk;
+        let spam = mailbox.folders[letter.folder].role == Role::Junk;
         std::fs::write(
             &input,
             folders[letter.folder].get(letter.index).context("a message is missing")?,

@@ -9,9 +9,11 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use mailroost::config::{Member, SpamSettings};
 use mailroost::learn::spam::SpamFilter;
-use mailroost::learn::{Strength, Verdict};
+use mailroost::lesson::{Strength, Verdict};
+use mailroost::people::People;
 use mailroost::replay::spam_score::SpamScore;
-use mailroost::replay::{Kind, StoredMail, source};
+use mailroost::replay::{StoredMail, source};
+use mailroost::role::Role;
 
 #[derive(Parser)]
 struct Arguments {
@@ -77,25 +79,25 @@ fn main() -> Result<()> {
 
 /// Scores each message and then teaches it, as `mailroost replay` does.
 fn run(mailbox: &StoredMail, members: &[Member], wrong: f64) -> Run {
-    let mut filter = SpamFilter::default();
+    let (mut filter, mut people) = (SpamFilter::default(), People::default());
     filter.configure(&SpamSettings { members: members.to_vec(), ..SpamSettings::default() });
     let mut random = fastrand::Rng::with_seed(1);
     let mut run = Run::default();
     for letter in &mailbox.letters {
-        let (message, kind) = (&letter.message, mailbox.folders[letter.folder].kind);
-        if kind == Kind::Sent {
-            filter.learn_sent(message);
+        let (message, role) = (&letter.message, mailbox.folders[letter.folder].role);
+        if role == Role::Sent {
+            people.learn_sent(message);
             continue;
         }
-        let spam = kind == Kind::Junk;
-        let estimate = filter.assess(message, message.arrived);
+        let spam = role == Role::Junk;
+        let estimate = filter.assess(&people, message);
         run.score.add(estimate.log_odds, spam, estimate.confident);
         run.good_held += usize::from(estimate.suspect && !spam);
         run.spam_held += usize::from(estimate.suspect && spam);
         run.spam_too_early += usize::from(spam && filter.junk_threshold().is_none());
         let verdict =
             Verdict { spam: spam != (random.f64() < wrong), strength: Strength::Ordinary };
-        filter.teach(message, None, Some(verdict), message.arrived);
+        filter.teach(&people, message, None, Some(verdict));
         filter.maintain();
     }
     run

@@ -1,6 +1,7 @@
 #![no_main]
 
-use mailroost::learn::{FolderId, Models, Settings, Strength, Lesson};
+use mailroost::learn::{Models, Settings};
+use mailroost::lesson::{FolderId, Lesson, Strength};
 use mailroost::message::{Message, Identity};
 use mailroost::store::{compress, decompress};
 
@@ -10,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     let mut models = Models::default();
     models.configure(&Settings::default());
-    models.filer.name_folder(FolderId(1), "Work");
+    models.name_folder(FolderId(1), "Work");
     let lesson = Lesson::filed(FolderId(1), Strength::Strong);
     models.teach(&message, Lesson::default(), lesson, 0);
     models.learn_sent(&message);

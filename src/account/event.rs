@@ -1,9 +1,11 @@
 //! Everything that changes the models. The same events in the same order give the same models.
+//! The store holds them by position, so new ones go last.
 
 use serde::{Deserialize, Serialize};
 
 use crate::learn::filing::{RuleChange, RuleEdit};
-use crate::learn::{Assessment, Attention, FolderId, Lesson, Models};
+use crate::learn::{Assessment, Models};
+use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Message};
 use crate::time::Timestamp;
 
@@ -29,38 +31,35 @@ pub enum Event {
 
 /// What came of an event.
 #[derive(Default)]
-pub struct Effect {
+pub struct Applied {
     pub assessment: Option<Assessment>,
     pub changes: Vec<RuleChange>,
-    pub refusal: Option<anyhow::Error>,
 }
 
 impl Event {
-    pub(super) fn apply(&self, models: &mut Models, at: Timestamp) -> Effect {
-        let mut effect = Effect::default();
+    pub(super) fn apply(&self, models: &mut Models, at: Timestamp) -> Applied {
+        let mut applied = Applied::default();
         match self {
-            Self::FolderNamed(folder, name) => models.filer.name_folder(*folder, name),
-            Self::FolderRetired(folder) => models.filer.retire_folder(*folder),
+            Self::FolderNamed(folder, name) => models.name_folder(*folder, name),
+            Self::FolderRetired(folder) => models.retire_folder(*folder),
             Self::Received { message, lesson, attention } => {
-                effect.assessment = Some(models.assess(message, at));
-                effect.changes = models.teach(message, Lesson::default(), *lesson, at);
+                applied.assessment = Some(models.assess(message, at));
+                applied.changes = models.teach(message, Lesson::default(), *lesson, at);
                 for &attention in attention {
-                    models.ranker.attend(message.id, attention, at);
+                    models.attend(message.id, attention, at);
                 }
             }
             Self::Taught { message, before, after } => {
-                effect.changes = models.teach(message, *before, *after, at)
+                applied.changes = models.teach(message, *before, *after, at)
             }
             Self::Sent(message) => models.learn_sent(message),
             Self::Attended(all) => {
                 for &(id, attention) in all {
-                    models.ranker.attend(id, attention, at);
+                    models.attend(id, attention, at);
                 }
             }
-            Self::RuleEdited(folder, edit) => {
-                effect.refusal = models.filer.edit(*folder, edit).err()
-            }
+            Self::RuleEdited(folder, edit) => models.edit(*folder, edit),
         }
-        effect
+        applied
     }
 }

@@ -3,71 +3,73 @@
 //! Changes gather in memory and `commit` writes them as one batch, so the index, the lessons and
 //! the journal on disk always agree: after a crash nothing is lost or counted twice.
 
-mod errands;
+mod checkpoint;
+mod digest_seal;
 mod event;
 mod folders;
-mod important;
-mod intent;
-mod journal;
-mod memory;
-mod needle;
+mod format_1;
+mod learning;
 mod notes;
-mod restored;
 mod retention;
-mod tally;
+mod todos;
 
-use std::collections::BTreeMap;
+pub use event::Event;
+pub use folders::Listing;
+pub use notes::Note;
+pub use todos::{Effect, Permissions};
+
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use errands::Permissions;
-pub use event::Event;
-pub use folders::{roles, shortcomings};
-pub use important::Important;
-pub use intent::{Intent, MarkChange, Plan};
-pub use journal::{Journal, Kind, Record, State};
-pub use memory::{Memory, examples};
-pub use notes::{Note, Notes};
-pub use tally::{Tallies, Tally};
-
+use crate::actions::{self, Actions, MarkChange, Plan, Record, State};
 use crate::allocator;
 use crate::config::AccountConfig;
-use crate::learn::FolderId;
-use crate::message::hash_text;
-use crate::observe::{Entry, Flags, Folders, Index, Observer, Place};
-use crate::store::{self, Batch, Key, Result, Space, Store};
+use crate::flags::Flags;
+use crate::learn::filing::RuleEdit;
+use crate::learn::{Models, Settings};
+use crate::lesson::{FolderId, Lesson};
+use crate::mailbox::{Change, Entry, Folders, Index, Mailbox, Marks, Place};
+use crate::message::{Message, hash_text};
+use crate::policy::{self, Attended, Obstacle, Shortcoming};
+use crate::store::{self, Batch, Key, Result, Row, Space, Store};
 use crate::time::Timestamp;
+use learning::Learning;
+use notes::Notes;
 
 const META: Key = (0, 0);
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Meta {
-    /// Keys the digests that identify messages.
-    pub salt: u64,
-    pub first_start: Timestamp,
-    /// The first start's lessons have been learned.
-    pub primed: bool,
-    /// The server offers `UTF8=ACCEPT`, which changes how Thunderbird names its folders.
+/// What is remembered of the server for when there is no connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ServerTraits {
+    /// It offers `UTF8=ACCEPT`, which changes how Thunderbird names its folders.
     pub utf8_names: bool,
+    /// It has MOVE, which is never left half done.
+    pub moves_in_one_step: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Meta {
+    /// Keys the digests that identify messages.
+    salt: u64,
+    first_start: Timestamp,
+    /// The first start's lessons have been learned.
+    primed: bool,
+    server: ServerTraits,
     /// A hash of the keyword that `Flags::MARK` stands for in the index.
     mark: u32,
 }
 
-pub struct Ledger {
-    pub meta: Meta,
-    pub observer: Observer,
-    pub memory: Memory,
-    pub journal: Journal,
-    pub notes: Notes,
-    pub tallies: Tallies,
-    /// For the hook. The caller drains it.
-    pub important: Vec<Important>,
-    /// Actions that are journalled but not yet seen through, by record number.
-    intents: BTreeMap<u32, Intent>,
-    pub store: Store,
+pub struct Account {
+    meta: Meta,
     stored_meta: Option<Meta>,
-    batch: Batch,
+    mailbox: Mailbox,
+    learning: Learning,
+    actions: Actions,
+    notes: Notes,
+    /// The owner's attention, gathered so that it makes few events.
+    attended: Attended,
+    store: Store,
 }
 
 /// Where an account's store is.
@@ -75,71 +77,52 @@ pub fn directory(state_dir: &Path, account: &str) -> PathBuf {
     state_dir.join("accounts").join(account)
 }
 
-impl Ledger {
+impl Account {
     pub fn open(directory: &Path, config: &AccountConfig, now: Timestamp) -> Result<Self> {
-        // sled panics on some kinds of damage, and would do so again at every attempt.
-        let opened = std::panic::catch_unwind(|| Self::load(directory, config, now));
-        opened.unwrap_or_else(|_| Err(store::Error::Damaged("reading it failed".into())))
-    }
-
-    fn load(directory: &Path, config: &AccountConfig, now: Timestamp) -> Result<Self> {
-        let store = Store::open(directory)?;
+        let mut store = Store::open(directory)?;
+        store.upgrade(format_1::convert)?;
         let stored_meta = store.get(Space::Meta, META)?;
         let meta = match stored_meta {
             Some(meta) => meta,
-            None => Meta {
-                salt: getrandom::u64().map_err(std::io::Error::other)?,
-                first_start: now,
-                primed: false,
-                utf8_names: false,
-                mark: 0,
-            },
+            None => {
+                let salt = getrandom::u64().map_err(std::io::Error::other)?;
+                Meta { salt, first_start: now, ..Meta::default() }
+            }
         };
-        let folders = store
-            .load(Space::Folder)
-            .map(|item| item.map(|((id, _), folder)| (FolderId(id as u32), folder)));
+        let folders = store.load(Space::Folder);
+        let folders = folders.map(|item| item.map(|((id, _), it)| (FolderId(id as u32), it)));
         let folders = Folders::restore(folders.collect::<Result<_>>()?);
         // These two take nearly all of a restart's time.
-        let (memory, index) = std::thread::scope(|scope| {
-            let index = scope.spawn(|| load_index(&store));
-            (
-                Memory::load(&store, &folders, config),
-                index.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            )
-        });
-        let intents =
-            store.load(Space::Intent).map(|item| item.map(|((id, _), intent)| (id as u32, intent)));
+        let (learning, index) = std::thread::scope(|scope| -> Result<_> {
+            let index = std::thread::Builder::new().spawn_scoped(scope, || load_index(&store))?;
+            let learning = Learning::load(&store, &folders, &settings(config, &folders));
+            let index = index.join().unwrap_or(Err(store::Error::Fault));
+            Ok((learning?, index?))
+        })?;
         Ok(Self {
             meta,
-            memory: memory?,
-            observer: Observer {
-                index: index?,
-                folders,
-                first_start: meta.first_start,
-                attention: Vec::new(),
-            },
-            journal: Journal::load(&store)?,
-            notes: Notes::load(&store)?,
-            tallies: Tallies::load(&store)?,
-            important: Vec::new(),
-            intents: intents.collect::<Result<_>>()?,
-            store,
             stored_meta,
-            batch: Batch::default(),
+            mailbox: Mailbox::restore(index, folders, meta.first_start),
+            learning,
+            actions: Actions::load(&store)?,
+            notes: Notes::load(&store)?,
+            attended: Vec::new(),
+            store,
         })
     }
 
-    /// Writes and flushes whatever has changed. After an error the ledger must be opened again.
+    /// Writes whatever has changed to the disk. After an error the account must be opened again.
     pub fn commit(&mut self, now: Timestamp) -> Result<()> {
         self.learn_attention(now);
-        let mut batch = std::mem::take(&mut self.batch);
+        let mut batch = Batch::default();
+        self.meta.first_start = self.mailbox.first_start();
         if self.stored_meta.replace(self.meta) != Some(self.meta) {
             batch.put(Space::Meta, META, &self.meta)?;
         }
-        for (id, folder) in self.observer.folders.take_changed() {
+        for (id, folder) in self.mailbox.take_changed_folders() {
             batch.put(Space::Folder, (id.0.into(), 0), folder)?;
         }
-        for ((folder, page), entries) in self.observer.index.take_changed() {
+        for ((folder, page), entries) in self.mailbox.take_changed_pages() {
             let key = (folder.0.into(), page.into());
             if entries.is_empty() {
                 batch.remove(Space::IndexPage, key);
@@ -147,74 +130,207 @@ impl Ledger {
                 batch.put(Space::IndexPage, key, &entries)?;
             }
         }
-        self.memory.save(&self.store, &mut batch)?;
-        self.journal.save(&mut batch)?;
+        self.learning.save(&self.store, &mut batch)?;
+        self.actions.save(&mut batch)?;
         self.notes.save(&mut batch)?;
-        self.tallies.save(&mut batch)?;
         if batch.is_empty() { Ok(()) } else { self.store.commit(batch) }
+    }
+
+    /// Has the next commit write a checkpoint if the log has grown, or with `always` if it holds anything.
+    pub fn request_checkpoint(&mut self, always: bool) {
+        self.learning.request_checkpoint(always);
     }
 
     /// For when there is nothing else to do. With `sparing`, the store is left closed, which saves
     /// memory and costs the next message some milliseconds.
     pub fn tidy(&mut self, sparing: bool) -> Result<()> {
-        self.memory.maintain();
-        if std::mem::take(&mut self.memory.filled_cache) || (sparing && self.store.is_open()) {
+        if self.learning.maintain() || (sparing && self.store.is_open()) {
             self.store.close(!sparing)?;
             allocator::return_free_memory();
         }
         Ok(())
     }
 
+    pub fn mailbox(&self) -> &Mailbox {
+        &self.mailbox
+    }
+
+    pub fn folders(&self) -> &Folders {
+        self.mailbox.folders()
+    }
+
+    pub fn models(&self) -> &Models {
+        self.learning.models()
+    }
+
+    pub fn actions(&self) -> &Actions {
+        &self.actions
+    }
+
+    pub fn salt(&self) -> u64 {
+        self.meta.salt
+    }
+
+    pub fn server(&self) -> ServerTraits {
+        self.meta.server
+    }
+
+    pub fn is_primed(&self) -> bool {
+        self.meta.primed
+    }
+
+    pub fn finish_first_start(&mut self) {
+        self.meta.primed = true;
+    }
+
     pub fn is_current_mark(&self, mark: &str) -> bool {
         self.meta.mark == hash_text(mark)
     }
 
-    /// Once the config names another mark, the old one's going must not pass for the owner's correction.
-    pub fn heed_mark(&mut self, mark: &str) {
-        if self.is_current_mark(mark) {
-            return;
-        }
-        self.meta.mark = hash_text(mark);
-        let observer = &mut self.observer;
-        let entries = observer.folders.iter().flat_map(|(id, _)| observer.index.folder(id));
-        let is_flag = Flags::named(mark, "") == Flags::FLAGGED;
-        let marked = |entry: &Entry| is_flag && entry.flags.contains(Flags::FLAGGED);
-        let outdated: Vec<_> = entries
-            .filter(|(_, entry)| entry.flags.contains(Flags::MARK) != marked(entry))
-            .map(|(place, _)| place)
-            .collect();
-        for place in outdated {
-            observer.index.update(place, |entry| entry.flags.toggle(Flags::MARK));
-        }
+    /// The Message-ID for a digest that is to arrive at this time.
+    pub fn digest_id(&self, arrived: Timestamp) -> String {
+        digest_seal::message_id(self.meta.salt, arrived)
     }
 
-    /// A first start that lies in the future means that the clock was wrong then, or is now. The
-    /// server's arrival times tell which: it is never set back past the newest of them.
-    pub fn heed_clock(&mut self, now: Timestamp) {
-        if self.meta.first_start > now {
-            let observer = &mut self.observer;
-            let entries = observer.folders.iter().flat_map(|(id, _)| observer.index.folder(id));
-            let newest = entries.map(|(_, entry)| entry.arrived.into()).max().unwrap_or(now);
-            observer.first_start = observer.first_start.min(newest.max(now));
-            self.meta.first_start = observer.first_start;
+    pub fn is_digest(&self, message: &Message) -> bool {
+        digest_seal::is_digest(message, self.meta.salt)
+    }
+
+    pub fn record(&self, id: u32) -> Result<Option<Record>> {
+        self.actions.record(&self.store, id)
+    }
+
+    /// Committed records numbered below `before`, newest first. Those without `text` may be left out.
+    pub fn records(
+        &self,
+        before: Option<u32>,
+        text: &str,
+    ) -> impl Iterator<Item = Result<Record>> + use<> {
+        actions::records(&self.store, before, text)
+    }
+
+    /// Newest first.
+    pub fn notes(&self) -> impl Iterator<Item = Result<Note>> + use<> {
+        Notes::newest_first(&self.store)
+    }
+
+    /// The retained messages with what each taught, oldest first.
+    pub fn examples(&self) -> impl Iterator<Item = Result<(Message, Lesson)>> + use<> {
+        learning::examples(&self.store)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Result<Row>> + use<> {
+        self.store.rows()
+    }
+
+    /// Tells the mailbox what the server has shown, and lets `policy` react to what it reports.
+    pub fn observe<C: IntoIterator<Item = Change>>(
+        &mut self,
+        now: Timestamp,
+        show: impl FnOnce(&mut Mailbox) -> C,
+    ) {
+        let changes = show(&mut self.mailbox);
+        self.attended.extend(policy::react(&mut self.mailbox, changes, now));
+    }
+
+    /// For steps that report no change, such as moving a cursor on.
+    pub fn mailbox_mut(&mut self) -> &mut Mailbox {
+        &mut self.mailbox
+    }
+
+    /// Brings the folders into line with a listing, and returns each listed one's number.
+    pub fn reconcile(
+        &mut self,
+        listing: &Listing,
+        config: &AccountConfig,
+        now: Timestamp,
+    ) -> Vec<FolderId> {
+        let (ids, events) = folders::reconcile(&mut self.mailbox, listing, config);
+        events.into_iter().for_each(|event| drop(self.learning.learn(event, now)));
+        self.learning.configure(&settings(config, self.mailbox.folders()));
+        self.meta.server = listing.server;
+        folders::heed_clock(&mut self.mailbox, now);
+        if !self.is_current_mark(&config.priority.mark) {
+            self.meta.mark = hash_text(&config.priority.mark);
+            folders::heed_mark(&mut self.mailbox, &config.priority.mark);
         }
+        ids
+    }
+
+    pub fn shortcomings(&self, config: &AccountConfig) -> Vec<Shortcoming> {
+        let folders: Vec<_> = self.folders().iter().map(|(_, folder)| &**folder).collect();
+        if folders.is_empty() { Vec::new() } else { policy::shortcomings(&folders, config) }
+    }
+
+    /// Changes nothing when it fails.
+    pub fn edit_rule(
+        &mut self,
+        folder: FolderId,
+        edit: RuleEdit,
+        now: Timestamp,
+    ) -> anyhow::Result<()> {
+        self.models().filer().check_edit(folder, &edit)?;
+        self.learning.learn(Event::RuleEdited(folder, edit), now);
+        Ok(())
+    }
+
+    /// Journals the move and mark that `record` describes, and returns it with its number.
+    pub fn intend(&mut self, place: Place, record: Record) -> Result<Record> {
+        self.actions.intend(&self.store, &mut self.mailbox, place, record)
+    }
+
+    /// Nothing if the intent is concluded. `fresh` means that it has certainly not been attempted.
+    pub fn plan(&self, id: u32, fresh: bool) -> Option<Plan> {
+        let may_be_half_done = !fresh && !self.meta.server.moves_in_one_step;
+        Some(actions::plan(&self.mailbox, self.actions.intent(id)?, may_be_half_done))
+    }
+
+    pub fn set_refused(&mut self, id: u32, refused: bool) {
+        self.actions.set_refused(id, refused);
+    }
+
+    /// The server has stored the mark, which is therefore not the owner's.
+    pub fn marked(&mut self, place: Place, change: &MarkChange, account_mark: &str) {
+        self.mailbox.annotate(place, |entry| {
+            entry.flags.set(Flags::named(&change.flag, account_mark), change.on);
+            entry.history.marks.remove(Marks::MARKING);
+        });
+    }
+
+    pub fn conclude(&mut self, id: u32, state: State) -> Result<Option<Effect>> {
+        Ok(self
+            .actions
+            .conclude(&self.store, &mut self.mailbox, id, state)?
+            .map(Effect::Journalled))
+    }
+
+    /// For an account from a backup. Nothing tells who has moved what since, so all that is on the
+    /// server is indexed anew as backlog, which is neither a drag nor judged.
+    pub fn forget_the_server(&mut self, now: Timestamp) -> Result<()> {
+        for id in self.actions.intents().map(|(id, _)| id).collect::<Vec<_>>() {
+            self.conclude(id, State::Dropped(Obstacle::Restored))?;
+        }
+        folders::forget_the_server(&mut self.mailbox, now);
+        self.commit(now)
     }
 
     fn learn_attention(&mut self, now: Timestamp) {
-        if !self.observer.attention.is_empty() {
-            self.memory.learn(Event::Attended(std::mem::take(&mut self.observer.attention)), now);
+        if !self.attended.is_empty() {
+            self.learning.learn(Event::Attended(std::mem::take(&mut self.attended)), now);
         }
     }
+}
+
+fn settings(config: &AccountConfig, folders: &Folders) -> Settings {
+    Settings::of(config, folders.iter().map(|(_, folder)| folder.name.as_str()))
 }
 
 fn load_index(store: &Store) -> Result<Index> {
     let mut entries = Vec::new();
     for page in store.load::<Vec<(u32, Entry)>>(Space::IndexPage) {
         let ((folder, _), page) = page?;
-        entries.extend(
-            page.into_iter()
-                .map(|(uid, entry)| (Place { folder: FolderId(folder as u32), uid }, entry)),
-        );
+        let folder = FolderId(folder as u32);
+        entries.extend(page.into_iter().map(|(uid, entry)| (Place { folder, uid }, entry)));
     }
     Ok(Index::restore(entries))
 }

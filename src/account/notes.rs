@@ -2,32 +2,69 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::message::Identity;
+use crate::learn::filing::FilingEvidence;
+use crate::learn::priority::PriorityEvidence;
+use crate::learn::spam::SpamEvidence;
+use crate::learn::{Assessment, Models};
+use crate::mailbox::Folders;
+use crate::message::{Identity, Message};
+use crate::policy::Reason;
 use crate::store::{Batch, Result, Space, Store};
 use crate::time::Timestamp;
 
 const KEPT_NOTES: u64 = 3000;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Note {
     pub message: Identity,
     pub message_id: Option<String>,
     pub arrived: Timestamp,
     pub from: String,
     pub subject: String,
-    pub reason: String,
+    pub reason: Reason,
     pub guess: String,
     pub confidence: f64,
     pub threshold: f64,
     pub runner_up: Option<(String, f64)>,
     pub clause: Option<String>,
-    pub filing_evidence: Vec<String>,
+    pub filing_evidence: Vec<FilingEvidence>,
     /// Log-odds.
     pub spam: f64,
-    pub spam_evidence: Vec<String>,
+    pub spam_evidence: Vec<SpamEvidence>,
     /// Log-odds.
     pub priority: f64,
-    pub priority_evidence: Vec<String>,
+    pub priority_evidence: Vec<PriorityEvidence>,
+}
+
+impl Note {
+    pub(super) fn new(
+        message: &Message,
+        assessment: &Assessment,
+        reason: Reason,
+        models: &Models,
+        folders: &Folders,
+    ) -> Self {
+        let (Assessment { filing, spam, priority }, people) = (assessment, models.people());
+        let name = |folder| folders.name(folder).to_owned();
+        Self {
+            message: message.id,
+            message_id: message.message_id.clone(),
+            arrived: message.arrived,
+            from: message.from.email.clone(),
+            subject: message.subject.clone(),
+            reason,
+            guess: name(filing.guess),
+            confidence: filing.confidence,
+            threshold: filing.threshold,
+            runner_up: filing.runner_up.map(|(folder, confidence)| (name(folder), confidence)),
+            clause: filing.clause.clone(),
+            filing_evidence: models.filer().explain(people, message, filing),
+            spam: spam.log_odds,
+            spam_evidence: models.spam().explain(people, message, spam),
+            priority: priority.log_odds,
+            priority_evidence: models.ranker().explain(people, message, priority),
+        }
+    }
 }
 
 pub struct Notes {

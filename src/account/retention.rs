@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Event;
-use crate::learn::Lesson;
+use crate::lesson::Lesson;
 use crate::message::Message;
 use crate::store::{self, Batch, Key, Result, Space, Store};
 use crate::time::Timestamp;
@@ -30,7 +30,7 @@ pub struct Example {
 impl Example {
     pub fn of(sequence: u64, at: Timestamp, event: Event) -> Result<Option<Self>> {
         let received = |mut message: Message, lesson: Lesson, attention| {
-            let spam = lesson.verdict.is_some_and(|verdict| verdict.spam);
+            let spam = lesson.is_spam();
             let class = lesson
                 .filing
                 .map_or(if spam { SPAM } else { UNFILED }, |filing| filing.folder.0.into());

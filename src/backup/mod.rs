@@ -5,5 +5,5 @@ mod restore;
 mod snapshot;
 
 pub use format::{Writer, is_backup};
-pub use restore::{Choice, restore};
+pub use restore::{Choice, Restoration, Restored, restore};
 pub use snapshot::{open_snapshot, snapshot, verify};

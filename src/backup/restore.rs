@@ -1,6 +1,5 @@
 //! Builds stores from a backup, and puts them in place only once all of it has proved sound.
 
-use std::fmt;
 use std::io::BufRead;
 use std::path::PathBuf;
 
@@ -9,10 +8,9 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use super::format::{Item, Origin, Reader};
-use crate::account::{self, Ledger};
+use crate::account::{self, Account};
 use crate::config::Config;
 use crate::store::{self, Store};
-use crate::text::printable;
 use crate::time::{self, Timestamp};
 
 const ROWS_PER_COMMIT: usize = 1000;
@@ -25,24 +23,24 @@ pub struct Choice<'a> {
 }
 
 #[derive(Default, Serialize)]
-pub struct Report {
-    restored: Vec<Restored>,
+pub struct Restoration {
+    pub restored: Vec<Restored>,
     /// Accounts in the backup that were not asked for or are not in the config.
-    skipped: Vec<String>,
+    pub skipped: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Restored {
-    account: String,
-    taken: Timestamp,
+pub struct Restored {
+    pub account: String,
+    pub taken: Timestamp,
     /// Where the store that it replaces now is.
-    previous: Option<PathBuf>,
+    pub previous: Option<PathBuf>,
 }
 
 /// The caller holds the state lock.
-pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<Report> {
+pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<Restoration> {
     let mut reader = Reader::new(input)?;
-    let mut report = Report::default();
+    let mut report = Restoration::default();
     let mut staged: Vec<(&str, Origin, TempDir)> = Vec::new();
     let mut item = reader.next()?;
     while let Item::Account(origin) = item {
@@ -53,13 +51,16 @@ pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<
             continue;
         };
         ensure!(
-            origin.store_format == store::FORMAT,
+            (1..=store::FORMAT).contains(&origin.store_format),
             "it holds a store of format {}, and this mailroost reads {}; upgrade mailroost",
             origin.store_format,
             store::FORMAT
         );
         let directory = TempDir::with_prefix_in("restoring-", &config.state_dir)?;
-        item = read_rows(&mut reader, Some(Store::open(directory.path())?))?;
+        item = read_rows(
+            &mut reader,
+            Some(Store::open_or_create(directory.path(), origin.store_format)?),
+        )?;
         staged.push((name, origin, directory));
     }
     ensure!(matches!(item, Item::End), "the backup is damaged; use another");
@@ -71,7 +72,7 @@ pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<
     }
     let now = time::now();
     for (name, _, directory) in &staged {
-        Ledger::open(directory.path(), &config.accounts[*name], now)?.forget_the_server(now)?;
+        Account::open(directory.path(), &config.accounts[*name], now)?.forget_the_server(now)?;
     }
     for (name, origin, directory) in staged {
         let target = account::directory(&config.state_dir, name);
@@ -119,16 +120,4 @@ fn account_for<'c>(origin: &Origin, config: &'c Config, choice: &Choice) -> Opti
         matching && choice.only.is_none_or(|only| only == *name)
     });
     fits.map(|(name, _)| name.as_str()).max_by_key(|name| *name == origin.name)
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Restored { account, taken, previous } in &self.restored {
-            writeln!(out, "{account}: restored as of {}", time::local(*taken))?;
-            if let Some(previous) = previous {
-                writeln!(out, "  The store that it replaces is kept as {}", previous.display())?;
-            }
-        }
-        self.skipped.iter().try_for_each(|name| writeln!(out, "Skipped {}", printable(name)))
-    }
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use rustix::fs::OFlags;
 
 use super::format::{Item, Origin};
-use crate::daemon::Account;
+use crate::session::Handle;
 use crate::{store, time};
 
 const PREFIX: &str = "snapshot-";
@@ -19,28 +19,28 @@ const PREFIX: &str = "snapshot-";
 const ABANDONED: Duration = Duration::from_secs(3600);
 
 /// Returns the snapshot's number, or nothing if the account has learned nothing.
-pub fn snapshot(account: &Account) -> Result<Option<u32>> {
-    remove_abandoned(&account.state_dir)?;
+pub fn snapshot(handle: &Handle) -> Result<Option<u32>> {
+    remove_abandoned(&handle.state_dir)?;
     // Held throughout, so that no commit falls between two rows.
-    let ledger = account.ledger()?;
-    if ledger.observer.folders.iter().next().is_none() {
+    let account = handle.account()?;
+    if account.folders().iter().next().is_none() {
         return Ok(None);
     }
-    let mut file = tempfile::Builder::new().prefix(PREFIX).tempfile_in(&account.state_dir)?;
+    let mut file = tempfile::Builder::new().prefix(PREFIX).tempfile_in(&handle.state_dir)?;
     let mut out = BufWriter::new(file.as_file_mut());
     let origin = Origin {
-        name: account.name.clone(),
-        username: account.config.username.clone(),
-        host: account.config.host.clone(),
+        name: handle.name.clone(),
+        username: handle.config.username.clone(),
+        host: handle.config.host.clone(),
         taken: time::now(),
         store_format: store::FORMAT,
     };
     Item::Account(origin).write(&mut out)?;
-    ledger.store.rows().try_for_each(|row| Item::Row(row?).write(&mut out))?;
+    account.rows().try_for_each(|row| Item::Row(row?).write(&mut out))?;
     out.flush()?;
     drop(out);
     let number = fastrand::u32(..);
-    file.persist(path(&account.state_dir, number))?;
+    file.persist(path(&handle.state_dir, number))?;
     Ok(Some(number))
 }
 
@@ -54,8 +54,8 @@ pub fn open_snapshot(state_dir: &Path, number: u32) -> Result<File> {
 }
 
 /// Reads every stored value, checking its checksum, and returns how many there are.
-pub fn verify(account: &Account) -> Result<usize> {
-    let mut rows = account.ledger()?.store.rows();
+pub fn verify(handle: &Handle) -> Result<usize> {
+    let mut rows = handle.account()?.rows();
     Ok(rows.try_fold(0, |count, row| row.map(|_| count + 1))?)
 }
 

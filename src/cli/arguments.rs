@@ -7,9 +7,9 @@ use clap::{Parser, Subcommand};
 
 use super::logging::LogFormat;
 use super::reference::Reference;
+use crate::api::{activity, undo};
 use crate::export::Format;
 use crate::oauth::Flow;
-use crate::request::{activity, undo};
 use crate::setup::init;
 
 pub const PREVIEW_LIMIT: usize = 10_000;

@@ -2,29 +2,31 @@
 
 use std::io::IsTerminal;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::client::Client;
-use crate::request::{Answer, Request};
+use crate::api::backlog::Suggestions;
+use crate::api::{Answer, Request};
+use crate::words::Worded;
+
+const UNEXPECTED: &str = "the daemon answered another question; restart it";
 
 pub fn accept(
     client: &mut Client,
     account: &str,
     name: &str,
     rename: Option<String>,
-) -> Result<Answer> {
-    let suggestions = client.ask(account, Request::Suggest)?.json;
-    let is_named = |suggestion: &&serde_json::Value| {
-        suggestion["name"].as_str().is_some_and(|own| own.to_lowercase() == name.to_lowercase())
+) -> Result<Worded> {
+    let Answer::Suggestions(Suggestions(all)) = client.ask(account, Request::Suggest)? else {
+        bail!(UNEXPECTED)
     };
-    let chosen = suggestions.as_array().into_iter().flatten().find(is_named);
+    let chosen = all.into_iter().find(|it| it.name.to_lowercase() == name.to_lowercase());
     let chosen = chosen.with_context(|| {
         format!("no suggestion is named {name:?}; `mailroost suggest` lists them")
     })?;
-    let folder = rename.map_or_else(|| serde_json::from_value(chosen["name"].clone()), Ok)?;
-    client.ask(
+    client.ask_in_words(
         account,
-        Request::Accept { folder, clauses: serde_json::from_value(chosen["clauses"].clone())? },
+        Request::Accept { folder: rename.unwrap_or(chosen.name), clauses: chosen.clauses },
     )
 }
 
@@ -34,9 +36,12 @@ pub fn sweep(
     folder: Option<String>,
     yes: bool,
     json: bool,
-) -> Result<Answer> {
-    let mut plan = client.ask(account, Request::PlanSweep { folder })?;
-    if plan.json["messages"] == 0 {
+) -> Result<Worded> {
+    let Answer::SweepPlan(plan) = client.ask(account, Request::PlanSweep { folder })? else {
+        bail!(UNEXPECTED)
+    };
+    let (number, messages, mut plan) = (plan.plan, plan.messages, Worded::of(plan));
+    if messages == 0 {
         return Ok(plan);
     }
     if !yes && (json || !std::io::stdin().is_terminal()) {
@@ -45,7 +50,7 @@ pub fn sweep(
     }
     eprint!("{}", plan.text);
     if !yes && !crate::prompt::confirm("Move them?")? {
-        return Answer::done("Nothing was moved.");
+        return Ok(Worded::done("Nothing was moved."));
     }
-    client.ask(account, Request::Sweep { plan: serde_json::from_value(plan.json["plan"].take())? })
+    client.ask_in_words(account, Request::Sweep { plan: number })
 }

@@ -7,14 +7,15 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::client;
+use crate::api::{Answer, Request};
 use crate::backup::{self, Choice, Writer};
 use crate::config::Config;
 use crate::daemon::state_dir::{self, StateLock};
 use crate::private_file;
-use crate::request::{Answer, Request};
+use crate::words::Worded;
 
 /// Returns nothing where the backup itself went to standard output.
-pub fn backup(config: Config, named: Option<&str>, path: &Path) -> Result<Option<Answer>> {
+pub fn backup(config: Config, named: Option<&str>, path: &Path) -> Result<Option<Worded>> {
     let names = config.pick_accounts(named)?;
     if path == "-" {
         ensure!(!io::stdout().is_terminal(), "a backup is binary; redirect it to a file");
@@ -30,7 +31,7 @@ pub fn backup(config: Config, named: Option<&str>, path: &Path) -> Result<Option
     );
     let saved = private_file::replace(path, |file| write(config, &names, file))
         .with_context(|| format!("cannot back up to {}", path.display()))?;
-    Answer::done(&format!("Saved {} to {}", saved.join(", "), path.display())).map(Some)
+    Ok(Some(Worded::done(&format!("Saved {} to {}", saved.join(", "), path.display()))))
 }
 
 fn write(config: Config, names: &[String], out: impl Write + Send) -> Result<Vec<String>> {
@@ -40,7 +41,7 @@ fn write(config: Config, names: &[String], out: impl Write + Send) -> Result<Vec
     client::apart(config, |client| {
         for name in names {
             let answer = client.ask(name, Request::Snapshot).with_context(|| name.clone())?;
-            if let Some(number) = serde_json::from_value(answer.json)? {
+            if let Answer::Snapshot(Some(number)) = answer {
                 writer.add(backup::open_snapshot(&state_dir, number)?)?;
                 saved.push(name.clone());
             }
@@ -55,7 +56,7 @@ fn write(config: Config, names: &[String], out: impl Write + Send) -> Result<Vec
     writer.finish().map(|()| saved)
 }
 
-pub fn restore(config: &Config, named: Option<&str>, path: &Path, by_name: bool) -> Result<Answer> {
+pub fn restore(config: &Config, named: Option<&str>, path: &Path, by_name: bool) -> Result<Worded> {
     let only = named.map(|_| config.pick_account(named)).transpose()?;
     let failed = || format!("cannot restore {}", path.display());
     // Opened first: the state directory's owner may not be allowed to.
@@ -66,5 +67,5 @@ pub fn restore(config: &Config, named: Option<&str>, path: &Path, by_name: bool)
     state_dir::become_owner(&config.state_dir)?;
     let _lock = StateLock::try_take(&config.state_dir)?
         .context("mailroost is running; stop it, restore, and start it again")?;
-    Answer::of(backup::restore(input, config, &Choice { only, by_name }).with_context(failed)?)
+    backup::restore(input, config, &Choice { only, by_name }).with_context(failed).map(Worded::of)
 }

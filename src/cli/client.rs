@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use crate::api::{Answer, Request};
 use crate::config::Config;
 use crate::daemon::state_dir::{self, PATIENCE, RETRY, StateLock};
-use crate::daemon::{Accounts, Mode, control};
-use crate::request::{self, Answer, Request};
+use crate::daemon::{Accounts, control};
+use crate::session::{Mode, Progress};
+use crate::words::Worded;
 
 pub struct Client {
     config: Config,
@@ -35,6 +37,10 @@ impl Client {
                 std::thread::sleep(RETRY);
             }
         }
+    }
+
+    pub fn ask_in_words(&mut self, account: &str, request: Request) -> Result<Worded> {
+        self.ask(account, request).map(Worded::from)
     }
 
     fn open_here(&mut self, request: &Request) -> Result<bool> {
@@ -66,24 +72,18 @@ impl Drop for Client {
 }
 
 fn answer_here(accounts: &Accounts, name: &str, request: Request) -> Result<Answer> {
-    let account = accounts.get(name)?;
     let (finished, watch) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             while watch.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
-                account
-                    .condition
-                    .lock()
-                    .progress
-                    .iter()
-                    .for_each(|progress| show_progress(progress));
+                accounts.progress(name).iter().for_each(show_progress);
             }
         });
         let _finished = finished;
-        request::answer(accounts, name, request)
+        accounts.answer(name, request)
     })
 }
 
-fn show_progress(progress: &str) {
+fn show_progress(progress: &Progress) {
     eprintln!("{progress}");
 }

@@ -16,13 +16,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Parser;
 
+use crate::api::Request;
 use crate::config::{self, Config};
-use crate::daemon::{self, Mode, control, state_dir};
+use crate::daemon::{self, control, state_dir};
 use crate::learn::Settings;
 use crate::learn::filing::RuleEdit;
-use crate::replay;
-use crate::request::{Answer, Request};
+use crate::session::Mode;
 use crate::text::{printable, printable_json};
+use crate::words::Worded;
+use crate::{replay, web};
 use arguments::{Arguments, Command, RuleCommand};
 use client::Client;
 use logging::LogFormat;
@@ -69,18 +71,19 @@ fn complain(error: &anyhow::Error) {
 /// Returns whether the command did all that was asked.
 fn execute(Arguments { config: file, account, json, command }: Arguments) -> Result<bool> {
     let (file, account) = (file.as_deref(), account.as_deref());
-    let with_client = |job: &mut dyn FnMut(&mut Client, &str) -> Result<Answer>| {
+    let with_client = |job: &mut dyn FnMut(&mut Client, &str) -> Result<Worded>| {
         let config = load(file)?;
         let account = config.pick_account(account)?.to_owned();
         job(&mut Client::new(config), &account)
     };
-    let ask =
-        |request: Request| with_client(&mut |client, account| client.ask(account, request.clone()));
+    let ask = |request: Request| {
+        with_client(&mut |client, account| client.ask_in_words(account, request.clone()))
+    };
     let answer = match command {
         Command::Init(options) => setup::init(file, account, &options, json)?,
         Command::Login { flow } => {
             let config = load(file)?;
-            Answer::done(&crate::setup::sign_in(&config, config.pick_account(account)?, flow)?)?
+            Worded::done(&crate::setup::sign_in(&config, config.pick_account(account)?, flow)?)
         }
         Command::Doctor => setup::doctor(file, account)?,
         Command::Backup { file: path } => match backup::backup(load(file)?, account, &path)? {
@@ -90,14 +93,12 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
         Command::Restore { file: path, by_name } => {
             backup::restore(&load(file)?, account, &path, by_name)?
         }
-        Command::Reference(reference) => Answer::of(reference.render()?)?,
+        Command::Reference(reference) => Worded::of(reference.render()?),
         Command::Run { dry_run, .. } => {
             let mut config = load(file)?;
             state_dir::act_as_owner(&mut config)?;
-            return daemon::run(config, if dry_run { Mode::DryRun } else { Mode::Daemon }, || {
-                config::load(file)
-            })
-            .map(|()| true);
+            let mode = if dry_run { Mode::DryRun } else { Mode::Daemon };
+            return daemon::run(config, mode, || config::load(file), web::start).map(|()| true);
         }
         Command::Sync => return for_each_account(load(file)?, account, &Request::Sync, json),
         Command::Status => return for_each_account(load(file)?, account, &Request::Status, json),
@@ -107,6 +108,7 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
             daemon.set_read_timeout(Some(HEALTH_TIMEOUT))?;
             control::ask(daemon, "", Request::Health, |_| ())
                 .context("the daemon does not answer")?
+                .into()
         }
         Command::Replay { path, lesson_delay, trace } => {
             // The shipped defaults, unless a config is named.
@@ -118,14 +120,14 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
                 ),
                 None => Default::default(),
             };
-            Answer::of(replay::run(&path, &replay::Options { lesson_delay, trace, settings })?)?
+            Worded::of(replay::run(&path, &replay::Options { lesson_delay, trace, settings })?)
         }
         Command::Log(filter) => ask(Request::Log(filter))?,
         Command::Explain { message } => ask(Request::Explain { query: message })?,
         Command::Undo(selection) => ask(Request::Undo(selection))?,
         Command::Rules { all, edit } => ask(edit.map_or(Request::Rules { all }, rule_request))?,
         Command::Export { format, upload } => ask(Request::Export { format, upload })?,
-        Command::Dashboard => Answer::done(&crate::web::address(&load(file)?)?)?,
+        Command::Dashboard => Worded::done(&crate::web::address(&load(file)?)?),
         Command::Top { limit } => ask(Request::Top { limit })?,
         Command::Preview { limit } => ask(Request::Preview { limit })?,
         Command::Suggest { accept: None, .. } => ask(Request::Suggest)?,
@@ -167,7 +169,7 @@ fn for_each_account(
     let (mut reports, mut texts) = (Vec::new(), Vec::new());
     let mut succeeded = true;
     for name in names {
-        match client.ask(&name, request.clone()) {
+        match client.ask_in_words(&name, request.clone()) {
             Ok(answer) => {
                 reports.push(answer.json);
                 texts.push(answer.text);
@@ -180,13 +182,13 @@ fn for_each_account(
         }
     }
     print(
-        &Answer { json: reports.into(), text: texts.join("\n"), succeeded, remarks: Vec::new() },
+        &Worded { json: reports.into(), text: texts.join("\n"), succeeded, remarks: Vec::new() },
         json,
     )?;
     Ok(succeeded)
 }
 
-fn print(answer: &Answer, json: bool) -> Result<()> {
+fn print(answer: &Worded, json: bool) -> Result<()> {
     answer.remarks.iter().for_each(|remark| eprintln!("{remark}"));
     let text = if json {
         &(printable_json(&serde_json::to_string_pretty(&answer.json)?) + "\n")

@@ -6,11 +6,13 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::client::Client;
+use crate::api::Request;
 use crate::config::{self, Config};
-use crate::daemon::{self, Login, control, state_dir};
-use crate::request::{Answer, Request};
+use crate::daemon::{control, state_dir};
+use crate::session::{self, Login};
 use crate::setup::doctor::{Level, Report, check_files, check_server};
 use crate::setup::init::{self, Options};
+use crate::words::Worded;
 use crate::{account, prompt};
 
 pub fn init(
@@ -18,7 +20,7 @@ pub fn init(
     name: Option<&str>,
     options: &Options,
     json: bool,
-) -> Result<Answer> {
+) -> Result<Worded> {
     let path = file.map_or_else(config::default_file, Path::to_owned);
     let name = name.unwrap_or("me").to_lowercase();
     let account = init::init(&path, &name, options)?;
@@ -28,17 +30,17 @@ pub fn init(
         false => format!("mailroost --config {}", path.display()),
     };
     if account.oauth.is_set() {
-        return Answer::done(&format!("{added} Next: {program} --account {name} login"));
+        return Ok(Worded::done(&format!("{added} Next: {program} --account {name} login")));
     }
     let start = match path == Path::new(config::SYSTEM_FILE) {
         true => "systemctl enable mailroost && systemctl restart mailroost".to_owned(),
         false => format!("{program} run"),
     };
-    let done = Answer::done(&format!("{added} To start filing: {start}"))?;
+    let done = Worded::done(&format!("{added} To start filing: {start}"));
     let question = "The login works. Preview what would be filed, changing nothing?";
     if !json && std::io::stdin().is_terminal() && prompt::confirm(question)? {
         let request = Request::Preview { limit: super::arguments::PREVIEW_LIMIT };
-        match Client::new(config::load(Some(&path))?).ask(&name, request) {
+        match Client::new(config::load(Some(&path))?).ask_in_words(&name, request) {
             Ok(preview) => super::print(&preview, false)?,
             Err(error) => super::complain(&error.context("no preview")),
         }
@@ -46,7 +48,7 @@ pub fn init(
     Ok(done)
 }
 
-pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Answer> {
+pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Worded> {
     let mut report = Report::default();
     if let Some(config) = report.require("config", config::load(file)) {
         let names = config.pick_accounts(named)?;
@@ -56,7 +58,7 @@ pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Answer> {
         check_files(&config, &path, &mut report);
         check_accounts(config, &names, &mut report)?;
     }
-    Ok(Answer { succeeded: report.passed(), ..Answer::of(report)? })
+    Ok(Worded { succeeded: report.passed(), ..Worded::of(report) })
 }
 
 fn check_accounts(mut config: Config, names: &[String], report: &mut Report) -> Result<()> {
@@ -71,7 +73,7 @@ fn check_accounts(mut config: Config, names: &[String], report: &mut Report) -> 
         ),
         None => {}
     }
-    let (runtime, mut client) = (daemon::runtime()?, Client::new(config.clone()));
+    let (runtime, mut client) = (session::runtime()?, Client::new(config.clone()));
     for name in names {
         report.account = Some(name.clone());
         let account = &config.accounts[name];
@@ -84,16 +86,17 @@ fn check_accounts(mut config: Config, names: &[String], report: &mut Report) -> 
             report.add("store", Level::Ok, "none yet; the first start makes it");
             continue;
         }
-        let checked =
-            client.ask(name, Request::Verify).map_err(|error| match format!("{error:#}") {
+        let checked = client.ask_in_words(name, Request::Verify).map_err(|error| {
+            match format!("{error:#}") {
                 problem if problem.contains("damaged") => {
                     problem
                         + "; stop the daemon and run `mailroost restore`, or let it learn afresh"
                 }
                 problem => problem,
-            });
+            }
+        });
         if let Some(answer) = report.require("store", checked) {
-            report.add("store", Level::Ok, format!("all {} values are sound", answer.json));
+            report.add("store", Level::Ok, answer.text);
         }
     }
     Ok(())

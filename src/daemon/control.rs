@@ -13,8 +13,10 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use super::Accounts;
-use crate::request::{self, Answer, Request};
+use crate::api::{Answer, Request};
+use crate::session::Progress;
 
+const OTHER_VERSION: &str = "the daemon is of another version; restart it";
 const SOCKET: &str = "control.sock";
 /// `sun_path` holds 108 bytes.
 const LONGEST_SOCKET_PATH: usize = 100;
@@ -30,8 +32,8 @@ struct Question {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Reply {
-    Progress(String),
-    Answer(Answer),
+    Progress(Progress),
+    Answer(Box<Answer>),
     Error(String),
 }
 
@@ -67,21 +69,20 @@ async fn serve(mut stream: tokio::net::UnixStream, accounts: Arc<Accounts>) -> R
     let mut send =
         async |reply| writer.write_all((serde_json::to_string(&reply)? + "\n").as_bytes()).await;
     let Ok(Question { account, request }) = serde_json::from_str(&line) else {
-        return Ok(send(Reply::Error("the daemon is of another version; restart it".into())).await?);
+        return Ok(send(Reply::Error(OTHER_VERSION.into())).await?);
     };
-    let watched = accounts.get(&account).ok();
-    let mut answer =
-        tokio::task::spawn_blocking(move || request::answer(&accounts, &account, request));
+    let (watched, name) = (Arc::clone(&accounts), account.clone());
+    let mut answer = tokio::task::spawn_blocking(move || accounts.answer(&account, request));
     loop {
         if let Ok(outcome) = tokio::time::timeout(PROGRESS_INTERVAL, &mut answer).await {
             return Ok(send(
-                outcome?.map_or_else(|error| Reply::Error(format!("{error:#}")), Reply::Answer),
+                outcome?
+                    .map(Box::new)
+                    .map_or_else(|error| Reply::Error(format!("{error:#}")), Reply::Answer),
             )
             .await?);
         }
-        if let Some(progress) =
-            watched.as_ref().and_then(|account| account.condition.lock().progress.clone())
-        {
+        if let Some(progress) = watched.progress(&name) {
             send(Reply::Progress(progress)).await?;
         }
     }
@@ -109,16 +110,16 @@ pub fn ask(
     mut stream: UnixStream,
     account: &str,
     request: Request,
-    progress: impl Fn(&str),
+    progress: impl Fn(&Progress),
 ) -> Result<Answer> {
     stream.write_all(
         (serde_json::to_string(&Question { account: account.to_owned(), request })? + "\n")
             .as_bytes(),
     )?;
     for line in std::io::BufReader::new(stream).lines() {
-        match serde_json::from_str(&line?)? {
+        match serde_json::from_str(&line?).context(OTHER_VERSION)? {
             Reply::Progress(text) => progress(&text),
-            Reply::Answer(answer) => return Ok(answer),
+            Reply::Answer(answer) => return Ok(*answer),
             Reply::Error(error) => bail!(error),
         }
     }

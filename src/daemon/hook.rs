@@ -6,49 +6,73 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
+use serde::Serialize;
 use tokio::io::AsyncWriteExt;
 use tokio::runtime::Runtime;
-use tokio::sync::mpsc::Receiver;
+use tokio::sync::mpsc::{self, Receiver};
 
-use super::Account;
-use crate::account::Important;
+use crate::account::Note;
 use crate::config::{HookConfig, HookFormat};
-use crate::http;
+use crate::session::Handle;
 use crate::text::printable;
+use crate::time::Timestamp;
+use crate::{http, words};
 
 /// Messages that may wait for a slow hook.
-pub(super) const QUEUE: usize = 100;
+const QUEUE: usize = 100;
 /// After a stop signal, the time given to those that wait.
 const STOP_GRACE: Duration = Duration::from_secs(5);
 
-impl Account {
-    /// Never waits. Called once the judgement is on disk, so no message is announced twice.
-    pub(super) fn announce(&self, important: Vec<Important>) {
-        let Some(queue) = &self.hook_queue else { return };
-        let missed = important.into_iter().filter_map(|mail| queue.try_send(mail).err()).count();
-        if missed > 0 {
-            tracing::warn!("the hook is too slow, and was not told of {missed} important messages");
+#[derive(Serialize)]
+pub(super) struct Important {
+    from: String,
+    subject: String,
+    message_id: Option<String>,
+    arrived: Timestamp,
+    /// Where it stays, or is being filed.
+    folder: String,
+    /// Log-odds.
+    priority: f64,
+    reasons: Vec<String>,
+}
+
+pub(super) struct Queue(mpsc::Sender<Important>);
+
+pub(super) fn queue() -> (Queue, Receiver<Important>) {
+    let (sender, receiver) = mpsc::channel(QUEUE);
+    (Queue(sender), receiver)
+}
+
+impl Queue {
+    /// Never waits.
+    pub fn add(&self, note: &Note, folder: &str) {
+        let Note { from, subject, message_id, arrived, priority, .. } = note.clone();
+        let (folder, reasons) =
+            (folder.to_owned(), words::priority_reasons(&note.priority_evidence));
+        let mail = Important { from, subject, message_id, arrived, folder, priority, reasons };
+        if self.0.try_send(mail).is_err() {
+            tracing::warn!("the hook is too slow, and was not told of an important message");
         }
     }
 }
 
-pub(super) fn run(runtime: &Runtime, account: &Account, mut queue: Receiver<Important>) {
+pub(super) fn run(runtime: &Runtime, handle: &Handle, mut queue: Receiver<Important>) {
     let serve = async {
         loop {
             tokio::select! {
                 biased;
-                Some(mail) = queue.recv() => call(account, &mail).await,
-                () = account.stopped() => break,
+                Some(mail) = queue.recv() => call(handle, &mail).await,
+                () = handle.stopped() => break,
             }
         }
     };
-    runtime.block_on(account.until_stopped_for(STOP_GRACE, serve));
+    runtime.block_on(handle.until_stopped_for(STOP_GRACE, serve));
 }
 
-async fn call(account: &Account, mail: &Important) {
-    let hook = &account.config.hook;
+async fn call(handle: &Handle, mail: &Important) {
+    let hook = &handle.config.hook;
     let mut json = serde_json::json!(mail);
-    json["account"] = account.name.as_str().into();
+    json["account"] = handle.name.as_str().into();
     let json = format!("{json}\n");
     let (ran, posted) = tokio::join!(run_command(hook, &json), post(hook, mail, &json));
     for error in [ran, posted].into_iter().filter_map(Result::err) {

@@ -10,17 +10,18 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::get;
 
-use super::{Account, Accounts};
+use super::Accounts;
+use super::accounts::Running;
+use crate::api::status::{self, FolderLine, Status};
 use crate::config::MetricsConfig;
-use crate::folder_role::Role;
-use crate::request::status::{self, FolderLine, Status};
+use crate::role::Role;
 
 /// The status is missing while the account's store cannot be used.
-type Measure = fn(&Account, Option<&Status>) -> Option<u64>;
+type Measure = fn(&Running, Option<&Status>) -> Option<u64>;
 
 const METRICS: [(&str, &str, Measure); 10] = [
     ("connected", "1 while the account is connected.", |account, _| {
-        Some(account.condition.lock().connected.into())
+        Some(account.handle.condition().connected.into())
     }),
     ("failures_total", "Sessions that failed or could not begin.", |account, _| {
         Some(account.failures.load(Ordering::Relaxed))
@@ -59,7 +60,7 @@ pub(super) async fn start(config: &MetricsConfig, accounts: Arc<Accounts>) -> Re
 }
 
 async fn health(State(accounts): State<Arc<Accounts>>) -> impl IntoResponse {
-    match status::health(&accounts).healthy {
+    match accounts.health().healthy {
         true => (StatusCode::OK, "healthy\n"),
         false => (StatusCode::SERVICE_UNAVAILABLE, "an account is not connected\n"),
     }
@@ -74,14 +75,18 @@ async fn metrics(State(accounts): State<Arc<Accounts>>) -> impl IntoResponse {
 /// Account names need no escaping: the config allows no quote or backslash in them.
 fn exposition(accounts: &Accounts) -> String {
     let accounts: Vec<_> =
-        accounts.all().into_iter().map(|it| (status::status(&it).ok(), it)).collect();
+        accounts.all().into_iter().map(|it| (status::status(&it.handle).ok(), it)).collect();
     let mut text = String::new();
     for (name, help, measure) in METRICS {
         let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
         let _ = writeln!(text, "# HELP mailroost_{name} {help}\n# TYPE mailroost_{name} {kind}");
         for (status, account) in &accounts {
             if let Some(value) = measure(account, status.as_ref()) {
-                let _ = writeln!(text, "mailroost_{name}{{account=\"{}\"}} {value}", account.name);
+                let _ = writeln!(
+                    text,
+                    "mailroost_{name}{{account=\"{}\"}} {value}",
+                    account.handle.name
+                );
             }
         }
     }

@@ -1,46 +1,45 @@
 //! The long-running process: one worker for each account, and the control socket.
 
-mod account;
 mod accounts;
 mod chores;
 pub mod control;
+mod digest;
 mod hook;
-mod login;
 mod metrics;
-mod session;
+
 pub mod state_dir;
 mod systemd;
 mod worker;
 
+pub use accounts::Accounts;
+
 use std::sync::Arc;
 
 use anyhow::Result;
-use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
 
-pub use account::{Account, Condition, Mode, Task};
-pub use accounts::Accounts;
-pub use login::Login;
-
 use crate::config::Config;
+use crate::session::{self, Mode};
 use state_dir::StateLock;
 
-pub fn runtime() -> std::io::Result<Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()
-}
-
-/// Runs until SIGTERM or SIGINT. On SIGHUP, `reload` gives the config anew.
-pub fn run(config: Config, mode: Mode, reload: impl Fn() -> Result<Config>) -> Result<()> {
+/// Runs until SIGTERM or SIGINT. On SIGHUP, `reload` gives the config anew. `serve` starts the
+/// faces that answer from these accounts.
+pub fn run(
+    config: Config,
+    mode: Mode,
+    reload: impl Fn() -> Result<Config>,
+    serve: impl AsyncFnOnce(&Config, Arc<Accounts>) -> Result<()>,
+) -> Result<()> {
     crate::allocator::keep_large_blocks_apart();
     let _lock = StateLock::for_daemon(&config.state_dir)?;
-    let runtime = runtime()?;
+    let runtime = session::runtime()?;
     let accounts = Arc::new(Accounts::new(mode));
     let outcome = runtime.block_on(async {
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut hang_up = signal(SignalKind::hangup())?;
         let _socket = control::listen(&config.state_dir, Arc::clone(&accounts))?;
-        crate::web::start(&config, Arc::clone(&accounts)).await?;
+        serve(&config, Arc::clone(&accounts)).await?;
         metrics::start(&config.metrics, Arc::clone(&accounts)).await?;
         accounts.apply(&config)?;
         tokio::spawn(systemd::keep_informed(Arc::clone(&accounts)));

@@ -6,7 +6,6 @@ use std::time::Duration;
 use sd_notify::NotifyState;
 
 use super::Accounts;
-use crate::request::status;
 
 const STATUS_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -38,10 +37,11 @@ pub(super) async fn keep_informed(accounts: Arc<Accounts>) {
 }
 
 fn status_line(accounts: &Accounts) -> String {
-    let conditions = status::health(accounts).accounts;
+    let conditions = accounts.health().accounts;
     let connected = conditions.values().filter(|condition| condition.connected).count();
-    let problems = conditions.iter().filter_map(|(name, it)| Some((name, it.problem.as_ref()?)));
-    let progress = conditions.iter().filter_map(|(name, it)| Some((name, it.progress.as_ref()?)));
+    let problems = conditions.iter().filter_map(|(name, it)| Some((name, it.problem.clone()?)));
+    let progress =
+        conditions.iter().filter_map(|(name, it)| Some((name, it.progress.as_ref()?.to_string())));
     let news = problems.chain(progress).next().map(|(name, news)| format!("; {name}: {news}"));
     format!("{connected} of {} accounts connected{}", conditions.len(), news.unwrap_or_default())
 }

@@ -8,8 +8,8 @@ use async_imap::imap_proto::{AttributeValue, MailboxDatum, Response};
 
 use super::connection::Reply;
 use super::{Connection, Error, Result, names};
+use crate::flags::Flags;
 use crate::message::{Identity, READ_LIMIT};
-use crate::observe::{Flags, Sighting};
 use crate::time::Timestamp;
 
 /// `Received` tells apart two deliveries of the same text.
@@ -24,6 +24,15 @@ const STRIKES: u8 = 3;
 pub struct Changes {
     pub flags: BTreeMap<u32, Flags>,
     pub vanished: Vec<RangeInclusive<u32>>,
+}
+
+/// A message as the server shows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub uid: u32,
+    pub id: Identity,
+    pub arrived: Timestamp,
+    pub flags: Flags,
 }
 
 /// The opening of a message.

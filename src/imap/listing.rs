@@ -3,14 +3,24 @@
 use std::collections::HashMap;
 
 use async_imap::imap_proto::{MailboxDatum, NameAttribute, Response, StatusAttribute};
+use serde::{Deserialize, Serialize};
 
 use super::connection::Reply;
 use super::{Connection, Error, Result, names};
-use crate::folder_role::Role;
-use crate::observe::FolderStatus;
+use crate::role::Role;
 
 /// An account with more is refused rather than half watched.
 const MAX_FOLDERS: usize = 20_000;
+
+/// The server's summary of a folder. While it stays the same, so does the folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FolderStatus {
+    pub validity: u32,
+    pub messages: u32,
+    pub next_uid: u32,
+    pub unseen: u32,
+    pub modseq: u64,
+}
 
 #[derive(Clone, Debug)]
 pub struct Listed {
@@ -22,6 +32,14 @@ pub struct Listed {
     pub special_use: Option<Role>,
     /// Nothing where the server would not say.
     pub status: Option<FolderStatus>,
+}
+
+impl Listed {
+    /// An ordinary folder whose name needs no encoding.
+    pub fn named(name: impl Into<String>) -> Self {
+        let name = name.into();
+        Self { wire: name.clone(), name, delimiter: Some('/'), special_use: None, status: None }
+    }
 }
 
 /// Prefixes of wire names (RFC 2342).

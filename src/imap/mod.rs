@@ -17,8 +17,8 @@ mod wait;
 
 pub use connection::{Connection, News};
 pub use error::Error;
-pub use fetch::{Changes, Content, Unfetchable};
-pub use listing::{Listed, Namespaces};
+pub use fetch::{Changes, Content, Sighting, Unfetchable};
+pub use listing::{FolderStatus, Listed, Namespaces};
 pub use login::Credential;
 pub use select::Selected;
 

@@ -15,7 +15,7 @@ const NOTIFY: &str = "NOTIFY SET (SELECTED-DELAYED (MessageNew MessageExpunge Fl
                       (PERSONAL (MessageNew MessageExpunge FlagChange))";
 
 impl Connection {
-    /// Asks to hear of changes in other folders (RFC 5465). The sweep finds them anyway.
+    /// Asks to hear of changes in other folders (RFC 5465). The periodic listing finds them anyway.
     pub async fn listen_to_all_folders(&mut self) -> Result<()> {
         if self.has("NOTIFY") {
             Error::refusal(self.command(NOTIFY).await).map(drop)

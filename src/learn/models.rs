@@ -1,13 +1,13 @@
 //! One account's learners behind one door, shared by the daemon and `replay`.
 
-use serde::{Deserialize, Serialize};
-
-use super::Lesson;
 use super::filing::{Filer, FilingEstimate, FilingSettings, RuleChange};
 use super::priority::{PriorityEstimate, Ranker};
 use super::spam::{SpamEstimate, SpamFilter};
 use crate::config::{AccountConfig, PrioritySettings, SpamSettings};
-use crate::message::Message;
+use crate::learn::filing::{RuleEdit, Tuning};
+use crate::lesson::{Attention, FolderId, Lesson};
+use crate::message::{Identity, Message};
+use crate::people::People;
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,15 +37,38 @@ impl Settings {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Models {
-    pub filer: Filer,
-    pub spam: SpamFilter,
-    pub ranker: Ranker,
+    pub(super) people: People,
+    pub(super) filer: Filer,
+    pub(super) spam: SpamFilter,
+    pub(super) ranker: Ranker,
+}
+
+/// What has a checkpoint and a version of its own. The numbers are part of the store's format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    People = 0,
+    Filing = 1,
+    Spam = 2,
+    Priority = 3,
+}
+
+impl Part {
+    pub const ALL: [Self; 4] = [Self::People, Self::Filing, Self::Spam, Self::Priority];
+
+    pub fn version(self) -> u32 {
+        match self {
+            Self::People => People::VERSION,
+            Self::Filing => Filer::VERSION,
+            Self::Spam => SpamFilter::VERSION,
+            Self::Priority => Ranker::VERSION,
+        }
+    }
 }
 
 /// Every learner's opinion of a new message.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Assessment {
     pub filing: FilingEstimate,
     pub spam: SpamEstimate,
@@ -53,18 +76,71 @@ pub struct Assessment {
 }
 
 impl Models {
+    pub fn people(&self) -> &People {
+        &self.people
+    }
+
+    pub fn filer(&self) -> &Filer {
+        &self.filer
+    }
+
+    pub fn spam(&self) -> &SpamFilter {
+        &self.spam
+    }
+
+    pub fn ranker(&self) -> &Ranker {
+        &self.ranker
+    }
+
     /// Settings are not part of a checkpoint, so this follows every load.
     pub fn configure(&mut self, settings: &Settings) {
+        self.people.configure(&settings.priority.own_addresses);
         self.filer.configure(&settings.filing);
         self.spam.configure(&settings.spam);
         self.ranker.configure(&settings.priority);
     }
 
+    pub fn tune(&mut self, tuning: &Tuning) {
+        self.filer.tune(tuning);
+    }
+
+    pub fn encode(&self, part: Part) -> postcard::Result<Vec<u8>> {
+        match part {
+            Part::People => postcard::to_stdvec(&self.people),
+            Part::Filing => postcard::to_stdvec(&self.filer),
+            Part::Spam => postcard::to_stdvec(&self.spam),
+            Part::Priority => postcard::to_stdvec(&self.ranker),
+        }
+    }
+
+    /// Replaces one part, and changes nothing when it fails.
+    pub fn decode(&mut self, part: Part, bytes: &[u8]) -> postcard::Result<()> {
+        match part {
+            Part::People => self.people = postcard::from_bytes(bytes)?,
+            Part::Filing => self.filer = postcard::from_bytes(bytes)?,
+            Part::Spam => self.spam = postcard::from_bytes(bytes)?,
+            Part::Priority => self.ranker = postcard::from_bytes(bytes)?,
+        }
+        Ok(())
+    }
+
+    pub fn name_folder(&mut self, folder: FolderId, name: &str) {
+        self.filer.name_folder(&mut self.people, folder, name);
+    }
+
+    pub fn retire_folder(&mut self, folder: FolderId) {
+        self.filer.retire_folder(&mut self.people, folder);
+    }
+
+    pub fn edit(&mut self, folder: FolderId, edit: &RuleEdit) {
+        self.filer.edit(&mut self.people, folder, edit);
+    }
+
     /// Scores received mail. Each learner remembers its prediction, to check it against a later lesson.
     pub fn assess(&mut self, message: &Message, now: Timestamp) -> Assessment {
-        let spam = self.spam.assess(message, now);
-        let filing = self.filer.assess(message, now);
-        let priority = self.ranker.assess(message, filing.guess, now);
+        let spam = self.spam.assess(&self.people, message);
+        let filing = self.filer.assess(&self.people, message, now);
+        let priority = self.ranker.assess(&mut self.people, message, filing.guess, now);
         Assessment { filing, spam, priority }
     }
 
@@ -77,20 +153,31 @@ impl Models {
         now: Timestamp,
     ) -> Vec<RuleChange> {
         if before.verdict != after.verdict {
-            self.spam.teach(message, before.verdict, after.verdict, now);
+            self.spam.teach(&self.people, message, before.verdict, after.verdict);
+            self.people.teach(message, before.verdict, after.verdict);
         }
-        if after.verdict.is_some_and(|verdict| verdict.spam) {
-            self.ranker.disregard(message.id);
+        if after.is_spam() {
+            self.ranker.disregard(&mut self.people, message.id);
         }
         if before.filing == after.filing {
             return Vec::new();
         }
-        self.filer.teach(message, before.filing, after.filing, now)
+        self.filer.teach(&mut self.people, message, before.filing, after.filing, now)
     }
 
-    /// Learns from mail that the owner wrote.
+    pub fn attend(&mut self, id: Identity, attention: Attention, now: Timestamp) {
+        self.ranker.attend(&mut self.people, id, attention, now);
+    }
+
+    /// Learns from mail in Sent.
     pub fn learn_sent(&mut self, message: &Message) {
-        self.spam.learn_sent(message);
-        self.ranker.learn_sent(message);
+        if self.people.learn_sent(message) {
+            self.ranker.learn_sent(&mut self.people, message);
+        }
+    }
+
+    /// Slow upkeep that no lesson waits for.
+    pub fn maintain(&mut self) {
+        self.spam.maintain();
     }
 }

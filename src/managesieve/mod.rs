@@ -3,15 +3,15 @@
 mod client;
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::config::AccountConfig;
 use crate::imap::Credential;
 use client::{Client, string};
 
-const SCRIPT: &str = "mailroost";
+pub const SCRIPT: &str = "mailroost";
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Installed {
     Active,
@@ -19,21 +19,6 @@ pub enum Installed {
     Inactive,
     /// The owner's script of this name is the active one.
     Beside(String),
-}
-
-impl Installed {
-    pub fn in_words(&self) -> String {
-        match self {
-            Self::Active => format!("The script \"{SCRIPT}\" is uploaded and active."),
-            Self::Inactive => {
-                format!("The script \"{SCRIPT}\" is uploaded, and stays switched off.")
-            }
-            Self::Beside(own) => format!(
-                "The script \"{SCRIPT}\" is uploaded. Your script {own:?} stays the active one; to run both, it needs \
-                 `require \"include\";` at its start and `include :personal \"{SCRIPT}\";` at its end."
-            ),
-        }
-    }
 }
 
 /// A script that is there already is switched on again only with `reactivate`.

@@ -23,7 +23,7 @@ pub(super) mod form {
 #[derive(Default)]
 pub(super) struct Body {
     pub text: String,
-    pub attachments: u8,
+
     pub has_html: bool,
     pub has_plain_text: bool,
     pub deceptive_link: bool,
@@ -74,7 +74,6 @@ impl Body {
         let disposition = part.get_content_disposition();
         let attached = disposition.disposition == DispositionType::Attachment;
         if attached || !(mimetype.starts_with("text/") || mimetype.starts_with("multipart/")) {
-            self.attachments = self.attachments.saturating_add(1);
             let name = disposition.params.get("filename").or(part.ctype.params.get("name"));
             if let Some((_, extension)) = name.and_then(|name| name.rsplit_once('.')) {
                 self.form.add(form::FILE_TYPE, extension.to_lowercase().as_bytes());

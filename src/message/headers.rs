@@ -65,7 +65,7 @@ fn note(field: &Field, message: &mut Message) {
         "from" if message.from.email.is_empty() => {
             message.from = first_address().unwrap_or_default()
         }
-        "reply-to" => message.reply_to = first_address(),
+
         "to" if message.to.is_empty() => message.to = address::list(field),
         "cc" if message.cc.is_empty() => message.cc = address::list(field),
         "delivered-to" | "x-original-to" => {

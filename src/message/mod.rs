@@ -50,7 +50,7 @@ pub struct Message {
     pub id: Identity,
     pub arrived: Timestamp,
     pub from: Address,
-    pub reply_to: Option<Address>,
+
     pub to: Vec<Address>,
     pub cc: Vec<Address>,
     /// Addresses in `Delivered-To` and `X-Original-To`.
@@ -66,8 +66,7 @@ pub struct Message {
     /// thread's root last.
     pub ancestors: Vec<u64>,
     pub signals: Signals,
-    pub attachments: u8,
-    pub has_html: bool,
+
     /// Its route and the way its header is written.
     pub header_tokens: Tokens,
     /// Its MIME structure, its markup and the sites that it links to.
@@ -96,8 +95,7 @@ impl Message {
         let body = body::read(&fields, &raw[header_end..]);
         message.subject_words = Words::of(&message.subject);
         message.body_words = Words::of(&body.text);
-        message.attachments = body.attachments;
-        message.has_html = body.has_html;
+
         message.excerpts.text = excerpt(&body.text);
         message.signals.deceptive_link = body.deceptive_link;
         message.signals.html_only = body.has_html && !body.has_plain_text;
@@ -110,6 +108,15 @@ impl Message {
     /// The hash under which replies name this message in their `ancestors`.
     pub fn thread_key(&self) -> Option<u64> {
         self.message_id.as_deref().map(headers::thread_key)
+    }
+
+    pub fn failed_authentication(&self) -> bool {
+        self.signals.sender_forged || self.signals.spf_failed
+    }
+
+    /// Such as an out-of-office reply or a bounce, as opposed to a post on a list.
+    pub fn is_automatic_reply(&self) -> bool {
+        self.signals.bulk && self.list_id.is_none()
     }
 
     /// Removes the running text, leaving what may be kept for good.

@@ -1,15 +1,14 @@
 //! How well a replay filed the mail that is not spam.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Kind, Outcome};
-use crate::text::printable;
+use super::Outcome;
+use crate::role::Role;
 
 /// What became of one folder's mail, and what else was moved there.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FolderScore {
     pub messages: usize,
     /// Its own messages that were moved there.
@@ -28,7 +27,7 @@ pub struct FilingTally {
 }
 
 /// Rates run from 0 to 1, and are absent where there is nothing to count.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FilingScore {
     pub messages: usize,
     pub right_moves: usize,
@@ -52,9 +51,9 @@ impl FilingTally {
     pub fn add(&mut self, outcome: &Outcome) {
         // The only other destination is Junk, which is the spam score's business.
         let moved_to = outcome.moved_to.filter(|_| !outcome.assessment.spam.confident);
-        match outcome.folder.kind {
-            Kind::Junk => self.spam_filed += usize::from(moved_to.is_some()),
-            Kind::Inbox => self.count("INBOX", outcome.guess, moved_to),
+        match outcome.folder.role {
+            Role::Junk => self.spam_filed += usize::from(moved_to.is_some()),
+            Role::Inbox => self.count("INBOX", outcome.guess, moved_to),
             _ => self.count(&outcome.folder.name, outcome.guess, moved_to),
         }
     }
@@ -100,39 +99,5 @@ impl FilingTally {
             neutral: mean(|one| one.messages - one.filed - one.misfiled),
             folders: self.folders,
         }
-    }
-}
-
-/// Such as `95.1%`, or a dash.
-pub fn percent(rate: Option<f64>) -> String {
-    rate.map_or("-".into(), |rate| format!("{:.1}%", 100.0 * rate))
-}
-
-impl fmt::Display for FilingScore {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "Messages   Filed  Wrongly filed  Folder")?;
-        for (name, FolderScore { messages, filed, wrongly_filed, .. }) in &self.folders {
-            writeln!(out, "{messages:8}  {filed:6}  {wrongly_filed:13}  {}", printable(name))?;
-        }
-        let Self { messages, right_moves, wrong_moves, spam_filed, .. } = self;
-        writeln!(
-            out,
-            "\nFiling: {messages} messages, {right_moves} moved rightly and {wrong_moves} wrongly"
-        )?;
-        let [coverage, precision, error, correct, wrong, neutral] = [
-            self.coverage,
-            self.precision,
-            self.top_guess_error,
-            self.correct,
-            self.wrong,
-            self.neutral,
-        ]
-        .map(percent);
-        writeln!(out, "  coverage {coverage}, precision {precision}, top-guess error {error}")?;
-        writeln!(out, "  mean over folders: correct {correct}, wrong {wrong}, neutral {neutral}")?;
-        if *spam_filed > 0 {
-            writeln!(out, "  spam filed with good mail: {spam_filed}")?;
-        }
-        Ok(())
     }
 }

@@ -1,13 +1,17 @@
 //! Stored mail through `learn` and `decide`: each message is scored before its label is taught.
 
 pub mod filing_score;
-mod mailbox;
 pub mod priority_score;
 mod report;
 pub mod source;
 pub mod spam_score;
+mod stored;
 mod stream;
 mod trace;
+
+pub use report::Report;
+pub use stored::{Letter, StoredFolder, StoredMail};
+pub use stream::{Outcome, Replayer};
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -15,11 +19,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use mailbox::{Kind, Letter, StoredFolder, StoredMail};
-pub use report::Report;
-pub use stream::{Outcome, Replayer};
-
 use crate::learn::Settings;
+use crate::role::Role;
 use filing_score::FilingTally;
 use priority_score::PriorityScore;
 use spam_score::SpamScore;
@@ -76,7 +77,7 @@ pub fn run_letters(
     let (mut messages, mut filing) = (0, FilingTally::default());
     let (mut spam, mut priority) = (SpamScore::default(), PriorityScore::default());
     for letter in letters {
-        if folders[letter.folder].kind == Kind::Sent {
+        if folders[letter.folder].role == Role::Sent {
             priority.record(&letter, None);
         }
         let Some(outcome) = replayer.step(letter) else { continue };
@@ -91,7 +92,7 @@ pub fn run_letters(
         }
     }
     trace.map(Trace::finish).transpose()?;
-    let rules = replayer.finish().filer.rules();
+    let rules = replayer.finish().filer().rules();
     Ok(Report {
         messages,
         filing: filing.score(),

@@ -1,13 +1,12 @@
 //! How well a replay ranked the mail that was answered.
 
-use std::fmt;
-
 use foldhash::HashSet;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::spam_score::rank_auc;
-use super::{Kind, Letter, Outcome};
+use super::{Letter, Outcome};
 use crate::message::Message;
+use crate::role::Role;
 
 #[derive(Default)]
 pub struct PriorityScore {
@@ -17,7 +16,7 @@ pub struct PriorityScore {
     answered: HashSet<u64>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PrioritySummary {
     pub received: usize,
     pub answered: usize,
@@ -32,7 +31,7 @@ impl PriorityScore {
     pub fn record(&mut self, letter: &Letter, outcome: Option<&Outcome>) {
         match outcome {
             None => self.sent(&letter.message),
-            Some(outcome) if outcome.folder.kind == Kind::Junk => {}
+            Some(outcome) if outcome.folder.role == Role::Junk => {}
             Some(outcome) => self.received(&letter.message, outcome.assessment.priority.log_odds),
         }
     }
@@ -57,14 +56,5 @@ impl PriorityScore {
         let answered = answered_in(&ranked);
         let top_fifth = answered_in(&ranked[..ranked.len() / 5]) as f64 / answered as f64;
         Some(PrioritySummary { received: ranked.len(), answered, auc, top_fifth })
-    }
-}
-
-impl fmt::Display for PrioritySummary {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { received, answered, auc, top_fifth } = self;
-        let percent = 100.0 * top_fifth;
-        write!(f, "Priority: {answered} of {received} answered; AUC {auc:.3}; ")?;
-        write!(f, "the top fifth holds {percent:.1}% of them")
     }
 }

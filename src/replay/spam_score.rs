@@ -1,10 +1,9 @@
 //! How well a replay told spam from good mail.
 
-use std::fmt;
+use serde::{Deserialize, Serialize};
 
-use serde::Serialize;
-
-use super::{Kind, Outcome};
+use super::Outcome;
+use crate::role::Role;
 
 /// A score, and whether the thing scored belongs to the class that should score high.
 pub type Scored = (f64, bool);
@@ -17,7 +16,7 @@ pub struct SpamScore {
 }
 
 /// Rates are in percent. Precision, recall and F1 are those of junking.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpamSummary {
     pub good: usize,
     pub spam: usize,
@@ -40,7 +39,7 @@ pub struct SpamSummary {
 impl SpamScore {
     pub fn record(&mut self, outcome: &Outcome) {
         let estimate = &outcome.assessment.spam;
-        self.add(estimate.log_odds, outcome.folder.kind == Kind::Junk, estimate.confident);
+        self.add(estimate.log_odds, outcome.folder.role == Role::Junk, estimate.confident);
     }
 
     /// Records one verdict of any filter.
@@ -74,35 +73,6 @@ impl SpamScore {
             f1: percent(2 * spam_caught, spam + spam_caught + good_junked)?,
             break_even: 100.0 * positives_among_top(&self.scores, spam) / spam as f64,
         })
-    }
-}
-
-impl fmt::Display for SpamSummary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = |rate: Option<f64>, digits| {
-            rate.map_or("n/a".to_owned(), |rate| format!("{rate:.digits$}%"))
-        };
-        writeln!(
-            f,
-            "Good mail junked (hm%)  {:.3}% ({} of {})",
-            self.ham_misfiled, self.good_junked, self.good
-        )?;
-        writeln!(
-            f,
-            "Spam missed (sm%)       {:.2}% ({} of {})",
-            self.spam_missed,
-            self.spam - self.spam_caught,
-            self.spam
-        )?;
-        writeln!(f, "1-ROCA                  {}", shown(self.one_minus_roca, 4))?;
-        write!(
-            f,
-            "Precision {}, recall {:.2}%, F1 {:.2}%, break-even {:.2}%",
-            shown(self.precision, 2),
-            self.recall,
-            self.f1,
-            self.break_even
-        )
     }
 }
 

@@ -2,9 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::{Kind, Letter, StoredFolder};
-use crate::decide::{Destinations, decide};
-use crate::learn::{Assessment, FolderId, Lesson, Models, Settings, Strength};
+use super::{Letter, StoredFolder};
+use crate::flags::Flags;
+use crate::learn::{Assessment, Models, Settings};
+use crate::lesson::{FolderId, Lesson, Strength};
+use crate::policy::{Destinations, decide};
+use crate::role::Role;
 use crate::time::Timestamp;
 
 const JUNK: FolderId = FolderId(u32::MAX);
@@ -46,14 +49,18 @@ impl<'a> Replayer<'a> {
         let now = letter.message.arrived;
         self.teach_due(now);
         let folder = &self.folders[letter.folder];
-        if folder.kind == Kind::Sent {
+        if folder.role == Role::Sent {
             self.models.learn_sent(&letter.message);
             return None;
         }
         let assessment = self.models.assess(&letter.message, now);
-        let destinations =
-            Destinations { junk: Some(JUNK), later: None, accepts_filing: &|_| true };
-        let decision = decide(&assessment, false, &destinations);
+        let destinations = Destinations {
+            junk: Some(JUNK),
+            later: None,
+            accepts_filing: &|_| true,
+            can_move: true,
+        };
+        let decision = decide(&assessment, Flags::empty(), &destinations);
         let outcome = Outcome {
             folder,
             index: letter.index,
@@ -82,16 +89,17 @@ impl<'a> Replayer<'a> {
             self.untaught.pop_front_if(|letter| letter.message.arrived.saturating_add(delay) <= now)
         {
             let folder = &self.folders[letter.folder];
-            let lesson = match folder.kind {
-                Kind::Junk => Lesson::spam(Strength::Ordinary),
-                Kind::Inbox | Kind::Sent => Lesson::filed(FolderId::INBOX, Strength::Ordinary),
-                Kind::Filed => {
+            let lesson = match folder.role {
+                Role::Junk => Lesson::spam(Strength::Ordinary),
+
+                Role::Filed => {
                     let id = FolderId(letter.folder as u32 + 1);
                     if !std::mem::replace(&mut self.introduced[letter.folder], true) {
-                        self.models.filer.name_folder(id, &folder.name);
+                        self.models.name_folder(id, &folder.name);
                     }
                     Lesson::filed(id, Strength::Ordinary)
                 }
+                _ => Lesson::filed(FolderId::INBOX, Strength::Ordinary),
             };
             self.models.teach(
                 &letter.message,
@@ -99,7 +107,7 @@ impl<'a> Replayer<'a> {
                 lesson,
                 letter.message.arrived.saturating_add(delay),
             );
-            self.models.spam.maintain();
+            self.models.maintain();
         }
     }
 

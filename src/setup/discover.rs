@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::dns::{self, Resolver};
 use super::providers::{self, Known};
 use crate::config::{AccountConfig, Security};
-use crate::daemon;
 use crate::imap::{self, Connection};
+use crate::session;
 use crate::text::printable;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -46,7 +46,7 @@ pub fn discover(
 fn first_to_greet(
     candidates: impl Iterator<Item = AccountConfig>,
 ) -> Result<Option<AccountConfig>> {
-    let runtime = daemon::runtime()?;
+    let runtime = session::runtime()?;
     for candidate in candidates {
         let probe = AccountConfig { timeout: PROBE_TIMEOUT, ..candidate.clone() };
         match runtime.block_on(Connection::greet(&probe)) {

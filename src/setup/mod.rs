@@ -9,8 +9,9 @@ mod providers;
 use anyhow::Result;
 
 use crate::config::Config;
-use crate::daemon::{self, Login, state_dir};
+use crate::daemon::state_dir;
 use crate::oauth::{self, Flow};
+use crate::session::{self, Login};
 
 /// Signs in by OAuth2, and tries the token on the server.
 pub fn sign_in(config: &Config, name: &str, flow: Option<Flow>) -> Result<String> {
@@ -27,7 +28,7 @@ pub fn sign_in(config: &Config, name: &str, flow: Option<Flow>) -> Result<String
 }
 
 fn try_login(login: &Login) -> Result<()> {
-    daemon::runtime()?.block_on(async {
+    session::runtime()?.block_on(async {
         login.connect().await?.log_out().await;
         Ok(())
     })

@@ -1,5 +1,7 @@
 //! Keys and values as bytes.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
@@ -8,8 +10,20 @@ use super::{Error, Key, Result, Space, Value};
 
 pub const CHECKSUM_BYTES: usize = 4;
 
-pub fn key(space: Space, key: Key) -> [u8; 17] {
-    numbered_key(space as u8, key)
+const SPACES_PER_FORMAT: u32 = 32;
+
+pub fn key(format: u32, space: Space, key: Key) -> [u8; 17] {
+    numbered_key(first_space(format) + space as u8, key)
+}
+
+/// All the keys of these formats.
+pub fn keys_of(formats: RangeInclusive<u32>) -> RangeInclusive<[u8; 17]> {
+    let last = first_space(formats.end() + 1) - 1;
+    key(*formats.start(), Space::Meta, (0, 0))..=numbered_key(last, (u64::MAX, u64::MAX))
+}
+
+fn first_space(format: u32) -> u8 {
+    ((format - 1) * SPACES_PER_FORMAT) as u8
 }
 
 pub fn numbered_key(space: u8, (major, minor): Key) -> [u8; 17] {
@@ -35,11 +49,19 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 pub fn compress(value: &impl Serialize) -> Result<Vec<u8>> {
-    Ok(lz4_flex::block::compress_prepend_size(&encode(value)?))
+    Ok(deflate(&encode(value)?))
+}
+
+pub fn deflate(bytes: &[u8]) -> Vec<u8> {
+    lz4_flex::block::compress_prepend_size(bytes)
+}
+
+pub fn inflate(bytes: &[u8]) -> Result<Vec<u8>> {
+    lz4_flex::block::decompress_size_prepended(bytes).map_err(damaged)
 }
 
 pub fn decompress<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    decode(&lz4_flex::block::decompress_size_prepended(bytes).map_err(damaged)?)
+    decode(&inflate(bytes)?)
 }
 
 pub fn checksummed(bytes: &[u8]) -> Vec<u8> {

@@ -137,7 +137,7 @@ pub struct Range(Option<sled::Iter>);
 impl Range {
     fn step(
         &mut self,
-        next: fn(&mut sled::Iter) -> Option<sled::Result<(IVec, IVec)>>,
+        next: impl Fn(&mut sled::Iter) -> Option<sled::Result<(IVec, IVec)>>,
     ) -> Option<Result<(IVec, IVec)>> {
         let items = self.0.as_mut()?;
         guarded(|| next(items).transpose()).inspect_err(|_| self.0 = None).transpose()
@@ -190,8 +190,10 @@ mod tests {
 
     #[test]
     fn a_panic_over_an_error_of_the_system_is_no_damage() {
+        let spawn = || io::Result::<()>::Err(io::Error::from_raw_os_error(11));
         let no_thread = guarded(|| {
-            Ok(io::Result::<()>::Err(io::Error::from_raw_os_error(11))).map(io::Result::unwrap)
+            spawn().unwrap();
+            Ok(())
         });
         assert!(matches!(no_thread, Err(Error::Io(_))));
         assert!(matches!(guarded::<()>(|| panic!("a page is missing")), Err(Error::Damaged(_))));

@@ -27,10 +27,14 @@ pub fn set_aside(directory: &Path, why: &str, now: Timestamp) -> io::Result<Path
 }
 
 /// A one-line file: the format, readable without opening the database, and how many writes it has had.
-pub struct Seal(File);
+pub struct Seal {
+    file: File,
+    format: u32,
+}
 
 impl Seal {
-    pub fn open(directory: &Path) -> Result<(Self, u64)> {
+    /// `format` is for a new store.
+    pub fn open(directory: &Path, format: u32) -> Result<(Self, u64)> {
         create_private(directory)?;
         let path = directory.join("format");
         let mut file = OpenOptions::new()
@@ -42,10 +46,9 @@ impl Seal {
             .open(&path)?;
         let mut line = Vec::new();
         file.read_to_end(&mut line)?;
-        let seal = Self(file);
+        let mut seal = Self { file, format };
         if line.is_empty() {
-            seal.record(0)?;
-            seal.0.sync_all()?;
+            seal.set_format(format, 0)?;
             File::open(directory.join(".."))?.sync_all()?;
             return Ok((seal, 0));
         }
@@ -55,13 +58,23 @@ impl Seal {
             (Some(Ok(found)), _) if found > FORMAT => {
                 Err(Error::Newer { path: directory.to_owned(), found })
             }
-            (Some(Ok(FORMAT)), Some(Ok(commits))) => Ok((seal, commits)),
+            (Some(Ok(format @ 1..)), Some(Ok(commits))) => Ok((Self { format, ..seal }, commits)),
             _ => Err(Error::Damaged(format!("{} is unreadable", path.display()))),
         }
     }
 
     /// Needs no sync of its own: it may lag behind the database, and is written only once that is on the disk.
     pub fn record(&self, commits: u64) -> io::Result<()> {
-        self.0.write_all_at(format!("{FORMAT} {commits:020}\n").as_bytes(), 0)
+        self.file.write_all_at(format!("{} {commits:020}\n", self.format).as_bytes(), 0)
+    }
+
+    pub fn format(&self) -> u32 {
+        self.format
+    }
+
+    pub fn set_format(&mut self, format: u32, commits: u64) -> io::Result<()> {
+        self.format = format;
+        self.record(commits)?;
+        self.file.sync_all()
     }
 }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Key, Result, Space, Store, codec};
+use super::{Batch, Key, Result, Store, codec};
 
 #[derive(Serialize, Deserialize)]
 pub struct Row {
-    /// A `Space`'s number.
+    /// The first byte of its key.
     pub space: u8,
     pub key: Key,
     pub bytes: Vec<u8>,
@@ -15,7 +15,7 @@ pub struct Row {
 impl Store {
     /// Checks every value as it goes. The rows agree with each other only if nothing is committed meanwhile.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row>> + use<> {
-        self.range(codec::key(Space::Meta, (0, 0))..=[u8::MAX; 17]).map(|item| {
+        self.range(codec::keys_of(self.format()..=self.format())).map(|item| {
             let (raw_key, value) = item?;
             let key = codec::split_key(&raw_key)?;
             Ok(Row { space: raw_key[0], key, bytes: value.bytes().to_vec() })

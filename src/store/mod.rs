@@ -5,6 +5,7 @@ mod compaction;
 mod database;
 mod directory;
 mod dump;
+mod upgrade;
 
 use std::io::ErrorKind;
 use std::ops::RangeInclusive;
@@ -14,15 +15,15 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use codec::{compress, decompress};
+pub use codec::{compress, decompress, deflate, inflate};
 pub use directory::{create_private, set_aside};
 pub use dump::Row;
 
 use database::Database;
 use directory::Seal;
 
-/// The layout of everything but the model checkpoint, which has its own version and can be rebuilt.
-pub const FORMAT: u32 = 1;
+/// The layout of everything but the models' checkpoints, which have their own versions.
+pub const FORMAT: u32 = 2;
 /// sled wastes disk on values much larger than this.
 pub const PIECE_BYTES: usize = 4000;
 
@@ -34,6 +35,10 @@ pub enum Error {
         "the store is damaged ({0}); the daemon or `mailroost sync` sets it aside and starts afresh"
     )]
     Damaged(String),
+    #[error(
+        "mailroost hit a fault of its own while it read the store, which is sound; please report it"
+    )]
+    Fault,
     #[error("cannot use the store ({0}); check the free space and the permissions of `state_dir`")]
     Io(#[from] std::io::Error),
 }
@@ -53,7 +58,7 @@ impl From<sled::Error> for Error {
     }
 }
 
-/// The first byte of a key. These numbers are part of the format.
+/// These numbers are part of the format. Each format has its own range of keys.
 #[derive(Clone, Copy, Debug)]
 pub enum Space {
     Meta = 1,
@@ -87,12 +92,12 @@ impl Batch {
     }
 
     pub fn put_bytes(&mut self, space: Space, key: Key, bytes: &[u8]) {
-        self.changes.insert(&codec::key(space, key), codec::checksummed(bytes));
+        self.changes.insert(&codec::key(FORMAT, space, key), codec::checksummed(bytes));
         self.count += 1;
     }
 
     pub fn remove(&mut self, space: Space, key: Key) {
-        self.changes.remove(&codec::key(space, key));
+        self.changes.remove(&codec::key(FORMAT, space, key));
         self.count += 1;
     }
 
@@ -128,8 +133,14 @@ pub struct Store {
 }
 
 impl Store {
+    /// It may be of an older format, which can be read but must be upgraded before it is changed.
     pub fn open(directory: &Path) -> Result<Self> {
-        let (seal, sealed_commits) = Seal::open(directory)?;
+        Self::open_or_create(directory, FORMAT)
+    }
+
+    /// A store that is not there yet gets this format.
+    pub fn open_or_create(directory: &Path, format: u32) -> Result<Self> {
+        let (seal, sealed_commits) = Seal::open(directory, format)?;
         let database = Database::open(&directory.join(database::FILES), sealed_commits)?;
         let commits = database.commits()?;
         if sealed_commits == 0 {
@@ -141,6 +152,10 @@ impl Store {
             seal,
             commits,
         })
+    }
+
+    pub fn format(&self) -> u32 {
+        self.seal.format()
     }
 
     /// Frees sled's memory: whatever its cache's capacity, it keeps megabytes of what was last read
@@ -185,7 +200,7 @@ impl Store {
         database.commit(batch.changes, self.commits)?;
         self.seal.record(self.commits)?;
         for &(space, key) in &batch.garbage {
-            database.remove(&codec::key(space, key))?;
+            database.remove(&codec::key(FORMAT, space, key))?;
         }
         if !batch.garbage.is_empty() {
             database.flush()?;
@@ -198,12 +213,17 @@ impl Store {
     /// For bulk that counts only once a later commit refers to it. Within one batch sled frees no
     /// memory, and needs several times the batch's size.
     pub fn write_ahead(&self, space: Space, key: Key, bytes: &[u8]) -> Result<()> {
-        self.database()?.insert(&codec::key(space, key), codec::checksummed(bytes))
+        self.database()?.insert(&codec::key(FORMAT, space, key), codec::checksummed(bytes))
+    }
+
+    /// `write_ahead` for a value that is not encoded yet.
+    pub fn put_ahead(&self, space: Space, key: Key, value: &impl Serialize) -> Result<()> {
+        self.write_ahead(space, key, &codec::encode(value)?)
     }
 
     pub fn get<T: DeserializeOwned>(&self, space: Space, key: Key) -> Result<Option<T>> {
         self.database()?
-            .get(&codec::key(space, key))?
+            .get(&codec::key(self.format(), space, key))?
             .map(|value| codec::verify(value)?.decode())
             .transpose()
     }
@@ -222,10 +242,11 @@ impl Store {
         first: Key,
         last: Key,
     ) -> impl DoubleEndedIterator<Item = Result<(Key, Value)>> + use<> {
-        self.range(codec::key(space, first)..=codec::key(space, last)).map(|item| {
-            let (key, value) = item?;
-            Ok((codec::split_key(&key)?, value))
-        })
+        self.range(codec::key(self.format(), space, first)..=codec::key(self.format(), space, last))
+            .map(|item| {
+                let (key, value) = item?;
+                Ok((codec::split_key(&key)?, value))
+            })
     }
 
     pub fn load<T: DeserializeOwned>(

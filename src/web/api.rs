@@ -13,8 +13,9 @@ use axum::response::IntoResponse;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
+use crate::api::Request;
 use crate::daemon::Accounts;
-use crate::request::{self, Request};
+use crate::words::Worded;
 
 /// A folder map that took longer than this to draw is kept for `MAP_LIFETIME`.
 const COSTLY_MAP: Duration = Duration::from_millis(25);
@@ -57,7 +58,7 @@ impl Api {
 
     fn answer(&self, Question { account, request }: Question) -> Result<String> {
         let is_map = matches!(request, Request::Map);
-        let ask = || Ok(request::answer(&self.accounts, &account, request)?.json.to_string());
+        let ask = || Ok(Worded::from(self.accounts.answer(&account, request)?).json.to_string());
         if !is_map {
             return ask();
         }

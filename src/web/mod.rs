@@ -1,4 +1,4 @@
-//! The dashboard: static pages, and one endpoint that passes their requests to `request::answer`.
+//! The dashboard: static pages, and one endpoint that passes their requests to `api`.
 
 mod api;
 mod assets;

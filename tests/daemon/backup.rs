@@ -1,13 +1,12 @@
-//! `backup` and `restore`, and the stored formats of the first release.
+//! `backup` and `restore`.
 
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use crate::harness::mail::{news, receipt};
 use crate::harness::proxy::Verdict;
 use crate::harness::{Proxied, Roost, Story, free_ports};
+use crate::upgrade::fixture;
 
 const PINNED: &str = "from is \"orders@shop.example\"";
 
@@ -80,7 +79,7 @@ fn bad_backups_and_bad_targets_change_nothing() {
     let file = path_in(&roost, "backup");
     assert!(roost.fails(&["backup", &file]).contains("nothing is learned"));
     assert!(roost.fails(&["backup", &path_in(&roost, "password")]).contains("no backup"));
-    let good = fs::read(fixture("backup")).unwrap();
+    let good = fs::read(fixture("format-1/backup")).unwrap();
     let mut bad_checksum = good.clone();
     bad_checksum[good.len() - 1] ^= 1;
     let cases: [(&[u8], &str); 5] = [
@@ -104,51 +103,4 @@ fn bad_backups_and_bad_targets_change_nothing() {
         "nothing is left over"
     );
     roost.run(&["restore", &file, "--by-name"]);
-}
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
-}
-
-fn tar(action: &str, roost: &Roost, members: &[&str]) {
-    let mut tar = Command::new("tar");
-    tar.args(["--no-same-owner", "--owner=0", "--group=0", action]).arg(fixture("store.tar.gz"));
-    assert!(tar.arg("-C").arg(roost.path("")).args(members).status().unwrap().success());
-}
-
-#[track_caller]
-fn expect_fixture_contents(roost: &Roost) {
-    assert_eq!(roost.lessons(), ["belongs in News"; 3]);
-    assert_eq!(roost.records("filed")[0]["subject"], "Garden Weekly, issue 4");
-    let rules = roost.run(&["rules"]);
-    assert!(rules.contains(PINNED) && rules.contains("garden"), "{rules}");
-    assert!(roost.run(&["explain", "issue 4"]).contains("News"));
-}
-
-#[test]
-fn the_store_and_the_backup_of_format_1_still_open() {
-    let roost = Roost::over_plain(free_ports(), "owner");
-    tar("-xzf", &roost, &[]);
-    expect_fixture_contents(&roost);
-
-    let roost = Roost::over_plain(free_ports(), "owner");
-    let restore =
-        roost.command(&["restore", "-"]).stdin(File::open(fixture("backup")).unwrap()).output();
-    assert!(restore.unwrap().status.success());
-    expect_fixture_contents(&roost);
-}
-
-#[test]
-#[ignore = "rewrites the fixtures, which stay as they are once format 1 is released"]
-fn write_the_fixtures_of_format_1() {
-    let Story { mut roost, mut owner, dovecot: _server } = Story::trained();
-    owner.create("Receipts");
-    owner.deliver(&news(4));
-    roost.sync();
-    roost.run(&["rules", "pin", "Receipts", PINNED]);
-    roost.stop();
-    fs::create_dir_all(fixture("")).unwrap();
-    tar("-czf", &roost, &["state"]);
-    fs::write(fixture("backup"), roost.output(&["backup", "-"]).stdout).unwrap();
-    expect_fixture_contents(&roost);
 }

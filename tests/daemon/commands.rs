@@ -2,8 +2,9 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use mailroost::api::Request;
 use mailroost::daemon::control;
-use mailroost::request::{Answer, Request};
+use mailroost::words::Worded;
 
 use crate::harness::mail::{letter, list, news, personal, receipt};
 use crate::harness::{Roost, Story};
@@ -125,6 +126,7 @@ fn a_suggestion_is_accepted_swept_and_undone_as_one_batch() {
     owner.deliver(&list("beekeeping", 80));
     owner.await_in(&list("beekeeping", 80), "Lists/Bienen & Co");
 
+    let learned = roost.learned();
     assert!(roost.run(&["sweep"]).contains("Nothing was moved"));
     assert_eq!(owner.count("INBOX"), 120);
     let batch = roost.json(&["sweep", "--yes"])["batch"].to_string();
@@ -132,6 +134,7 @@ fn a_suggestion_is_accepted_swept_and_undone_as_one_batch() {
     roost.run(&["undo", "--batch", &batch]);
     assert_eq!(owner.count("INBOX"), 120);
     assert!(roost.lessons().is_empty(), "neither the sweep nor its undo is a lesson");
+    assert_eq!(roost.learned(), learned);
 }
 
 #[test]
@@ -163,16 +166,15 @@ fn the_state_is_private_and_holds_no_body_after_a_clean_stop() {
             "{entry:?}"
         );
     }
-    let store = mailroost::store::Store::open(&roost.path("state/accounts/me")).unwrap();
-    let retained: Vec<_> = mailroost::account::examples(&store).map(Result::unwrap).collect();
+    let retained: Vec<_> = roost.account().examples().map(Result::unwrap).collect();
     assert_eq!(retained.len(), 4);
     assert!(retained.iter().all(|(message, _)| message.excerpts == Default::default()));
 }
 
 /// As the dashboard asks, with other things happening between one request and the next.
-fn ask(roost: &Roost, request: Request) -> Answer {
+fn ask(roost: &Roost, request: Request) -> Worded {
     let daemon = control::connect(&roost.path("state")).unwrap().unwrap();
-    control::ask(daemon, "me", request, |_| ()).unwrap()
+    control::ask(daemon, "me", request, |_| ()).unwrap().into()
 }
 
 #[test]

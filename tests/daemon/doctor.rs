@@ -49,6 +49,7 @@ fn a_sound_setup_passes_and_each_fault_has_a_remedy() {
     expect(roost, false, "failure connection", "tls_name");
     roost.configure("prot = 1");
     expect(roost, false, "failure config", "`port`");
+    roost.skip_audit();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The owner's moves, however their client makes them.
 
 use crate::harness::mail::{letter, list, news, personal, receipt};
-use crate::harness::{Story, copy_tree, eventually};
+use crate::harness::{Owner, Story, copy_tree, eventually};
 
 #[test]
 fn a_move_by_copy_and_delete_teaches_once_in_either_order() {
@@ -40,6 +40,8 @@ fn a_drag_between_other_folders_is_heard_without_a_sweep() {
 #[test]
 fn its_own_moves_trash_and_expunges_teach_nothing() {
     let Story { roost, mut owner, dovecot: _server } = Story::trained();
+    let learned = roost.learned();
+    assert_eq!(learned.0["News"], 3);
     owner.deliver_all([news(4), news(5)]);
     roost.sync();
     owner.drag(&news(4), "News", "Trash");
@@ -47,7 +49,7 @@ fn its_own_moves_trash_and_expunges_teach_nothing() {
     owner.deliver(&news(6));
     roost.sync();
     owner.expect(&news(6), "News");
-    assert_eq!(roost.lessons().len(), 3);
+    assert_eq!((roost.lessons().len(), roost.learned()), (3, learned));
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn a_reused_message_id_is_not_taken_for_a_move() {
         "compost and roses",
     ));
     roost.sync();
-    assert_eq!((owner.count("News"), roost.lessons().len()), (4, 3));
+    assert_eq!((owner.count("News"), roost.learned().0["News"]), (4, 3));
 }
 
 #[test]
@@ -146,4 +148,49 @@ fn a_misleading_name_can_be_overruled() {
     owner.drag(&receipt(1), "INBOX", "Templates");
     roost.sync();
     assert_eq!(roost.lessons(), ["belongs in Templates"]);
+}
+
+#[test]
+fn the_owners_clauses_outlast_their_folders_absence() {
+    let Story { mut roost, mut owner, dovecot: _server } = Story::trained();
+    roost.stop();
+    roost.run(&["rules", "pin", "News", "from is orders@shop.example"]);
+    roost.run(&["rules", "disable", "News", "subject has special"]);
+    type Step<'a> = &'a dyn Fn(&mut Owner, bool);
+    let away_and_back: [Step; 4] = [
+        &|_, away| match away {
+            true => roost.configure("[accounts.me.folders.News]\nmode = \"exclude\""),
+            false => roost.edit_config(|config| config.replace("\"exclude\"", "\"file\"")),
+        },
+        &|owner, away| {
+            if away {
+                owner.rename("News", "Trash/News")
+            } else {
+                owner.rename("Trash/News", "News")
+            }
+        },
+        &|owner, away| {
+            if away {
+                owner.rename("News", "Archive/Old")
+            } else {
+                owner.rename("Archive/Old", "News")
+            }
+        },
+        &|owner, away| if away { owner.delete_folder("News") } else { owner.create("News") },
+    ];
+    for (number, step) in away_and_back.into_iter().enumerate() {
+        for away in [true, false] {
+            step(&mut owner, away);
+            roost.sync();
+            let rules = roost.run(&["rules"]);
+            assert_eq!(
+                [rules.contains("pinned"), rules.contains("disabled")],
+                [!away; 2],
+                "{number}: {rules}"
+            );
+        }
+        owner.deliver(&receipt(number));
+        roost.sync();
+        owner.expect(&receipt(number), "News");
+    }
 }

@@ -17,3 +17,4 @@ mod references;
 mod service;
 mod setup;
 mod sieve;
+mod upgrade;

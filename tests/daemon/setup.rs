@@ -20,10 +20,10 @@ fn connection_faults_name_their_remedy() {
     roost.configure("tls_name = \"elsewhere.example\"");
     expect_one_line(&roost, "sync", &["not trusted", "tls_name"]);
 
-    let roost = Roost::with_config(&Roost::account("me", dovecot.port + 1, "owner"));
+    let roost = Roost::with_config(&Roost::plain_account("me", dovecot.port + 1, "owner"));
     expect_one_line(&roost, "sync", &["not trusted", "ca_file"]);
 
-    let roost = Roost::with_config(&Roost::account("me", dovecot.port, "owner"));
+    let roost = Roost::with_config(&Roost::plain_account("me", dovecot.port, "owner"));
     expect_one_line(&roost, "sync", &["does not speak TLS", "starttls"]);
 
     let roost = Roost::over_tls(&dovecot, "owner");
@@ -75,7 +75,7 @@ fn a_second_daemon_is_refused() {
 #[test]
 fn starttls_works_with_files_as_windows_saves_them() {
     let dovecot = Dovecot::start(&[]);
-    let roost = Roost::with_config(&Roost::account("Me", dovecot.port, "owner"));
+    let roost = Roost::with_config(&Roost::plain_account("Me", dovecot.port, "owner"));
     roost.configure(&format!("\nSecurity = \"STARTTLS\"\nca_file = {:?}", dovecot.certificate()));
     roost.edit_config(|config| format!("\u{feff}{}", config.replace('\n', "\r\n")));
     fs::write(roost.path("password"), "\u{feff}pass\r\n").unwrap();
@@ -148,7 +148,7 @@ fn accounts_are_independent_and_change_on_reload() {
     let Story { mut roost, mut owner, dovecot } = Story::new();
     train(&mut owner, &roost);
     let good = fs::read_to_string(roost.path("config.toml")).unwrap();
-    roost.configure(&Roost::account("down", free_ports(), "owner"));
+    roost.configure(&Roost::plain_account("down", free_ports(), "owner"));
     roost.spawn(&[]);
     roost.await_log("cannot reach");
     owner.deliver(&news(4));

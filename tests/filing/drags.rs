@@ -1,7 +1,7 @@
 //! A few deliberate drags against any amount of older mail.
 
-use mailroost::learn::Strength::{Ordinary, Strong, Weak};
 use mailroost::learn::filing::{ClauseState, FilingSettings};
+use mailroost::lesson::Strength::{Ordinary, Strong, Weak};
 use mailroost::time::DAY;
 
 use crate::owner::{DEV, INBOX, NEWS, NEWSLETTER, Owner, WORK, lesson};
@@ -128,10 +128,10 @@ fn an_old_rule_is_shaken_by_one_drag_back_and_stopped_by_two() {
     let mut owner = Owner::new(4);
     owner.settle_in(100);
     let (first, second, next) = (owner.post(), owner.post(), owner.post());
-    let before = owner.filer.estimate(&next, owner.now).confidence;
+    let before = owner.filer.estimate(&owner.people, &next, owner.now).confidence;
     assert_eq!([owner.destination(&first), owner.destination(&second)], [Some(DEV); 2]);
     owner.drag(&first, None, INBOX);
-    assert!(owner.filer.estimate(&next, owner.now).confidence < before);
+    assert!(owner.filer.estimate(&owner.people, &next, owner.now).confidence < before);
     owner.drag(&second, None, INBOX);
     assert_eq!(owner.destination(&next), None);
 }
@@ -174,7 +174,7 @@ fn filing_one_conversation_does_not_reroute_its_list() {
 fn a_lesson_taken_back_no_longer_counts() {
     let mut owner = Owner::new(7);
     for issue in owner.drag_three_issues(NEWS) {
-        owner.filer.teach(&issue, lesson(NEWS, Strong), None, owner.now);
+        owner.filer.teach(&mut owner.people, &issue, lesson(NEWS, Strong), None, owner.now);
     }
     assert_eq!(owner.next(Owner::issue), None);
     assert_eq!(owner.filer.count_matches(&format!("from is {NEWSLETTER}")).unwrap(), []);
@@ -202,10 +202,10 @@ fn a_forged_sender_is_no_ground_but_a_discussion_list_is() {
 fn a_rule_follows_a_rename_and_ends_with_its_folder() {
     let mut owner = Owner::new(9);
     owner.drag_three_issues(NEWS);
-    owner.filer.name_folder(NEWS, "Reading");
+    owner.filer.name_folder(&mut owner.people, NEWS, "Reading");
     assert_eq!(owner.filer.rules()[0].folder, "Reading");
     assert_eq!(owner.next(Owner::issue), Some(NEWS));
-    owner.filer.retire_folder(NEWS);
+    owner.filer.retire_folder(&mut owner.people, NEWS);
     let issue = owner.issue();
     assert_eq!(owner.assess(&issue).guess, INBOX);
     assert!(owner.filer.rules().is_empty());

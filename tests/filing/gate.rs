@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use mailroost::learn::filing::FilingSettings;
-use mailroost::learn::{FolderId, Strength};
+use FilingEvidence::{Clause, Resembles, Words};
+use mailroost::learn::filing::{FilingEvidence, FilingSettings};
+use mailroost::lesson::{FolderId, Strength};
 use mailroost::time::DAY;
 
 use crate::owner::{DEV, INBOX, NAMES, NEWS, Owner, WORK};
@@ -139,12 +140,9 @@ fn an_explanation_gives_the_clause_the_words_and_similar_mail() {
     let post = owner.post();
     let estimate = owner.assess(&post);
     assert!(estimate.runner_up.is_some_and(|(folder, _)| folder != DEV));
-    let text = owner.filer.explain(&post, &estimate).join("\n");
-    for part in [
-        "proven clause list is \"dev.example.org\" (29 right",
-        "Telling words: ",
-        "\" in Lists/dev.",
-    ] {
-        assert!(text.contains(part), "{text}");
-    }
+    let evidence = owner.filer.explain(&owner.people, &post, &estimate);
+    let [Clause(clause), Words(_), Resembles(_), ..] = &evidence[..] else {
+        panic!("{evidence:?}")
+    };
+    assert_eq!((&*clause.text, clause.right), ("list is \"dev.example.org\"", 29));
 }

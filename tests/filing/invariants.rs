@@ -1,8 +1,8 @@
 //! What holds after any sequence of lessons.
 
 use mailroost::config::Restriction;
-use mailroost::learn::filing::{Clause, Filer, FilingSettings};
-use mailroost::learn::{Filing, FolderId, Strength};
+use mailroost::learn::filing::{Clause, FilingSettings};
+use mailroost::lesson::{Filing, FolderId, Strength};
 use mailroost::message::{Identity, Message};
 
 use crate::owner::{DEV, INBOX, NEWS, Owner, WORK, lesson};
@@ -20,7 +20,13 @@ fn muddle(owner: &mut Owner, taught: &mut Taught, steps: usize) {
             let at = owner.random.usize(..taught.len());
             let (message, before) = &mut taught[at];
             let after = lesson(any, strength).filter(|_| kind > 0);
-            owner.filer.teach(message, std::mem::replace(before, after), after, owner.now);
+            owner.filer.teach(
+                &mut owner.people,
+                message,
+                std::mem::replace(before, after),
+                after,
+                owner.now,
+            );
         } else {
             let message = kinds[kind](owner);
             let estimate = owner.assess(&message);
@@ -33,7 +39,7 @@ fn muddle(owner: &mut Owner, taught: &mut Taught, steps: usize) {
 }
 
 fn checkpoint(owner: &Owner) -> Vec<u8> {
-    postcard::to_stdvec(&owner.filer).unwrap()
+    postcard::to_stdvec(&(&owner.filer, &owner.people)).unwrap()
 }
 
 fn parsed(owner: &Owner, folder: FolderId) -> Vec<Clause> {
@@ -48,7 +54,8 @@ fn a_checkpoint_changes_nothing_that_follows() {
             for _ in 0..4 {
                 muddle(&mut owner, &mut taught, 150);
                 if restart {
-                    owner.filer = postcard::from_bytes::<Filer>(&checkpoint(&owner)).unwrap();
+                    (owner.filer, owner.people) =
+                        postcard::from_bytes(&checkpoint(&owner)).unwrap();
                 }
             }
             checkpoint(&owner)

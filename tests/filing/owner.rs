@@ -1,8 +1,11 @@
 //! An owner with a filer, a clock and made-up mail.
 
-use mailroost::learn::filing::{ClauseReport, Filer, FilingEstimate, FilingSettings, RuleChange};
-use mailroost::learn::{Filing, FolderId, Strength};
+use mailroost::learn::filing::{
+    ClauseReport, Filer, FilingEstimate, FilingSettings, RuleChange, RuleEdit,
+};
+use mailroost::lesson::{Filing, FolderId, Strength};
 use mailroost::message::{Identity, Message};
+use mailroost::people::People;
 use mailroost::time::{HOUR, Timestamp};
 
 pub const INBOX: FolderId = FolderId::INBOX;
@@ -14,6 +17,7 @@ pub const NEWSLETTER: &str = "gazette@freemail.example.org";
 
 pub struct Owner {
     pub filer: Filer,
+    pub people: People,
     pub now: Timestamp,
     pub random: fastrand::Rng,
     received: u64,
@@ -25,10 +29,16 @@ impl Owner {
     }
 
     pub fn with(seed: u64, settings: &FilingSettings) -> Self {
-        let mut filer = Filer::default();
+        let (mut filer, mut people) = (Filer::default(), People::default());
         filer.configure(settings);
-        (0..).zip(NAMES).for_each(|(id, name)| filer.name_folder(FolderId(id), name));
-        Self { filer, now: 1_700_000_000, random: fastrand::Rng::with_seed(seed), received: 0 }
+        (0..).zip(NAMES).for_each(|(id, name)| filer.name_folder(&mut people, FolderId(id), name));
+        Self {
+            filer,
+            people,
+            now: 1_700_000_000,
+            random: fastrand::Rng::with_seed(seed),
+            received: 0,
+        }
     }
 
     /// A message to the owner, an hour after the last. `headers` are whole lines.
@@ -82,7 +92,7 @@ impl Owner {
     }
 
     pub fn assess(&mut self, message: &Message) -> FilingEstimate {
-        self.filer.assess(message, self.now)
+        self.filer.assess(&self.people, message, self.now)
     }
 
     /// Where the filer would move the message.
@@ -103,7 +113,13 @@ impl Owner {
         folder: FolderId,
         strength: Strength,
     ) -> Vec<RuleChange> {
-        self.filer.teach(message, None, Some(Filing { folder, strength }), self.now)
+        self.filer.teach(
+            &mut self.people,
+            message,
+            None,
+            Some(Filing { folder, strength }),
+            self.now,
+        )
     }
 
     /// A new message of this kind is found in `folder`, as at the first start.
@@ -126,7 +142,7 @@ impl Owner {
     pub fn drag(&mut self, message: &Message, before: Option<Filing>, folder: FolderId) {
         self.now += 5;
         let after = Filing { folder, strength: Strength::Strong };
-        self.filer.teach(message, before, Some(after), self.now);
+        self.filer.teach(&mut self.people, message, before, Some(after), self.now);
     }
 
     /// Three new issues arrive and are dragged to `folder`.
@@ -134,6 +150,12 @@ impl Owner {
         let issues: Vec<_> = (0..3).map(|_| self.issue()).collect();
         issues.iter().for_each(|issue| self.drag(issue, None, folder));
         issues
+    }
+
+    pub fn edit(&mut self, folder: FolderId, edit: &RuleEdit) -> anyhow::Result<()> {
+        self.filer.check_edit(folder, edit)?;
+        self.filer.edit(&mut self.people, folder, edit);
+        Ok(())
     }
 
     pub fn clauses(&self, folder: FolderId) -> Vec<ClauseReport> {

@@ -1,7 +1,7 @@
 //! How rules grow and shrink, and how the owner steers them.
 
-use mailroost::learn::Strength::Ordinary;
-use mailroost::learn::filing::{ClauseState, RuleEdit};
+use mailroost::learn::filing::{Clause, ClauseState, RuleEdit};
+use mailroost::lesson::Strength::Ordinary;
 
 use crate::owner::{DEV, INBOX, NEWS, NEWSLETTER, Owner, WORK};
 
@@ -26,7 +26,10 @@ fn covering_replaces_a_predicate_before_it_adds_a_clause() {
     (0..12).for_each(|_| drop(owner.find(Owner::chat, INBOX)));
     let second = owner.mail("billing@shop.example.net", "", "Two", "Beta");
     let changes = owner.teach(&second, WORK, Ordinary);
-    assert!(changes[0].description.starts_with("widened from is"), "{changes:?}");
+    assert!(
+        changes[0].widened && changes[0].old.as_ref().unwrap().starts_with("from is"),
+        "{changes:?}"
+    );
     assert_eq!(owner.texts(WORK).len(), 1);
 }
 
@@ -42,13 +45,14 @@ fn uncovering_narrows_a_clause_and_the_log_gets_no_subject_words() {
         owner.texts(NEWS),
         [format!("from is \"{NEWSLETTER}\" and not subject has \"invoice\"")]
     );
-    assert!(changes[0].description.contains("invoice") && !changes[0].discreet.contains("invoice"));
+    let new: Clause = changes[0].new.as_ref().unwrap().parse().unwrap();
+    assert!(new.to_string().contains("invoice") && !new.discreet().contains("invoice"));
 }
 
 #[test]
 fn a_word_like_the_folders_name_ranks_first() {
     let mut owner = Owner::new(4);
-    owner.filer.name_folder(WORK, "Invoices");
+    owner.filer.name_folder(&mut owner.people, WORK, "Invoices");
     (0..30).for_each(|_| drop(owner.find(Owner::chat, INBOX)));
     let mut message = owner.find(Owner::chat, INBOX);
     message = owner.mail(&message.from.email, "", "Another overdue invoice attached", "");
@@ -60,7 +64,7 @@ fn a_word_like_the_folders_name_ranks_first() {
 fn a_pinned_clause_acts_at_once_and_outlives_contrary_lessons() {
     let mut owner = Owner::new(5);
     let pinned = r#"subject contains "weekly gaz""#;
-    owner.filer.edit(NEWS, &RuleEdit::Pin(pinned.into())).unwrap();
+    owner.edit(NEWS, &RuleEdit::Pin(pinned.into())).unwrap();
     assert_eq!(owner.next(Owner::issue), Some(NEWS));
     owner.drag_three_issues(WORK);
     assert_eq!(owner.next(Owner::issue), Some(NEWS));
@@ -73,10 +77,10 @@ fn a_pinned_clause_acts_at_once_and_outlives_contrary_lessons() {
 fn a_disabled_clause_stops_its_mail_until_it_is_forgotten() {
     let mut owner = Owner::new(6);
     owner.settle_in(30);
-    owner.filer.edit(DEV, &RuleEdit::Disable(LIST.into())).unwrap();
+    owner.edit(DEV, &RuleEdit::Disable(LIST.into())).unwrap();
     owner.settle_in(30);
     assert_eq!((owner.next(Owner::post), owner.texts(DEV)), (None, vec![LIST.to_owned()]));
-    owner.filer.edit(DEV, &RuleEdit::Forget(LIST.into())).unwrap();
+    owner.edit(DEV, &RuleEdit::Forget(LIST.into())).unwrap();
     owner.settle_in(10);
     assert_eq!(owner.next(Owner::post), Some(DEV));
 }
@@ -91,12 +95,12 @@ fn a_replacement_is_pinned_and_a_failed_edit_changes_nothing() {
         replace("list is other", LIST),
         RuleEdit::Forget("to is x".into()),
     ] {
-        assert!(owner.filer.edit(DEV, &edit).is_err());
+        assert!(owner.edit(DEV, &edit).is_err());
         assert_eq!(owner.texts(DEV), [LIST]);
     }
-    assert!(owner.filer.edit(INBOX, &RuleEdit::Pin(LIST.into())).is_err());
+    assert!(owner.edit(INBOX, &RuleEdit::Pin(LIST.into())).is_err());
     let narrower = format!("{LIST} and not subject has \"vote\"");
-    owner.filer.edit(DEV, &replace("LIST IS dev.example.org", &narrower)).unwrap();
+    owner.edit(DEV, &replace("LIST IS dev.example.org", &narrower)).unwrap();
     assert_eq!(
         (owner.clauses(DEV)[0].state, owner.texts(DEV)),
         (ClauseState::Pinned, vec![narrower])

@@ -2,16 +2,30 @@
 
 use std::fs::Permissions;
 use std::net::{TcpListener, TcpStream};
+use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
 use super::{Owner, eventually};
 
-pub struct Dovecot {
+/// The server runs for as long as any clone of this lives.
+#[derive(Clone)]
+pub struct Dovecot(Arc<Server>);
+
+impl Deref for Dovecot {
+    type Target = Server;
+
+    fn deref(&self) -> &Server {
+        &self.0
+    }
+}
+
+pub struct Server {
     /// IMAP. The next three are IMAPS, LMTP and ManageSieve.
     pub port: u16,
     settings: Vec<String>,
@@ -28,18 +42,20 @@ impl Dovecot {
             .iter()
             .map(|setting| setting.replace("{dir}", directory.path().to_str().unwrap()))
             .collect();
-        let mut dovecot = Self { port: 0, settings, directory };
+        let mut dovecot = Server { port: 0, settings, directory };
         let mut failure = String::new();
         for _ in 0..5 {
             dovecot.port = free_ports();
             match dovecot.launch() {
-                Ok(()) => return dovecot,
+                Ok(()) => return Self(Arc::new(dovecot)),
                 Err(output) => failure = output,
             }
         }
         panic!("Dovecot did not start; scripts/test installs it: {failure}");
     }
+}
 
+impl Server {
     pub fn owner(&self, user: &str) -> Owner {
         Owner::log_in(self.port, self.port + 2, user)
     }
@@ -93,7 +109,7 @@ impl Dovecot {
     }
 }
 
-impl Drop for Dovecot {
+impl Drop for Server {
     fn drop(&mut self) {
         self.stop();
     }

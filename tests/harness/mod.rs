@@ -1,6 +1,7 @@
 //! A real Dovecot, its owner, and the real binary, so that tests read as stories.
 #![allow(dead_code, unused_imports, reason = "each test program uses its own part")]
 
+mod audit;
 mod cyrus;
 mod dovecot;
 pub mod mail;
@@ -76,7 +77,7 @@ impl Proxied {
         let dovecot = Dovecot::start(settings);
         let proxy = proxy::Proxy::to(dovecot.port);
         Self {
-            roost: Roost::over_plain(proxy.port, "owner"),
+            roost: Roost::over_plain(proxy.port, "owner").served_by(&dovecot, "owner"),
             proxy,
             owner: dovecot.owner("owner"),
             dovecot,

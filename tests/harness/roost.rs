@@ -1,41 +1,61 @@
 //! The real binary with a config and a state directory of its own.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 
+use mailroost::account::Account;
+use mailroost::learn::Part;
 use mailroost::store::{Batch, Space, Store};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Dovecot, eventually};
+use super::{Dovecot, audit, eventually};
 
 pub struct Roost {
     daemon: Option<Child>,
     pub environment: Vec<(String, String)>,
     directory: TempDir,
+    /// The server and user that its store is checked against in the end.
+    server: Option<(Dovecot, String)>,
 }
 
 impl Roost {
     pub fn with_config(config: &str) -> Self {
-        let roost =
-            Self { daemon: None, environment: Vec::new(), directory: TempDir::new().unwrap() };
+        let roost = Self {
+            daemon: None,
+            environment: Vec::new(),
+            server: None,
+            directory: TempDir::new().unwrap(),
+        };
         fs::write(roost.path("password"), "pass\n").unwrap();
         fs::write(roost.path("config.toml"), format!("state_dir = \"state\"\n{config}")).unwrap();
         roost
     }
 
     pub fn over_tls(dovecot: &Dovecot, user: &str) -> Self {
-        Self::with_config(&Self::tls_account("me", dovecot, user))
+        Self::with_config(&Self::tls_account("me", dovecot, user)).served_by(dovecot, user)
+    }
+
+    pub fn served_by(mut self, dovecot: &Dovecot, user: &str) -> Self {
+        self.server = Some((dovecot.clone(), user.to_owned()));
+        self
+    }
+
+    /// For a store that cannot be opened.
+    pub fn skip_audit(&mut self) {
+        self.server = None;
     }
 
     /// For a proxy, which must be able to read the traffic.
     pub fn over_plain(port: u16, user: &str) -> Self {
-        Self::with_config(&(Self::account("me", port, user) + "security = \"plain\"\n"))
+        Self::with_config(&(Self::plain_account("me", port, user) + "security = \"plain\"\n"))
     }
 
-    pub fn account(name: &str, port: u16, user: &str) -> String {
+    pub fn plain_account(name: &str, port: u16, user: &str) -> String {
         format!(
             "[accounts.{name}]\nhost = \"127.0.0.1\"\nport = {port}\nusername = \"{user}\"\npassword_file = \"password\"\n"
         )
@@ -44,7 +64,7 @@ impl Roost {
     pub fn tls_account(name: &str, dovecot: &Dovecot, user: &str) -> String {
         format!(
             "{}ca_file = {:?}\n",
-            Self::account(name, dovecot.port + 1, user),
+            Self::plain_account(name, dovecot.port + 1, user),
             dovecot.certificate()
         )
     }
@@ -182,10 +202,31 @@ impl Roost {
         }
     }
 
-    pub fn lose_checkpoint(&self) {
+    /// Damages these parts of the models.
+    pub fn lose_checkpoint(&self, parts: &[Part]) {
         let mut batch = Batch::default();
-        (0..2).for_each(|slot| batch.remove(Space::Checkpoint, (slot, 0)));
+        for major in parts.iter().flat_map(|&part| [2 * part as u64, 2 * part as u64 + 1]) {
+            batch.remove(Space::Checkpoint, (major, 0));
+        }
         Store::open(&self.path("state/accounts/me")).unwrap().commit(batch).unwrap();
+    }
+
+    /// What is in the store. No daemon may be running.
+    pub fn account(&self) -> Account {
+        Account::open(&self.path("state/accounts/me"), &Default::default(), 0).unwrap()
+    }
+
+    /// What the models hold, weak lessons included: how many for each folder, and the spam filter's count.
+    pub fn learned(&self) -> (BTreeMap<String, u64>, String) {
+        let status = &self.json(&["status"])[0];
+        let count = |folder: &Value| {
+            Some((
+                folder["name"].as_str()?.into(),
+                folder["learned"].as_u64().filter(|&it| it > 0)?,
+            ))
+        };
+        let spam = status["spam"].as_str().unwrap().split(';').next().unwrap().to_owned();
+        (status["folders"].as_array().unwrap().iter().filter_map(count).collect(), spam)
     }
 
     pub fn log(&self) -> String {
@@ -203,6 +244,14 @@ impl Drop for Roost {
         self.kill();
         if std::thread::panicking() {
             eprintln!("The daemon's log:\n{}", self.log());
+        } else if let Some((dovecot, user)) =
+            self.server.take().filter(|_| self.path("state/accounts/me").exists())
+        {
+            let account = self.account();
+            audit::against_itself(&account);
+            if TcpStream::connect(("127.0.0.1", dovecot.port)).is_ok() {
+                audit::against_the_server(&account, &mut dovecot.owner(&user));
+            }
         }
     }
 }

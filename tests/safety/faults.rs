@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use mailroost::learn::Part;
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
 use crate::harness::mail::{news, personal, receipt};
@@ -116,8 +117,9 @@ fn a_newer_store_is_refused_untouched() {
     let Story { mut roost, owner: _owner, dovecot: _server } = Story::trained();
     roost.stop();
     let store = roost.path("state/accounts/me");
-    fs::write(store.join("format"), "2 a later layout\n").unwrap();
+    fs::write(store.join("format"), "3 a later layout\n").unwrap();
     copy_tree(&store, &roost.path("before"));
+    roost.skip_audit();
     for command in ["sync", "rules"] {
         assert!(roost.fails(&[command]).contains("upgrade mailroost"));
     }
@@ -138,7 +140,7 @@ fn a_lost_checkpoint_is_rebuilt_from_the_retained_examples() {
     roost.sync();
     roost.run(&["rules", "pin", "Receipts", "from is \"orders@shop.example\""]);
     roost.stop();
-    roost.lose_checkpoint();
+    roost.lose_checkpoint(&Part::ALL);
 
     owner.deliver_all([news(4), receipt(1)]);
     roost.start(&[]);
@@ -146,6 +148,24 @@ fn a_lost_checkpoint_is_rebuilt_from_the_retained_examples() {
     assert!(roost.log().contains("rebuilt the models"));
     owner.expect(&news(4), "News");
     owner.expect(&receipt(1), "Receipts");
+}
+
+#[test]
+fn one_learners_loss_leaves_the_others_as_they_were() {
+    let Story { mut roost, mut owner, dovecot: _server } = Story::trained();
+    owner.append("Sent", "", &personal(1));
+    owner.append_all("Junk", "", 0, (0..5).map(crate::harness::mail::spam));
+    roost.sync();
+    roost.stop();
+    let parts =
+        |roost: &Roost| Part::ALL.map(|part| roost.account().models().encode(part).unwrap());
+    let before = parts(&roost);
+    roost.lose_checkpoint(&[Part::Filing]);
+    let after = parts(&roost);
+    for part in [Part::People, Part::Spam, Part::Priority] {
+        assert!(before[part as usize] == after[part as usize], "{part:?}");
+    }
+    assert_eq!(roost.learned().0["News"], 3);
 }
 
 #[test]

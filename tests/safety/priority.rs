@@ -1,5 +1,7 @@
 //! Importance marks, the only change that mailroost makes to a message.
 
+use mailroost::learn::Part;
+
 use crate::harness::mail::{from_boss, list};
 use crate::harness::proxy::Verdict;
 use crate::harness::{Proxied, answer_the_boss};
@@ -90,7 +92,7 @@ fn a_server_without_keywords_is_no_error() {
 fn priority_survives_a_rebuild_of_the_models() {
     let mut story = with_a_boss("");
     story.roost.stop();
-    story.roost.lose_checkpoint();
+    story.roost.lose_checkpoint(&[Part::Priority]);
     deliver_one_of_each(&mut story);
     assert_eq!(story.owner.flags(&from_boss(100), "INBOX"), ["$Important"]);
 }

@@ -82,7 +82,7 @@ fn starttls_cannot_be_stripped_or_have_data_slipped_in() {
         let Proxied { proxy, dovecot, .. } = Proxied::new(&[]);
         proxy.hide(&["STARTTLS"]);
         proxy.script(move |traffic| attack(traffic).map_or(Verdict::Pass, Verdict::Replace));
-        let roost = Roost::with_config(&Roost::account("me", proxy.port, "owner"));
+        let roost = Roost::with_config(&Roost::plain_account("me", proxy.port, "owner"));
         roost.configure(&format!(
             "security = \"starttls\"\ntimeout = \"3s\"\nca_file = {:?}",
             dovecot.certificate()

@@ -8,35 +8,32 @@ use super::opinion::Candidate;
 use super::predictions::{Ground, Outcome, Prediction};
 use super::rules::Match;
 use super::threshold::threshold;
-use super::veto::Veto;
-use super::{ClauseState, Filer, FilingEstimate, Predicate, Template};
+use super::{Basis, ClauseState, Filer, FilingEstimate, Predicate, Template};
 use crate::learn::math::sigmoid;
 use crate::message::Message;
+use crate::people::{Habit, People};
 use crate::time::Timestamp;
 
 /// The cosine at which bodies look as if they came from one template.
 const SAME_TEMPLATE: f32 = 0.5;
 
 pub struct Judgement {
-    pub estimate: FilingEstimate,
-    pub place: FolderIndex,
-    pub ground: Ground,
-    pub veto: Option<Veto>,
+    estimate: FilingEstimate,
+    place: FolderIndex,
     inputs: Inputs,
     candidates: Vec<Candidate>,
 }
 
 impl Filer {
     /// Scores without remembering anything.
-    pub fn estimate(&self, message: &Message, now: Timestamp) -> FilingEstimate {
-        self.judge(&self.features(message), now).estimate
+    pub fn estimate(&self, people: &People, message: &Message, now: Timestamp) -> FilingEstimate {
+        self.judge(people, &self.features(message), now).estimate
     }
 
     /// Scores a new message, and remembers the prediction to check it against a later lesson.
-    pub fn assess(&mut self, message: &Message, now: Timestamp) -> FilingEstimate {
+    pub fn assess(&mut self, people: &People, message: &Message, now: Timestamp) -> FilingEstimate {
         let features = self.features(message);
-        let Judgement { estimate, place, ground, inputs, veto, candidates } =
-            self.judge(&features, now);
+        let Judgement { estimate, place, inputs, candidates } = self.judge(people, &features, now);
         self.personal.await_lesson(message.id, &self.tuning.weights.network, &candidates);
         if place != INBOX && self.predictions.find(message.id).is_none() {
             self.predictions.add(Prediction {
@@ -44,7 +41,12 @@ impl Filer {
                 at: now,
                 source: features.kin(Kinship::Source),
                 place,
-                ground: if veto.is_some() { Ground::Fixed } else { ground },
+                ground: match estimate.basis {
+                    _ if estimate.veto.is_some() => Ground::Fixed,
+                    Basis::Pinned => Ground::Fixed,
+                    Basis::Habit | Basis::YoungList => Ground::Habit,
+                    Basis::Opinion => self.usual_ground(),
+                },
                 inputs,
                 confidence: estimate.confidence as f32,
                 moved: estimate.confident,
@@ -67,55 +69,36 @@ impl Filer {
         Features::of(message, !forged || message.list_id.as_ref().is_some_and(has_other_senders))
     }
 
-    pub(super) fn judge(&self, features: &Features, now: Timestamp) -> Judgement {
+    pub(super) fn judge(&self, people: &People, features: &Features, now: Timestamp) -> Judgement {
         let matches = self.rules.matches(features);
         let candidates = self.candidates(features, &matches, now);
         let ranked = self.rank(&candidates, &matches);
-        let resemblance = |place| {
-            candidates.iter().find(|one| one.place == place).map_or(0.0, |one| one.resemblance)
-        };
-        let precision = |place: FolderIndex| {
-            let named = self.settings.folder_precision.get(&self.folders[place].name);
-            *named.unwrap_or(&self.settings.precision) as f32
-        };
-        let pinned = matches.first().filter(|found| found.entry.state() == ClauseState::Pinned);
-        let habit = self.habits.of(features).filter(|habit| habit.settled);
-        let (place, ground) = match (pinned, habit) {
-            (Some(found), _) => (found.place, Ground::Fixed),
-            (None, Some(habit)) => (habit.place, Ground::Habit),
-            _ => (ranked.first().map_or(INBOX, |best| best.0), self.usual_ground()),
-        };
+        let habit = features.source_name().and_then(|source| people.habits().of(source));
+        let (place, basis) =
+            self.choose(&matches, habit, ranked.first().map_or(INBOX, |best| best.0));
 
         let found = matches.iter().find(|found| found.place == place);
         let opinion = ranked.iter().find(|one| one.0 == place).map_or(0.0, |one| one.1);
-        let mut inputs = gate::inputs(&self.folders[place], found);
-        if !self.settings.rules_only {
-            inputs = gate::with_opinion(inputs, opinion);
-        }
-        let (gate, shipped) = self.gate(self.usual_ground());
-        let gated = if place == INBOX { opinion } else { gate.confidence(shipped, &inputs) };
-        let measured =
-            || threshold(self.predictions.on(self.usual_ground()), place, precision(place));
+        let resemblance =
+            candidates.iter().find(|one| one.place == place).map_or(0.0, |one| one.resemblance);
+        let (inputs, gated) = self.ask_gate(place, found, opinion);
+        let machine_made = features.message.signals.bulk || resemblance >= SAME_TEMPLATE;
         let by_source = || self.predictions.precision(Ground::Habit);
-        let is_young_list = found.is_some_and(|found| found.entry.is_promising_list());
-        let ground = match ground {
-            // One who drags is held to three drags, lest one thread take its whole list along.
-            Ground::Gate if is_young_list && self.habits.of(features).is_none() => Ground::Habit,
-            other => other,
-        };
-        let machine_made = features.message.signals.bulk || resemblance(place) >= SAME_TEMPLATE;
-        let (confidence, threshold) = match ground {
-            Ground::Fixed => (1.0, 0.0),
-            Ground::Habit
-                if (habit.is_some() && machine_made) || by_source() >= precision(place) =>
-            {
+        let (confidence, threshold) = match basis {
+            Basis::Pinned => (1.0, 0.0),
+            Basis::Habit if machine_made => (gated.max(by_source()), 0.0),
+            Basis::Habit | Basis::YoungList if by_source() >= self.precision(place) => {
                 (gated.max(by_source()), 0.0)
             }
-            _ => (gated, measured()),
+            Basis::Habit | Basis::YoungList | Basis::Opinion => {
+                let record = self.predictions.on(self.usual_ground());
+                (gated, threshold(record, place, self.precision(place)))
+            }
         };
-        let veto = (place != INBOX && ground != Ground::Fixed)
-            .then(|| self.veto(features, place, found, resemblance(place)))
+        let veto = (place != INBOX && basis != Basis::Pinned)
+            .then(|| self.veto(features, place, found, habit, resemblance))
             .flatten();
+
         let has_footing = place != INBOX && (found.is_some() || !self.settings.rules_only);
         let runner_up = ranked.iter().find(|one| one.0 != place);
         let estimate = FilingEstimate {
@@ -127,8 +110,51 @@ impl Filer {
                 (self.folders[place].id, opinion.min(1.0 - confidence).into())
             }),
             clause: found.map(|found| found.entry.clause().to_string()),
+            basis,
+            veto,
         };
-        Judgement { estimate, place, ground, veto, inputs, candidates }
+        Judgement { estimate, place, inputs, candidates }
+    }
+
+    /// The first of these that applies names the folder.
+    fn choose(
+        &self,
+        matches: &[Match],
+        habit: Option<&Habit>,
+        likeliest: FolderIndex,
+    ) -> (FolderIndex, Basis) {
+        if let Some(found) = matches.first().filter(|it| it.entry.state() == ClauseState::Pinned) {
+            return (found.place, Basis::Pinned);
+        }
+        if let Some(place) = habit.and_then(Habit::settled_in).and_then(|id| self.folders.find(id))
+        {
+            return (place, Basis::Habit);
+        }
+        // One who drags is held to three drags, lest one thread take its whole list along.
+        let is_young_list =
+            |found: &Match| found.place == likeliest && found.entry.is_promising_list();
+        if habit.is_none() && !self.settings.rules_only && matches.iter().any(is_young_list) {
+            return (likeliest, Basis::YoungList);
+        }
+        (likeliest, Basis::Opinion)
+    }
+
+    /// The gate's inputs, and the probability that the folder is right.
+    fn ask_gate(&self, place: FolderIndex, found: Option<&Match>, opinion: f32) -> (Inputs, f32) {
+        let (mut inputs, shipped) =
+            (gate::inputs(&self.folders[place], found), &self.tuning.weights);
+        let confidence = if self.settings.rules_only {
+            self.rules_gate.confidence(&shipped.rules_gate, &inputs)
+        } else {
+            inputs = gate::with_opinion(inputs, opinion);
+            self.gate.confidence(&shipped.gate, &inputs)
+        };
+        (inputs, if place == INBOX { opinion } else { confidence })
+    }
+
+    fn precision(&self, place: FolderIndex) -> f32 {
+        let named = self.settings.folder_precision.get(&self.folders[place].name);
+        *named.unwrap_or(&self.settings.precision) as f32
     }
 
     /// Folders and their probabilities, the likeliest first.
@@ -145,12 +171,5 @@ impl Filer {
 
     fn usual_ground(&self) -> Ground {
         if self.settings.rules_only { Ground::RulesGate } else { Ground::Gate }
-    }
-
-    fn gate(&self, ground: Ground) -> (&gate::Gate, &[f32]) {
-        match ground {
-            Ground::RulesGate => (&self.rules_gate, &self.tuning.weights.rules_gate),
-            _ => (&self.gate, &self.tuning.weights.gate),
-        }
     }
 }

@@ -1,74 +1,67 @@
-//! The evidence behind a guess, in words.
+//! The evidence behind a guess.
+
+use serde::{Deserialize, Serialize};
 
 use super::examples::Standing;
 use super::features::Features;
 use super::folders::FolderIndex;
 use super::opinion::{Neighbours, Vector};
-use super::predictions::Ground;
-use super::veto::Veto;
-use super::{Clause, Filer, FilingEstimate};
+use super::{Basis, Clause, ClauseReport, Filer, FilingEstimate, Veto};
 use crate::message::Message;
-use crate::text::printable;
+use crate::people::People;
 
 const TELLING_WORDS: usize = 5;
 const SIMILAR_MESSAGES: usize = 3;
 
+/// All of it is about the guessed folder. Notes store these by position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FilingEvidence {
+    /// Format 1 stored sentences.
+    Quoted(String),
+    ForgedSender,
+    Veto(Veto),
+    /// So many drags in a row, of mail that matches the clause.
+    Dragged {
+        drags: u8,
+        clause: String,
+    },
+    Clause(ClauseReport),
+    Words(Vec<String>),
+    /// The subject of a message there.
+    Resembles(String),
+}
+
 impl Filer {
-    /// The evidence behind `estimate`, as short sentences. They quote subjects and body words.
-    pub fn explain(&self, message: &Message, estimate: &FilingEstimate) -> Vec<String> {
+    pub fn explain(
+        &self,
+        people: &People,
+        message: &Message,
+        estimate: &FilingEstimate,
+    ) -> Vec<FilingEvidence> {
         let Some(place) = self.folders.find(estimate.guess) else { return Vec::new() };
         let features = self.features(message);
         let vector = Vector::of(&features, &self.examples);
-        let mut lines = Vec::new();
-        if message.signals.sender_forged {
-            lines.push("It failed DMARC, so its sender counts for nothing.".to_owned());
-        }
-        lines.extend(self.special_ground(&features, place));
-        if let Some(entry) = self.rules.get(place).and_then(|rule| rule.best_match(&features)) {
-            let (clause, state, right, wrong) =
-                (entry.clause(), entry.state(), entry.right, entry.wrong);
-            lines.push(format!(
-                "It matches the {state} clause {clause} ({right} right, {wrong} wrong)."
-            ));
-        }
+        let dragged = || {
+            let habit = people.habits().of(features.source_name()?)?;
+            let clause = Clause::from(features.predicate(features.source()?)).to_string();
+            (estimate.basis == Basis::Habit)
+                .then(|| FilingEvidence::Dragged { drags: habit.drags(), clause })
+        };
+        let mut all = Vec::new();
+        all.extend(message.signals.sender_forged.then_some(FilingEvidence::ForgedSender));
+        all.extend(estimate.veto.map(FilingEvidence::Veto).or_else(dragged));
+        let found = self.rules.get(place).and_then(|rule| rule.best_match(&features));
+        all.extend(found.map(|clause| FilingEvidence::Clause(clause.report())));
         let words = self.telling_words(&features, &vector, place);
         if !words.is_empty() {
-            lines.push(format!("Telling words: {}.", printable(&words.join(", "))));
+            all.push(FilingEvidence::Words(words.into_iter().map(str::to_owned).collect()));
         }
         let neighbours = Neighbours::of(&vector, &self.examples, message.arrived);
         let similar = (neighbours.nearest.iter().map(|&(slot, _)| &self.examples[slot]))
             .filter(|example| example.place == place && example.id != message.id);
-        lines.extend(similar.take(SIMILAR_MESSAGES).map(|example| {
-            printable(&format!(
-                "It resembles \"{}\" in {}.",
-                example.subject, self.folders[place].name
-            ))
-        }));
-        lines
-    }
-
-    /// What overruled the gate, if anything did.
-    fn special_ground(&self, features: &Features, place: FolderIndex) -> Option<String> {
-        let judgement = Some(self.judge(features, features.message.arrived))
-            .filter(|one| one.place == place)?;
-        let name = printable(&self.folders[place].name);
-        Some(match judgement.veto {
-            Some(Veto::Disabled) => format!("It matches a clause that you disabled for {name}."),
-            Some(Veto::Corrected) => {
-                format!("You lately took this sender's or list's mail out of {name}.")
-            }
-            Some(Veto::Stranger) => format!(
-                "{name} holds nothing from this sender or list, and too little speaks for a new one."
-            ),
-            None if judgement.ground == Ground::Habit => {
-                let source = Clause::from(features.predicate(features.source()?));
-                format!(
-                    "You dragged {} messages in a row to {name} where {source}.",
-                    self.habits.of(features).filter(|habit| habit.settled)?.drags
-                )
-            }
-            None => return None,
-        })
+        let subjects = similar.take(SIMILAR_MESSAGES).map(|example| example.subject.to_string());
+        all.extend(subjects.map(FilingEvidence::Resembles));
+        all
     }
 
     /// The message's weightiest words among those found mostly in the folder's mail.

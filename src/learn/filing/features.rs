@@ -6,6 +6,7 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::clause::{Predicate, Template, address_words};
 use crate::message::{Address, Message, Words, hash_text};
+use crate::people::Name;
 use crate::time::DAY;
 
 const PERIODS: [i64; 2] = [7 * DAY, 45 * DAY];
@@ -122,6 +123,11 @@ impl<'a> Features<'a> {
     /// The predicate behind `Kinship::Source`.
     pub fn source(&self) -> Option<&Term> {
         self.terms.first().filter(|term| term.template <= Template::FromIs)
+    }
+
+    /// The source under which `people` knows the message.
+    pub fn source_name(&self) -> Option<Name<'_>> {
+        Some(Name { key: self.kin(Kinship::Source)?.into(), text: self.text(self.source()?) })
     }
 
     pub fn is_reply(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learn::FolderId;
+use crate::lesson::FolderId;
 use crate::message::Words;
 use crate::time::Timestamp;
 

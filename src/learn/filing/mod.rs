@@ -3,14 +3,16 @@
 
 mod accuracy;
 mod clause;
+mod edit;
 mod estimate;
 mod examples;
 mod explain;
 mod features;
-pub mod fit;
 mod folders;
+pub(super) mod format_1;
 mod gate;
-mod habits;
+pub mod probe;
+
 mod opinion;
 mod packed_lists;
 mod predictions;
@@ -21,19 +23,25 @@ mod types;
 mod veto;
 mod weights;
 
+pub use clause::{Clause, Literal, Predicate, SyntaxError, Template};
+pub use explain::FilingEvidence;
+pub use opinion::network::{HIDDEN, Network};
+pub use types::{
+    Basis, ClauseReport, ClauseState, FilingEstimate, FilingSettings, FolderRule, RuleChange,
+    RuleEdit,
+};
+pub use veto::Veto;
+pub use weights::{Tuning, Weights};
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use clause::{Clause, Literal, Predicate, SyntaxError, Template};
-pub use types::{
-    ClauseReport, ClauseState, FilingEstimate, FilingSettings, FolderRule, RuleChange, RuleEdit,
-};
-pub use weights::{Tuning, Weights};
-
-use super::FolderId;
+use crate::lesson::FolderId;
+use crate::message::Identity;
+use crate::people::People;
 use examples::Standing;
 use folders::INBOX;
 
@@ -48,13 +56,15 @@ pub struct Filer {
     rules: rules::Rules,
     linear: opinion::Linear,
     personal: opinion::Personal,
-    habits: habits::Habits,
+
     gate: gate::Gate,
     rules_gate: gate::Gate,
     predictions: predictions::Predictions,
 }
 
 impl Filer {
+    pub const VERSION: u32 = 1;
+
     pub fn configure(&mut self, settings: &FilingSettings) {
         self.settings = settings.clone();
     }
@@ -64,22 +74,27 @@ impl Filer {
         self.tuning = tuning.clone();
     }
 
-    /// Introduces or renames a folder. Names use `/` between levels.
-    pub fn name_folder(&mut self, folder: FolderId, name: &str) {
+    /// Introduces or renames a folder, with the owner's clauses for it. Names use `/` between levels.
+    pub fn name_folder(&mut self, people: &mut People, folder: FolderId, name: &str) {
         let place = self.folders.admit(folder).or_else(|| self.folders.find(folder));
-        if let Some(place) = place.filter(|&place| place != INBOX) {
-            self.folders.rename(place, name);
+        let Some(place) = place.filter(|&place| place != INBOX) else { return };
+        self.folders.rename(place, name);
+        people.edits_mut().name_folder(folder, name);
+        for (clause, ruling) in people.edits().of(folder) {
+            clause.parse().into_iter().for_each(|clause| self.rules.of(place).set(clause, *ruling));
         }
     }
 
     /// The folder is gone: it is not guessed again unless it is named anew.
-    pub fn retire_folder(&mut self, folder: FolderId) {
+    pub fn retire_folder(&mut self, people: &mut People, folder: FolderId) {
+        people.edits_mut().retire_folder(folder);
+        people.habits_mut().forget_folder(folder);
         let Some(place) = self.folders.admit(folder).filter(|&place| place != INBOX) else {
             return;
         };
         self.folders.retire(place);
         *self.rules.of(place) = rules::Rule::default();
-        self.habits.forget(|_, habit| habit.place == place);
+
         self.predictions.forget(|prediction| prediction.place == place);
         for slot in self.examples.in_folder(place).collect::<Vec<_>>() {
             self.examples.remove(slot);
@@ -88,16 +103,10 @@ impl Filer {
 
     /// Every rule that has a clause, by folder name, with its best clauses first.
     pub fn rules(&self) -> Vec<FolderRule> {
-        let report = |entry: &rules::RuleClause| ClauseReport {
-            text: entry.clause().to_string(),
-            state: entry.state(),
-            right: entry.right,
-            wrong: entry.wrong,
-        };
         let mut rules: Vec<_> = (self.folders.iter())
             .filter_map(|(place, folder)| {
                 let mut clauses: Vec<_> =
-                    self.rules.get(place)?.entries.iter().map(report).collect();
+                    self.rules.get(place)?.entries.iter().map(rules::RuleClause::report).collect();
                 clauses.sort_by_key(|clause| (clause.state, Reverse(clause.right)));
                 (!clauses.is_empty()).then(|| FolderRule { folder: folder.name.clone(), clauses })
             })
@@ -106,20 +115,16 @@ impl Filer {
         rules
     }
 
-    /// Changes nothing when it fails.
-    pub fn edit(&mut self, folder: FolderId, edit: &RuleEdit) -> Result<()> {
-        let place = (self.folders.find(folder))
-            .filter(|&place| place != INBOX && !self.folders[place].retired)
-            .context("only a folder that mail can be filed in has a rule")?;
-        self.rules.of(place).edit(edit)?;
-        // A habit would go on doing what the clause did.
-        if let RuleEdit::Forget(old) | RuleEdit::Replace { old, .. } | RuleEdit::Disable(old) = edit
-        {
-            let keys: Vec<_> =
-                old.parse::<Clause>()?.required().map(features::source_key).collect();
-            self.habits.forget(|source, habit| habit.place == place && keys.contains(&source));
-        }
-        Ok(())
+    /// How many lessons stand for the folder.
+    pub fn lessons(&self, folder: FolderId) -> u32 {
+        self.folders.find(folder).map_or(0, |place| self.folders[place].lessons)
+    }
+
+    /// Each retained message, with the folder that it was learned for.
+    pub fn retained(&self) -> impl Iterator<Item = (Identity, FolderId)> {
+        self.folders.iter().flat_map(move |(place, folder)| {
+            self.examples.in_folder(place).map(move |slot| (self.examples[slot].id, folder.id))
+        })
     }
 
     /// How many retained messages the clause matches, by the folder that they are in.

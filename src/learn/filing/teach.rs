@@ -7,14 +7,16 @@ use super::opinion::Vector;
 use super::predictions::{Ground, Outcome, Prediction};
 use super::rules::Update;
 use super::{Filer, RuleChange};
-use crate::learn::{Filing, Strength};
+use crate::lesson::{Filing, Strength};
 use crate::message::Message;
+use crate::people::{Drag, Name, People};
 use crate::time::Timestamp;
 
 impl Filer {
     /// Takes back what the message taught `before`, and teaches `after`.
     pub fn teach(
         &mut self,
+        people: &mut People,
         message: &Message,
         before: Option<Filing>,
         after: Option<Filing>,
@@ -22,11 +24,13 @@ impl Filer {
     ) -> Vec<RuleChange> {
         let features = self.features(message);
         let vector = Vector::of(&features, &self.examples);
-        let taught = self.take_back(&features, &vector, before);
+        let taught = self.take_back(people, &features, &vector, before);
         let lesson =
             after.and_then(|after| Some((self.folders.admit(after.folder)?, after.strength)));
         let lesson = lesson.filter(|&(place, strength)| {
-            strength == Strength::Strong || self.habits.admit(&features, place)
+            let admit =
+                |source| people.habits_mut().admit(source, self.folders[place].id, message.arrived);
+            strength == Strength::Strong || features.source_name().is_none_or(admit)
         });
         self.personal.learn(message.id, lesson.map(|(place, _)| place));
         let Some((place, strength)) = lesson else {
@@ -36,9 +40,9 @@ impl Filer {
             }
             return Vec::new();
         };
-        let moved_to = self.check_predictions(message, place, now);
+        let moved_to = self.check_predictions(people, message, place, now);
         let whole_source = strength == Strength::Strong
-            && self.note_drag(&features, taught.or(moved_to), place, now);
+            && self.note_drag(people, &features, taught.or(moved_to), place, now);
 
         self.folders.note_lesson(place, message.arrived);
         self.linear.learn(&vector, &self.folders, place);
@@ -65,6 +69,7 @@ impl Filer {
     /// Returns the folder that the message had been taught for.
     fn take_back(
         &mut self,
+        people: &mut People,
         features: &Features,
         vector: &Vector,
         before: Option<Filing>,
@@ -77,8 +82,9 @@ impl Filer {
             self.rules.unscore(features, place);
             self.linear.unlearn(vector, place);
         }
-        if before.strength == Strength::Strong {
-            self.habits.take_back_drag(features, place);
+        if let Some(source) = features.source_name().filter(|_| before.strength == Strength::Strong)
+        {
+            people.habits_mut().take_back_drag(source, before.folder);
         }
         Some(place)
     }
@@ -86,6 +92,7 @@ impl Filer {
     /// Returns the folder that the message was to be moved to, if any.
     fn check_predictions(
         &mut self,
+        people: &mut People,
         message: &Message,
         truth: FolderIndex,
         now: Timestamp,
@@ -104,8 +111,16 @@ impl Filer {
         closed.extend(self.predictions.close_unchallenged(now));
         for prediction in &closed {
             self.adapt_gate(prediction);
-            if prediction.moved && prediction.outcome == Outcome::Unchallenged {
-                self.habits.note_move_stood(prediction);
+            if prediction.moved
+                && prediction.outcome == Outcome::Unchallenged
+                && let Some(source) = prediction.source
+            {
+                let folder = self.folders[prediction.place].id;
+                people.habits_mut().note_move_stood(
+                    Name::hashed(source.into()),
+                    folder,
+                    prediction.at,
+                );
             }
         }
         moved_to
@@ -124,14 +139,23 @@ impl Filer {
     /// Returns whether this drag settles where all mail from the message's source goes.
     fn note_drag(
         &mut self,
+        people: &mut People,
         features: &Features,
         from: Option<FolderIndex>,
         place: FolderIndex,
         now: Timestamp,
     ) -> bool {
-        let Some(source) = features.kin(Kinship::Source) else { return false };
-        let from = from.filter(|&from| from != INBOX);
-        let Some(habit) = self.habits.note_drag(features, from, place, now) else { return false };
+        let Some((source, name)) = features.kin(Kinship::Source).zip(features.source_name()) else {
+            return false;
+        };
+        let drag = Drag {
+            from: from.filter(|&from| from != INBOX).map(|from| self.folders[from].id),
+            to: self.folders[place].id,
+            topic: features.kin(Kinship::Topic),
+            is_reply: features.is_reply(),
+            at: now,
+        };
+        let habit = people.habits_mut().note_drag(name, &drag);
         if !habit.is_ripe() {
             return false;
         }

@@ -1,12 +1,12 @@
 //! What the filer is told, and what it reports.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Veto;
 use crate::config::{AccountConfig, Restriction};
-use crate::learn::FolderId;
+use crate::lesson::FolderId;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FilingSettings {
@@ -41,16 +41,31 @@ pub struct FilingEstimate {
     pub runner_up: Option<(FolderId, f64)>,
     /// The clause of `guess` that matched, in the rule syntax.
     pub clause: Option<String>,
+    pub basis: Basis,
+    pub veto: Option<Veto>,
 }
 
-/// What a lesson did to a rule.
-#[derive(Clone, Debug)]
+/// What names the folder, in the order in which they apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Basis {
+    Pinned,
+    /// The owner's drags have settled where its source goes.
+    Habit,
+    /// Its list has so far been found in one folder only.
+    YoungList,
+    #[default]
+    Opinion,
+}
+
+/// What a lesson did to a rule: it added a clause, dropped one, or did both to change one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RuleChange {
-    pub folder: FolderId,
-    /// Such as `added from is "news@example.org"`.
-    pub description: String,
-    /// The same with subject and body words left out, for the daemon's log.
-    pub discreet: String,
+    /// By its name at the time.
+    pub folder: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
+    /// The new clause matches more than the old one.
+    pub widened: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,7 +74,7 @@ pub struct FolderRule {
     pub clauses: Vec<ClauseReport>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClauseReport {
     pub text: String,
     pub state: ClauseState,
@@ -74,17 +89,6 @@ pub enum ClauseState {
     Proven,
     Trial,
     Disabled,
-}
-
-impl fmt::Display for ClauseState {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::Pinned => "pinned",
-            Self::Proven => "proven",
-            Self::Trial => "trial",
-            Self::Disabled => "disabled",
-        })
-    }
 }
 
 /// The owner's change to a rule. Clauses are named by their text, so that edits can be replayed.

@@ -1,10 +1,13 @@
 //! Moves that no confidence justifies.
 
+use serde::{Deserialize, Serialize};
+
 use super::examples::Standing;
 use super::features::{Features, Kinship, source_key};
 use super::folders::{FolderIndex, INBOX};
 use super::rules::Match;
 use super::{ClauseState, Filer};
+use crate::people::Habit;
 
 /// Sources that a folder needs before mail from yet another may be filed there.
 const OPEN_FOLDER_SOURCES: usize = 5;
@@ -15,7 +18,8 @@ const SAME_MATTER: f32 = 0.4;
 /// This many examples outweigh one correction, and no number outweighs two in a row.
 const ESTABLISHED: usize = 20;
 
-#[derive(Clone, Copy)]
+/// Notes store these by position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Veto {
     /// It matches a clause that the owner disabled.
     Disabled,
@@ -32,6 +36,7 @@ impl Filer {
         features: &Features,
         place: FolderIndex,
         found: Option<&Match>,
+        habit: Option<&Habit>,
         resemblance: f32,
     ) -> Option<Veto> {
         let precedents = |kinship| {
@@ -42,8 +47,9 @@ impl Filer {
             kin.filter(|&slot| self.examples[slot].place == place).take(ESTABLISHED).count()
         };
         let known = precedents(Kinship::Source);
-        let corrected = self.habits.of(features).is_some_and(|habit| {
-            habit.corrects == Some(place) && known < ESTABLISHED * usize::from(habit.drags)
+        let corrected = habit.is_some_and(|habit| {
+            habit.corrects() == Some(self.folders[place].id)
+                && known < ESTABLISHED * usize::from(habit.drags())
         });
         // A rare source's examples can age out of a busy folder while its clause lives on.
         let named = || {

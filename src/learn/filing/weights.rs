@@ -8,11 +8,11 @@ use super::opinion::network::Network;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Weights {
-    pub(super) ranking: Vec<f32>,
-    pub(super) network: Network,
-    pub(super) gate: Vec<f32>,
+    pub ranking: Vec<f32>,
+    pub network: Network,
+    pub gate: Vec<f32>,
     /// The gate under `rules_only`, which has no second opinion.
-    pub(super) rules_gate: Vec<f32>,
+    pub rules_gate: Vec<f32>,
 }
 
 /// What experiments vary and owners do not.

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::history::{Groups, Tally};
+use super::history::Groups;
 use super::personal::Features;
 use crate::message::Identity;
+use crate::people::Reception;
 use crate::time::{DAY, Timestamp};
 
 /// What the owner does later than this is no lesson, unless it is a correction.
@@ -34,7 +35,7 @@ impl Fate {
     }
 
     /// What one such message counts for.
-    pub fn tally(self) -> Tally {
+    pub fn reception(self) -> Reception {
         let [received, opened, acted, answered] = match self {
             Self::NoLesson | Self::Spam => [0.0; 4],
             Self::Untouched | Self::DeletedUnread | Self::CalledUnimportant => [1.0, 0.0, 0.0, 0.0],
@@ -42,7 +43,7 @@ impl Fate {
             Self::FlaggedOrForwarded | Self::CalledImportant => [1.0, 1.0, 1.0, 0.0],
             Self::Answered => [1.0; 4],
         };
-        Tally { received, opened, acted, answered }
+        Reception { received, opened, acted, answered }
     }
 }
 

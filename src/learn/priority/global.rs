@@ -1,8 +1,10 @@
-//! The model that ships with the program: a step function of each cue, summed.
+//! The model that ships with the program: a step function of each measure, summed.
 
 use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
+
+use super::Factor;
 
 static SHIPPED: LazyLock<Arc<GlobalModel>> = LazyLock::new(|| {
     Arc::new(serde_json::from_str(include_str!("global.json")).expect("global.json is generated"))
@@ -10,21 +12,23 @@ static SHIPPED: LazyLock<Arc<GlobalModel>> = LazyLock::new(|| {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct GlobalModel {
-    pub(super) bias: f32,
-    /// In the order of `CUES`.
-    pub(super) curves: Vec<Curve>,
+    pub bias: f32,
+    /// In the order of `MEASURES`.
+    pub curves: Vec<Curve>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Curve {
-    pub cue: String,
-    pub cuts: Vec<f32>,
-    /// The log-odds added at each level, which is the number of cuts reached. Average mail gets 0.
+pub struct Curve {
+    pub factor: Factor,
+    pub steps_at: Vec<f32>,
+    /// The log-odds added at each level, which is the number of steps reached. Average mail gets 0.
     pub weights: Vec<f32>,
 }
 
-pub(super) fn level(cuts: &[f32], reading: f32) -> u8 {
-    cuts.partition_point(|&cut| cut <= reading) as u8
+impl Curve {
+    pub fn level(&self, reading: f32) -> u8 {
+        self.steps_at.partition_point(|&cut| cut <= reading) as u8
+    }
 }
 
 impl GlobalModel {
@@ -38,10 +42,10 @@ impl GlobalModel {
     }
 
     pub(super) fn levels(&self, readings: &[f32]) -> Vec<u8> {
-        self.curves.iter().zip(readings).map(|(curve, &value)| level(&curve.cuts, value)).collect()
+        self.curves.iter().zip(readings).map(|(curve, &value)| curve.level(value)).collect()
     }
 
-    /// What each cue adds to the log-odds.
+    /// What each measure adds to the log-odds.
     pub(super) fn contributions(&self, levels: &[u8]) -> impl Iterator<Item = f32> {
         let weight =
             |(curve, &level): (&Curve, &u8)| curve.weights.get(usize::from(level)).copied();
@@ -56,12 +60,18 @@ impl GlobalModel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::learn::priority::cues::CUES;
+    use crate::learn::priority::factors::MEASURES;
 
     #[test]
     fn the_shipped_weights_were_fitted_on_todays_cues() {
         let model = GlobalModel::shipped();
-        assert!(model.curves.iter().map(|curve| &curve.cue).eq(CUES.iter().map(|cue| cue.name)));
-        assert!(model.curves.iter().all(|curve| curve.weights.len() == curve.cuts.len() + 1));
+        assert!(
+            model
+                .curves
+                .iter()
+                .map(|curve| curve.factor)
+                .eq(MEASURES.iter().map(|measure| measure.factor))
+        );
+        assert!(model.curves.iter().all(|curve| curve.weights.len() == curve.steps_at.len() + 1));
     }
 }

@@ -1,25 +1,28 @@
 //! The priority score, after Aberdeen, Pacovsky and Slater, "The Learning Behind Gmail Priority
 //! Inbox" (2010): a shipped global model, plus a personal one, against a personal threshold.
 
-mod cues;
-mod cuts;
 mod deliveries;
 mod evidence;
-mod fit;
+mod factors;
+pub(super) mod format_1;
 mod global;
 mod histogram;
 mod history;
-mod owner;
+
 mod personal;
 mod ranker;
-mod reasons;
+
 mod thresholds;
 mod wording;
 
-pub use fit::Observation;
-pub use global::GlobalModel;
+pub use factors::{Factor, MEASURES, Measure, Trend};
+pub use global::{Curve, GlobalModel};
 pub use ranker::Ranker;
 pub use thresholds::Bounds;
+
+use serde::{Deserialize, Serialize};
+
+use crate::people::Reception;
 
 #[derive(Clone, Debug, Default)]
 pub struct PriorityEstimate {
@@ -29,4 +32,30 @@ pub struct PriorityEstimate {
     pub important: bool,
     /// Low enough to go to Later, with a record better than chance.
     pub unimportant: bool,
+}
+
+/// Notes store these by position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PriorityEvidence {
+    /// Format 1 stored sentences.
+    Quoted(String),
+    Factor {
+        factor: Factor,
+        raises: bool,
+    },
+    /// What became of the sender's earlier mail.
+    Sender(Reception),
+    /// The personal model's weights.
+    Personal {
+        raises: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct PriorityStanding {
+    pub lessons: u64,
+    /// Nothing while there are too few lessons to judge by.
+    pub auc: Option<f32>,
+    /// Its record is better than chance, so it marks important mail.
+    pub marks: bool,
 }

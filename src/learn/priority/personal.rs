@@ -13,13 +13,13 @@ const TOLERANCE: f32 = 0.01;
 // A feature's value sets its share of each update: most of a lesson is about the sender.
 const SENDER_VALUE: f32 = 1.0;
 const GROUP_VALUE: f32 = 0.4;
-const CUE_VALUE: f32 = 0.15;
+const FACTOR_VALUE: f32 = 0.15;
 const WORD_VALUE: f32 = 0.15;
 
 /// A message's features, frozen at delivery.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Features {
-    /// The level of each cue.
+    /// The level of each measure.
     pub levels: Vec<u8>,
     sender: u16,
     groups: [u16; 4],
@@ -48,13 +48,16 @@ impl Features {
     }
 
     fn values(&self) -> impl Iterator<Item = (usize, f32)> {
-        let cues =
-            self.levels.iter().zip(6..).map(|(&level, cue)| (slot(cue, level.into()), CUE_VALUE));
+        let factors = self
+            .levels
+            .iter()
+            .zip(6..)
+            .map(|(&level, measure)| (slot(measure, level.into()), FACTOR_VALUE));
         [(self.sender, SENDER_VALUE)]
             .into_iter()
             .chain(self.groups.map(|slot| (slot, GROUP_VALUE)))
             .chain(self.words.iter().map(|&slot| (slot, WORD_VALUE)))
-            .chain(cues)
+            .chain(factors)
             .map(|(slot, value)| (usize::from(slot), value))
     }
 }

@@ -4,18 +4,21 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::cues::CUES;
 use super::deliveries::{Deliveries, Delivery, Fate};
 use super::evidence::Evidence;
+use super::factors::MEASURES;
 use super::histogram::ScoreHistogram;
-use super::history::{History, Tally};
+use super::history::History;
 use super::personal::{Features, PersonalModel};
 use super::thresholds::Thresholds;
-use super::{Bounds, GlobalModel, PriorityEstimate, reasons};
+use super::{
+    Bounds, Factor, GlobalModel, Measure, PriorityEstimate, PriorityEvidence, PriorityStanding,
+};
 use crate::config::PrioritySettings;
 use crate::learn::math::sigmoid;
-use crate::learn::{Attention, FolderId};
+use crate::lesson::{Attention, FolderId};
 use crate::message::{Identity, Message};
+use crate::people::{Name, People, Reception};
 use crate::time::Timestamp;
 
 /// PA-II's C for a settled account. A new one starts at twice this.
@@ -24,18 +27,20 @@ const NEW_ACCOUNT_LESSONS: f32 = 200.0;
 const CORRECTION_AGGRESSIVENESS: f32 = 1.0;
 /// A correction aims this far past the threshold, in log-odds.
 const CORRECTION_MARGIN: f32 = 1.0;
+/// Smaller contributions to the log-odds are not worth a mention.
+const NOTABLE: f32 = 0.1;
 
 #[derive(Serialize, Deserialize)]
 pub struct Ranker {
     #[serde(skip, default = "GlobalModel::shipped")]
     global: Arc<GlobalModel>,
-    personal: PersonalModel,
-    thresholds: Thresholds,
-    history: History,
-    deliveries: Deliveries,
-    record: ScoreHistogram,
+    pub(super) personal: PersonalModel,
+    pub(super) thresholds: Thresholds,
+    pub(super) history: History,
+    pub(super) deliveries: Deliveries,
+    pub(super) record: ScoreHistogram,
     /// Counts the owner's actions. If it stands still for a message's whole window, they were away.
-    signs_of_life: u64,
+    pub(super) signs_of_life: u64,
 }
 
 impl Default for Ranker {
@@ -45,6 +50,8 @@ impl Default for Ranker {
 }
 
 impl Ranker {
+    pub const VERSION: u32 = 1;
+
     /// For trying out other weights than the shipped ones. A checkpoint does not keep them.
     pub fn with_global(global: Arc<GlobalModel>) -> Self {
         Self {
@@ -59,24 +66,26 @@ impl Ranker {
     }
 
     pub fn configure(&mut self, settings: &PrioritySettings) {
-        self.history.owner.configure(&settings.own_addresses);
         self.thresholds.uses_later = settings.later_folder.is_some();
     }
 
     /// Scores a message headed for `folder`, and freezes its features for the lesson to come.
     pub fn assess(
         &mut self,
+        people: &mut People,
         message: &Message,
         folder: FolderId,
         now: Timestamp,
     ) -> PriorityEstimate {
-        self.close_windows(now);
+        self.close_windows(people, now);
         if let Some(estimate) = self.reassess(message.id) {
             return estimate;
         }
-        let entry = self.entry(message, folder, now);
+        let entry = self.entry(people, message, folder, now);
         let estimate = self.judge(entry.log_odds);
-        self.history.recount(&entry.groups, Tally::default(), entry.fate.tally());
+        let (before, after) = (Reception::default(), entry.fate.reception());
+        self.history.recount(&entry.groups, before, after);
+        people.recount(Name::of_sender(message), before, after);
         self.deliveries.push(entry);
         estimate
     }
@@ -84,17 +93,24 @@ impl Ranker {
     /// Scores with today's weights, and remembers nothing.
     pub fn estimate(
         &self,
+        people: &People,
         message: &Message,
         folder: FolderId,
         now: Timestamp,
     ) -> PriorityEstimate {
         self.reassess(message.id)
-            .unwrap_or_else(|| self.judge(self.entry(message, folder, now).log_odds))
+            .unwrap_or_else(|| self.judge(self.entry(people, message, folder, now).log_odds))
     }
 
     /// The owner did something with a message. Unknown ids still show that the owner is around.
-    pub fn attend(&mut self, id: Identity, attention: Attention, now: Timestamp) {
-        self.close_windows(now);
+    pub fn attend(
+        &mut self,
+        people: &mut People,
+        id: Identity,
+        attention: Attention,
+        now: Timestamp,
+    ) {
+        self.close_windows(people, now);
         self.signs_of_life += u64::from(attention != Attention::BulkRead);
         let Some(position) = self.deliveries.position(id) else { return };
         let fate = match attention {
@@ -103,81 +119,103 @@ impl Ranker {
             Attention::Flagged | Attention::Forwarded => Fate::FlaggedOrForwarded,
             Attention::DeletedUnread => Fate::DeletedUnread,
             Attention::BulkRead => Fate::NoLesson,
-            Attention::MarkedImportant => return self.correct(position, Fate::CalledImportant),
-            Attention::MarkedUnimportant => return self.correct(position, Fate::CalledUnimportant),
+            Attention::MarkedImportant => {
+                return self.correct(people, position, Fate::CalledImportant);
+            }
+            Attention::MarkedUnimportant => {
+                return self.correct(people, position, Fate::CalledUnimportant);
+            }
         };
-        self.observe(position, fate);
+        self.observe(people, position, fate);
     }
 
     /// The message is spam and teaches nothing about priority.
-    pub fn disregard(&mut self, id: Identity) {
+    pub fn disregard(&mut self, people: &mut People, id: Identity) {
         if let Some(position) = self.deliveries.position(id) {
-            self.set_fate(position, Fate::Spam);
+            self.set_fate(people, position, Fate::Spam);
         }
     }
 
-    pub fn learn_sent(&mut self, message: &Message) {
-        // An out-of-office reply shows neither interest nor presence.
-        if message.signals.bulk {
-            return;
-        }
-        self.close_windows(message.arrived);
+    /// For mail that the owner really wrote.
+    pub fn learn_sent(&mut self, people: &mut People, message: &Message) {
+        self.close_windows(people, message.arrived);
         self.signs_of_life += 1;
-        self.history.note_sent(message);
+
         let Some(&parent) = message.ancestors.first() else { return };
         let answered = |entry: &Delivery| entry.thread_key == Some(parent);
         if let Some(position) = self.deliveries.entries.iter().rposition(answered) {
-            self.observe(position, Fate::Answered);
+            self.observe(people, position, Fate::Answered);
         }
     }
 
-    /// The reasons behind `estimate` in words, the strongest first.
-    pub fn explain(&self, message: &Message, estimate: &PriorityEstimate) -> Vec<String> {
+    /// What made `estimate` high or low, the strongest first, and then what spoke against.
+    pub fn explain(
+        &self,
+        people: &People,
+        message: &Message,
+        estimate: &PriorityEstimate,
+    ) -> Vec<PriorityEvidence> {
         let unremembered;
         let (entry, counted) = if let Some(position) = self.deliveries.position(message.id) {
             let entry = &self.deliveries.entries[position];
             (entry, entry.fate == Fate::Untouched)
         } else {
-            unremembered = self.entry(message, FolderId::INBOX, message.arrived);
+            unremembered = self.entry(people, message, FolderId::INBOX, message.arrived);
             (&unremembered, false)
         };
-        let mut sender = self.history.senders.get(entry.groups.sender).copied().unwrap_or_default();
+        let mut sender = people.reception(message);
         // A message that is still waiting is no part of its sender's record.
         sender.received = (sender.received - f32::from(u8::from(counted))).max(sender.opened);
-        reasons::in_words(
-            self.global.contributions(&entry.features.levels),
-            self.personal.log_odds(&entry.features),
-            sender,
-            estimate.important || estimate.log_odds > f64::from(self.global.bias),
-        )
+        let evidence = |(weight, rule): (f32, &Measure)| match rule.factor {
+            Factor::SenderActedOn | Factor::SenderOpened => {
+                (weight, PriorityEvidence::Sender(sender))
+            }
+            factor => (weight, PriorityEvidence::Factor { factor, raises: weight > 0.0 }),
+        };
+        let personal = self.personal.log_odds(&entry.features);
+        let shipped = self.global.contributions(&entry.features.levels).zip(MEASURES).map(evidence);
+        let all =
+            shipped.chain([(personal, PriorityEvidence::Personal { raises: personal > 0.0 })]);
+        let mut notable: Vec<_> = all.filter(|(weight, _)| weight.abs() >= NOTABLE).collect();
+        let upwards = estimate.important || estimate.log_odds > f64::from(self.global.bias);
+        let rank = |weight: f32| if upwards { -weight } else { weight };
+        notable.sort_by(|a, b| rank(a.0).total_cmp(&rank(b.0)));
+        notable.into_iter().map(|(_, evidence)| evidence).collect()
     }
 
-    /// One line for `status`: what it has learned, and whether it acts yet.
-    pub fn standing(&self) -> String {
-        let verdict = match self.record.auc() {
-            None => "too few to judge by, so nothing is marked yet".into(),
-            Some(auc) if self.record.beats_chance() => {
-                format!("AUC {auc:.2}, marking important mail")
-            }
-            Some(auc) => {
-                format!("AUC {auc:.2}, not clearly better than chance, so nothing is marked")
-            }
-        };
-        format!("learned from {} messages; {verdict}", self.record.lessons)
+    pub fn standing(&self) -> PriorityStanding {
+        let record = &self.record;
+        PriorityStanding {
+            lessons: record.lessons,
+            auc: record.auc(),
+            marks: record.beats_chance(),
+        }
     }
 
     pub fn bounds(&self) -> Bounds {
         self.thresholds.bounds(self.record.base_rate())
     }
 
-    /// The value of each cue, from which the global model is fitted.
-    pub fn readings(&self, message: &Message, folder: FolderId, now: Timestamp) -> Vec<f32> {
-        read_cues(&Evidence::gather(message, folder, &self.history, now))
+    /// The value of each measure, from which the global model is fitted.
+    pub fn readings(
+        &self,
+        people: &People,
+        message: &Message,
+        folder: FolderId,
+        now: Timestamp,
+    ) -> Vec<f32> {
+        read_factors(&Evidence::gather(message, folder, &self.history, people, now))
     }
 
-    fn entry(&self, message: &Message, folder: FolderId, now: Timestamp) -> Delivery {
-        let evidence = Evidence::gather(message, folder, &self.history, now);
-        let features = Features::freeze(&evidence, self.global.levels(&read_cues(&evidence)));
+    fn entry(
+        &self,
+        people: &People,
+        message: &Message,
+        folder: FolderId,
+        now: Timestamp,
+    ) -> Delivery {
+        let evidence = Evidence::gather(message, folder, &self.history, people, now);
+        let features = Features::freeze(&evidence, self.global.levels(&read_factors(&evidence)));
         Delivery {
             id: message.id,
             thread_key: message.thread_key(),
@@ -209,18 +247,18 @@ impl Ranker {
     }
 
     /// Acting on a message is a lesson at once. Less than that waits for the window to close.
-    fn observe(&mut self, position: usize, fate: Fate) {
+    fn observe(&mut self, people: &mut People, position: usize, fate: Fate) {
         let before = self.deliveries.entries[position].fate;
         if !self.deliveries.is_open(position) || fate <= before {
             return;
         }
-        self.set_fate(position, fate);
-        if fate.tally().acted > before.tally().acted {
+        self.set_fate(people, position, fate);
+        if fate.reception().acted > before.reception().acted {
             self.train(position, 1.0);
         }
     }
 
-    fn correct(&mut self, position: usize, fate: Fate) {
+    fn correct(&mut self, people: &mut People, position: usize, fate: Fate) {
         let entry = &self.deliveries.entries[position];
         if entry.fate == fate {
             return;
@@ -236,20 +274,20 @@ impl Ranker {
             (bound - CORRECTION_MARGIN - score).min(0.0)
         };
         self.personal.update(&entry.features, error, CORRECTION_AGGRESSIVENESS);
-        self.set_fate(position, fate);
+        self.set_fate(people, position, fate);
     }
 
-    fn close_windows(&mut self, now: Timestamp) {
+    fn close_windows(&mut self, people: &mut People, now: Timestamp) {
         while let Some(position) = self.deliveries.close_next(now) {
             let Delivery { fate, log_odds, signs_of_life, .. } = self.deliveries.entries[position];
             let interest = match fate {
                 Fate::NoLesson | Fate::Spam => continue,
                 Fate::Untouched if signs_of_life == self.signs_of_life => {
-                    self.set_fate(position, Fate::NoLesson);
+                    self.set_fate(people, position, Fate::NoLesson);
                     continue;
                 }
                 Fate::Opened => self.worth_of_opening(),
-                _ => fate.tally().acted,
+                _ => fate.reception().acted,
             };
             self.record.add(log_odds, interest);
             if fate <= Fate::Opened {
@@ -271,13 +309,14 @@ impl Ranker {
         self.personal.update(features, error, IMPLICIT_AGGRESSIVENESS * (1.0 + newness));
     }
 
-    fn set_fate(&mut self, position: usize, fate: Fate) {
+    fn set_fate(&mut self, people: &mut People, position: usize, fate: Fate) {
         let entry = &mut self.deliveries.entries[position];
-        self.history.recount(&entry.groups, entry.fate.tally(), fate.tally());
+        self.history.recount(&entry.groups, entry.fate.reception(), fate.reception());
+        people.recount(Name::hashed(entry.groups.sender), entry.fate.reception(), fate.reception());
         entry.fate = fate;
     }
 }
 
-fn read_cues(evidence: &Evidence) -> Vec<f32> {
-    CUES.iter().map(|cue| (cue.read)(evidence)).collect()
+fn read_factors(evidence: &Evidence) -> Vec<f32> {
+    MEASURES.iter().map(|measure| (measure.read)(evidence)).collect()
 }

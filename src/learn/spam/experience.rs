@@ -6,7 +6,7 @@ use super::bayes::ORDINARY_FORCE;
 use super::counts::ByClass;
 use super::voters::Dose;
 use crate::learn::math::sigmoid;
-use crate::learn::{Strength, Verdict};
+use crate::lesson::{Strength, Verdict};
 
 /// Maturity is `(n + FIRST) / (n + SETTLED)` after `n` lessons of the rarer class.
 const FIRST: f32 = 9.0;

@@ -1,58 +1,79 @@
-//! The filter's reasons and its standing, in words.
+//! The filter's reasons and its standing.
 
-use super::contacts::Acquaintance;
-use super::rules::{self, Findings};
+use serde::{Deserialize, Serialize};
+
+use super::rules::{self, Finding, Findings};
 use super::thresholds::NEEDED;
-use super::{SpamEstimate, SpamFilter, features, votes};
+use super::votes::{self, Voter};
+use super::{SpamEstimate, SpamFilter, features};
 use crate::message::Message;
+use crate::people::{Acquaintance, People};
 
 const TELLING_WORDS: usize = 6;
 const TELLING_EVIDENCE: f32 = 1.0;
 
+/// Weights are above 0 for spam. Notes store these by position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum SpamEvidence {
+    /// Format 1 stored sentences.
+    Quoted(String),
+    /// The message's log-odds, and those at which junking starts.
+    Score {
+        log_odds: f32,
+        threshold: Option<f32>,
+    },
+    Protected(Acquaintance),
+    Votes(Vec<(Voter, f32)>),
+    Finding(Finding, f32),
+    Phrase(String, f32),
+    Words {
+        spam: bool,
+        words: Vec<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SpamStanding {
+    /// Lessons about good mail and about spam, and how many of each it needs.
+    pub lessons: [u64; 2],
+    pub needed: [u64; 2],
+    pub threshold: Option<f32>,
+    pub move_to_junk: bool,
+}
+
 impl SpamFilter {
-    /// Each member's vote and the telling evidence, as short sentences.
-    pub fn explain(&self, message: &Message, estimate: &SpamEstimate) -> Vec<String> {
-        let threshold = match self.thresholds.junk_threshold() {
-            Some(threshold) => format!("junking starts at {threshold:+.1}"),
-            None => "the record is too short for junking".to_owned(),
-        };
-        let mut lines = vec![format!("spam log-odds {:+.1}; {threshold}", estimate.log_odds)];
-        let known = self.contacts.acquaintance(message);
-        lines.extend(protection(known).map(|reason| format!("never treated as spam: {reason}")));
-        let opinion = &estimate.opinion;
-        let votes: Vec<_> = votes::filled(self.panel.members(), opinion.stage)
-            .map(|seat| format!("{} {:+.2}", seat.name, opinion.votes[seat.voter]))
-            .collect();
-        lines.push(format!("votes, above 0 for spam: {}", votes.join(", ")));
+    pub fn explain(
+        &self,
+        people: &People,
+        message: &Message,
+        estimate: &SpamEstimate,
+    ) -> Vec<SpamEvidence> {
+        let (known, opinion) = (people.acquaintance(message), &estimate.opinion);
+        let (log_odds, threshold) = (estimate.log_odds as f32, self.junk_threshold());
+        let mut all = vec![SpamEvidence::Score { log_odds, threshold }];
+        all.extend((known != Acquaintance::Stranger).then_some(SpamEvidence::Protected(known)));
+        let seats = votes::filled(self.panel.members(), opinion.stage);
+        all.push(SpamEvidence::Votes(
+            seats.map(|it| (it.voter, opinion.votes[it.voter])).collect(),
+        ));
         let findings = self.panel.voters.rules.evidence(Findings::of(message, known));
-        lines.extend(findings.map(|(finding, weight)| format!("{finding} ({weight:+.1})")));
+        all.extend(findings.map(|(finding, weight)| SpamEvidence::Finding(finding, weight)));
         let phrases = rules::phrases(message, &self.settings).into_iter();
-        lines.extend(
-            phrases.map(|(phrase, weight)| format!("it has your phrase {phrase:?} ({weight:+.1})")),
-        );
-        lines.extend(
-            self.telling_words(message, true).map(|words| format!("words of spam: {words}")),
-        );
-        lines.extend(
-            self.telling_words(message, false).map(|words| format!("words of good mail: {words}")),
-        );
-        lines
+        all.extend(phrases.map(|(phrase, weight)| SpamEvidence::Phrase(phrase.into(), weight)));
+        all.extend([true, false].into_iter().filter_map(|spam| self.telling_words(message, spam)));
+        all
     }
 
-    /// One line for `status`: what it has learned, and whether it acts yet.
-    pub fn standing(&self) -> String {
-        let [good, spam] = self.thresholds.judged;
-        let acts = match self.thresholds.junk_threshold() {
-            None => format!("junks nothing before {} spam and {} good", NEEDED[1], NEEDED[0]),
-            Some(_) if !self.settings.move_to_junk => {
-                "scores only, as move_to_junk is off".to_owned()
-            }
-            Some(threshold) => format!("junks above log-odds {threshold:+.1}"),
-        };
-        format!("learned from {spam} spam and {good} good messages; {acts}")
+    pub fn standing(&self) -> SpamStanding {
+        SpamStanding {
+            lessons: self.thresholds.judged,
+            needed: NEEDED,
+            threshold: self.junk_threshold(),
+            move_to_junk: self.settings.move_to_junk,
+        }
     }
 
-    fn telling_words(&self, message: &Message, spam: bool) -> Option<String> {
+    fn telling_words(&self, message: &Message, spam: bool) -> Option<SpamEvidence> {
         let [_, content] = &self.panel.voters.bayes;
         let mut words: Vec<_> = features::words(message)
             .map(|(token, word)| {
@@ -67,15 +88,7 @@ impl SpamFilter {
                 told.push(word);
             }
         }
-        (!told.is_empty()).then(|| told.join(", "))
-    }
-}
-
-fn protection(known: Acquaintance) -> Option<&'static str> {
-    match known {
-        Acquaintance::Stranger => None,
-        Acquaintance::Correspondent => Some("its sender is a correspondent"),
-        Acquaintance::Reply => Some("it is in a thread of yours"),
-        Acquaintance::Rescued => Some("you rescued its sender's mail from Junk"),
+        let words: Vec<_> = told.into_iter().map(str::to_owned).collect();
+        (!words.is_empty()).then_some(SpamEvidence::Words { spam, words })
     }
 }

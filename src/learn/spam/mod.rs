@@ -2,7 +2,7 @@
 //! `docs/spam.md` describes and measures it.
 
 mod bayes;
-mod contacts;
+
 mod counts;
 mod experience;
 mod explain;
@@ -20,13 +20,16 @@ mod thresholds;
 mod voters;
 mod votes;
 
+pub use explain::{SpamEvidence, SpamStanding};
+pub use rules::Finding;
+pub use votes::Voter;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Strength, Verdict};
 use crate::config::{Member, SpamSettings};
+use crate::lesson::{Strength, Verdict};
 use crate::message::{Identity, Message};
-use crate::time::Timestamp;
-use contacts::{Acquaintance, Contacts};
+use crate::people::{Acquaintance, People};
 use features::Features;
 use history::History;
 use panel::{Opinion, Panel};
@@ -49,7 +52,7 @@ pub struct SpamFilter {
     panel: Panel,
     thresholds: Thresholds,
     history: History,
-    contacts: Contacts,
+
     #[serde(skip)]
     settings: SpamSettings,
     /// The last assessment, while nothing has changed since: a lesson about it often comes next.
@@ -59,6 +62,7 @@ pub struct SpamFilter {
 
 struct Reading {
     id: Identity,
+    known: Acquaintance,
     features: Features,
     findings: Findings,
     opinion: Opinion,
@@ -73,7 +77,7 @@ impl Default for SpamFilter {
             panel,
             thresholds: Thresholds::default(),
             history: History::default(),
-            contacts: Contacts::default(),
+
             settings,
             last: None,
         }
@@ -81,6 +85,8 @@ impl Default for SpamFilter {
 }
 
 impl SpamFilter {
+    pub const VERSION: u32 = 1;
+
     pub fn configure(&mut self, settings: &SpamSettings) {
         if self.panel.seat(&settings.members) {
             self.thresholds = Thresholds::default();
@@ -90,14 +96,14 @@ impl SpamFilter {
     }
 
     /// Scores without remembering anything.
-    pub fn estimate(&self, message: &Message) -> SpamEstimate {
-        self.conclude(message, self.read(message).opinion)
+    pub fn estimate(&self, people: &People, message: &Message) -> SpamEstimate {
+        self.conclude(people, message, self.read(people, message).opinion)
     }
 
     /// Scores, and remembers the score to check it against a later lesson.
-    pub fn assess(&mut self, message: &Message, _now: Timestamp) -> SpamEstimate {
-        let reading = self.read(message);
-        let estimate = self.conclude(message, reading.opinion);
+    pub fn assess(&mut self, people: &People, message: &Message) -> SpamEstimate {
+        let reading = self.read(people, message);
+        let estimate = self.conclude(people, message, reading.opinion);
         self.history.note(message.id, estimate.log_odds as f32);
         self.last = Some(reading);
         estimate
@@ -106,10 +112,10 @@ impl SpamFilter {
     /// Takes back `before` and teaches `after`. A message that has its excerpts teaches more.
     pub fn teach(
         &mut self,
+        people: &People,
         message: &Message,
         before: Option<Verdict>,
         after: Option<Verdict>,
-        _now: Timestamp,
     ) {
         let id = message.id;
         let mut last = self.last.take();
@@ -121,33 +127,29 @@ impl SpamFilter {
         }
         if let Some(verdict) = after {
             let reusable = |last: &Reading| {
-                last.id == id && last.features.has_running_text() == features::has_excerpts(message)
+                last.id == id
+                    && last.known == people.acquaintance(message)
+                    && last.features.has_running_text() == features::has_excerpts(message)
             };
             let Reading { features, findings, opinion, .. } =
-                last.filter(reusable).unwrap_or_else(|| self.read(message));
+                last.filter(reusable).unwrap_or_else(|| self.read(people, message));
             let first_score = self.history.note(id, opinion.log_odds);
             self.thresholds.note(
                 id,
                 verdict.spam,
                 first_score,
-                self.alarm_weight(message, verdict, first_score),
+                self.alarm_weight(people, message, verdict, first_score),
             );
             let receipt = self.panel.learn(id, &features, findings, &opinion, verdict);
             if let Some(entry) = self.history.find(id) {
                 entry.receipt = Some(receipt);
             }
         }
-        self.contacts.teach(message, before, after);
     }
 
     /// The log-odds above which mail is junked, once the filter's record supports any.
     pub fn junk_threshold(&self) -> Option<f32> {
         self.thresholds.junk_threshold()
-    }
-
-    pub fn learn_sent(&mut self, message: &Message) {
-        self.contacts.learn_sent(message);
-        self.last = None;
     }
 
     /// Batch work that is too slow for a lesson. Called between messages; returns at once if none is due.
@@ -157,8 +159,14 @@ impl SpamFilter {
     }
 
     /// How much a high score counts against the filter when the message turns out to be good.
-    fn alarm_weight(&self, message: &Message, verdict: Verdict, log_odds: f32) -> f32 {
-        if self.contacts.acquaintance(message) != Acquaintance::Stranger {
+    fn alarm_weight(
+        &self,
+        people: &People,
+        message: &Message,
+        verdict: Verdict,
+        log_odds: f32,
+    ) -> f32 {
+        if people.acquaintance(message) != Acquaintance::Stranger {
             // It could not have been junked.
             0.0
         } else if verdict.strength == Strength::Weak {
@@ -170,20 +178,20 @@ impl SpamFilter {
         }
     }
 
-    fn read(&self, message: &Message) -> Reading {
+    fn read(&self, people: &People, message: &Message) -> Reading {
         let features = Features::of(message);
-        let findings = Findings::of(message, self.contacts.acquaintance(message));
+        let known = people.acquaintance(message);
+        let findings = Findings::of(message, known);
         let opinion = self.panel.opinion(&features, findings);
-        Reading { id: message.id, features, findings, opinion }
+        Reading { id: message.id, known, features, findings, opinion }
     }
 
-    fn conclude(&self, message: &Message, opinion: Opinion) -> SpamEstimate {
+    fn conclude(&self, people: &People, message: &Message, opinion: Opinion) -> SpamEstimate {
         let phrases: f32 =
             rules::phrases(message, &self.settings).iter().map(|(_, weight)| weight).sum();
         let log_odds =
             if self.thresholds.judged == [0, 0] { 0.0 } else { opinion.log_odds + phrases };
-        let at_risk =
-            log_odds > 0.0 && self.contacts.acquaintance(message) == Acquaintance::Stranger;
+        let at_risk = log_odds > 0.0 && people.acquaintance(message) == Acquaintance::Stranger;
         let above =
             |threshold: Option<f32>| threshold.is_some_and(|threshold| log_odds > threshold);
         SpamEstimate {

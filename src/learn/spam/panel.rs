@@ -10,7 +10,7 @@ use super::samples::{HARD_MARGIN, Sample, Samples};
 use super::voters::Voters;
 use super::votes::{self, Stage, Votes};
 use super::{Member, sign};
-use crate::learn::Verdict;
+use crate::lesson::Verdict;
 use crate::message::Identity;
 
 /// The costly members are asked and taught only between these log-odds. The range reaches far

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::SpamSettings;
-use super::contacts::Acquaintance;
 use super::counts::ByClass;
 use crate::message::Message;
+use crate::people::Acquaintance;
 
 /// The shipped rates count as this many messages of each class.
 const PRIOR_MESSAGES: f32 = 30.0;
@@ -13,8 +13,30 @@ const RULE_SCALE: f32 = 0.25;
 /// What one of the owner's phrases adds to the log-odds.
 const PHRASE_WEIGHT: f32 = 4.0;
 
+/// Notes store these by position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Finding {
+    DmarcFailed,
+    SpfFailed,
+    DkimFailed,
+    ServerSaysSpam,
+    DeceptiveLink,
+    Correspondent,
+    Reply,
+    Capitals,
+    Exclamation,
+    WideGap,
+    HtmlOnly,
+    Misdated,
+    NoRecipient,
+    InThread,
+    RelayedBySender,
+    LinksToSender,
+    NumberedSender,
+}
+
 struct Rule {
-    finding: &'static str,
+    finding: Finding,
     /// How often it is expected to hold for good mail and for spam.
     rates: ByClass<f32>,
     holds: fn(&Message, Acquaintance) -> bool,
@@ -22,87 +44,87 @@ struct Rule {
 
 const RULES: [Rule; 17] = [
     Rule {
-        finding: "DMARC failed",
+        finding: Finding::DmarcFailed,
         rates: [0.005, 0.15],
         holds: |message, _| message.signals.sender_forged,
     },
     Rule {
-        finding: "SPF failed",
+        finding: Finding::SpfFailed,
         rates: [0.02, 0.15],
         holds: |message, _| message.signals.spf_failed,
     },
     Rule {
-        finding: "DKIM failed",
+        finding: Finding::DkimFailed,
         rates: [0.03, 0.08],
         holds: |message, _| message.signals.dkim_failed,
     },
     Rule {
-        finding: "the server's filter called it spam",
+        finding: Finding::ServerSaysSpam,
         rates: [0.005, 0.5],
         holds: |message, _| message.signals.server_says_spam,
     },
     Rule {
-        finding: "a link shows one site and leads to another",
+        finding: Finding::DeceptiveLink,
         rates: [0.02, 0.08],
         holds: |message, _| message.signals.deceptive_link,
     },
     Rule {
-        finding: "you have written to its sender",
+        finding: Finding::Correspondent,
         rates: [0.2, 0.005],
         holds: |_, known| known == Acquaintance::Correspondent,
     },
     Rule {
-        finding: "it answers your mail",
+        finding: Finding::Reply,
         rates: [0.1, 0.002],
         holds: |_, known| known == Acquaintance::Reply,
     },
     Rule {
-        finding: "its subject is in capitals",
+        finding: Finding::Capitals,
         rates: [0.01, 0.05],
         holds: |message, _| shouts(&message.subject),
     },
     Rule {
-        finding: "its subject exclaims",
+        finding: Finding::Exclamation,
         rates: [0.05, 0.15],
         holds: |message, _| message.subject.contains('!'),
     },
     Rule {
-        finding: "its subject has a wide gap",
+        finding: Finding::WideGap,
         rates: [0.003, 0.03],
         holds: |message, _| message.subject.contains("     "),
     },
     Rule {
-        finding: "it is HTML alone",
+        finding: Finding::HtmlOnly,
         rates: [0.15, 0.4],
         holds: |message, _| message.signals.html_only,
     },
     Rule {
-        finding: "its date is far from its arrival",
+        finding: Finding::Misdated,
         rates: [0.02, 0.15],
         holds: |message, _| message.signals.misdated,
     },
     Rule {
-        finding: "it names no recipient",
+        finding: Finding::NoRecipient,
         rates: [0.03, 0.12],
         holds: |message, _| message.to.is_empty() && !message.from.email.is_empty(),
     },
     Rule {
-        finding: "it is part of a thread",
+        finding: Finding::InThread,
         rates: [0.25, 0.02],
         holds: |message, _| !message.ancestors.is_empty(),
     },
     Rule {
-        finding: "it passed through its sender's own servers",
+        finding: Finding::RelayedBySender,
         rates: [0.5, 0.15],
         holds: |message, _| message.signals.relayed_by_sender,
     },
     Rule {
-        finding: "it links to its sender's own site",
+        finding: Finding::LinksToSender,
         rates: [0.3, 0.1],
         holds: |message, _| message.signals.links_to_sender,
     },
     Rule {
-        finding: "its sender's address is full of digits",
+        finding: Finding::NumberedSender,
         rates: [0.05, 0.2],
         holds: |message, _| has_numbered_sender(message),
     },
@@ -139,8 +161,8 @@ impl Rules {
         RULE_SCALE * self.evidence(findings).map(|(_, weight)| weight).sum::<f32>()
     }
 
-    /// Each finding in words, with the log of how much likelier it is in spam.
-    pub fn evidence(&self, findings: Findings) -> impl Iterator<Item = (&'static str, f32)> {
+    /// Each finding, with the log of how much likelier it is in spam.
+    pub fn evidence(&self, findings: Findings) -> impl Iterator<Item = (Finding, f32)> {
         findings.places().map(|place| {
             let [good, spam] = [0, 1].map(|class| {
                 (self.held[place][class] as f32 + PRIOR_MESSAGES * RULES[place].rates[class])

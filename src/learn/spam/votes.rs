@@ -20,8 +20,8 @@ impl Stage {
     pub const ALL: [Self; 3] = [Self::Tokens, Self::RunningText, Self::Costly];
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Voter {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Voter {
     BayesHeader,
     BayesContent,
     BayesPairs,
@@ -37,7 +37,6 @@ pub(super) enum Voter {
 
 pub(super) struct Seat {
     pub voter: Voter,
-    pub name: &'static str,
     pub member: Member,
     pub stage: Stage,
     /// Its part in the fusion before the account has taught anything.
@@ -47,21 +46,21 @@ pub(super) struct Seat {
 pub(super) const VOTERS: usize = 11;
 
 const SEATS: [Seat; VOTERS] = [
-    seat(Voter::BayesHeader, "Bayes on the header", Member::Bayes, Stage::Tokens, 0.6),
-    seat(Voter::BayesContent, "Bayes on the content", Member::Bayes, Stage::Tokens, 1.4),
-    seat(Voter::BayesPairs, "Bayes on word pairs", Member::Bayes, Stage::RunningText, 0.7),
-    seat(Voter::Rules, "domain rules", Member::Rules, Stage::Tokens, 0.8),
-    seat(Voter::SvmWords, "SVM on words", Member::SvmWords, Stage::Tokens, 0.9),
-    seat(Voter::SvmPairs, "SVM on word pairs", Member::SvmPairs, Stage::RunningText, 0.4),
-    seat(Voter::SvmHeaderGrams, "SVM on header 4-grams", Member::SvmGrams, Stage::RunningText, 1.1),
-    seat(Voter::SvmTextGrams, "SVM on text 4-grams", Member::SvmGrams, Stage::RunningText, 1.0),
-    seat(Voter::PpmHeader, "PPM on the header", Member::Ppm, Stage::Costly, 0.9),
-    seat(Voter::PpmText, "PPM on the text", Member::Ppm, Stage::Costly, 1.7),
-    seat(Voter::PlsSvm, "PLS-SVM", Member::PlsSvm, Stage::Costly, 1.0),
+    seat(Voter::BayesHeader, Member::Bayes, Stage::Tokens, 0.6),
+    seat(Voter::BayesContent, Member::Bayes, Stage::Tokens, 1.4),
+    seat(Voter::BayesPairs, Member::Bayes, Stage::RunningText, 0.7),
+    seat(Voter::Rules, Member::Rules, Stage::Tokens, 0.8),
+    seat(Voter::SvmWords, Member::SvmWords, Stage::Tokens, 0.9),
+    seat(Voter::SvmPairs, Member::SvmPairs, Stage::RunningText, 0.4),
+    seat(Voter::SvmHeaderGrams, Member::SvmGrams, Stage::RunningText, 1.1),
+    seat(Voter::SvmTextGrams, Member::SvmGrams, Stage::RunningText, 1.0),
+    seat(Voter::PpmHeader, Member::Ppm, Stage::Costly, 0.9),
+    seat(Voter::PpmText, Member::Ppm, Stage::Costly, 1.7),
+    seat(Voter::PlsSvm, Member::PlsSvm, Stage::Costly, 1.0),
 ];
 
-const fn seat(voter: Voter, name: &'static str, member: Member, stage: Stage, say: f32) -> Seat {
-    Seat { voter, name, member, stage, say }
+const fn seat(voter: Voter, member: Member, stage: Stage, say: f32) -> Seat {
+    Seat { voter, member, stage, say }
 }
 
 /// The seats that `members` fill at `stage`.

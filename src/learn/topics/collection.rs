@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::learn::FolderId;
 use crate::learn::filing::{FilingEstimate, Predicate, Template};
+use crate::lesson::FolderId;
 use crate::message::{Identity, Message};
 use crate::text::clip;
 use crate::time::Timestamp;

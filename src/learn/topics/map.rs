@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::collection::Collection;
 use super::linear::{orthonormal, principal_axes, project, sparse_dot};
 use super::vectors::{Scores, Vector, best};
-use crate::learn::FolderId;
 use crate::learn::math::{add_scaled, dot};
+use crate::lesson::FolderId;
 use crate::message::Identity;
 
 const MAX_TERMS: usize = 2000;

@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::collection::{Collection, TermId};
 use super::describe::{Describer, Rule, folder_name};
 use super::tracking;
-use crate::folder_role::Role;
-use crate::learn::FolderId;
 use crate::learn::filing::{Clause, Literal, Template};
+use crate::lesson::FolderId;
 use crate::message::Identity;
 use crate::time::DAY;
 
@@ -41,7 +40,12 @@ pub struct Headline {
 
 impl Collection {
     /// The largest first. `folders` names all the account's folders, with `/` between levels.
-    pub fn suggestions(&self, folders: &[String]) -> Vec<Suggestion> {
+    /// `is_ordinary` says that a name would not be taken for a special folder's.
+    pub fn suggestions(
+        &self,
+        folders: &[String],
+        is_ordinary: fn(&str) -> bool,
+    ) -> Vec<Suggestion> {
         let backlog = self.select(|sketch| sketch.folder.is_none());
         let filed = self.select(|sketch| sketch.folder.is_some());
         let describer = Describer::new(self, &backlog);
@@ -64,8 +68,7 @@ impl Collection {
             let mut unique = name.clone();
             for number in 2.. {
                 // A sender must not be able to name a folder so that it is taken for Trash.
-                let ordinary = Role::by_name(&unique) == Role::Filed;
-                if ordinary
+                if is_ordinary(&unique)
                     && !exists(&unique)
                     && suggestions.iter().all(|other| other.name != unique)
                 {

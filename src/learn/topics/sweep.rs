@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::collection::Collection;
 use super::neighbours::Index;
 use super::vectors::{Scores, best};
-use crate::learn::FolderId;
+use crate::lesson::FolderId;
 use crate::message::Identity;
 
 const FILED_NEIGHBOURS: usize = 8;

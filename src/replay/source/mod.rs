@@ -15,9 +15,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Kind, Letter, StoredFolder, StoredMail};
-use crate::folder_role::Role;
+use super::{Letter, StoredFolder, StoredMail};
 use crate::message::{Identity, Message, READ_LIMIT};
+use crate::policy::{self, Holds};
+use crate::role::Role;
 use crate::text::printable;
 use crate::time::Timestamp;
 use layout::Format;
@@ -67,16 +68,11 @@ impl Index {
         path.metadata().with_context(|| format!("cannot read {shown}"))?;
         let mut index = Self::default();
         for store in layout::find(path, &mut index.skipped) {
-            let kind = match Role::by_name(&store.name) {
-                Role::Inbox => Kind::Inbox,
-                Role::Filed => Kind::Filed,
-                Role::Junk => Kind::Junk,
-                Role::Sent => Kind::Sent,
-                _ => {
-                    index.skipped.push(complaint(&store.path, "mail is never filed there"));
-                    continue;
-                }
-            };
+            let role = policy::role_by_name(&store.name);
+            if policy::meaning(role).holds == Holds::Anything {
+                index.skipped.push(complaint(&store.path, "mail is never filed there"));
+                continue;
+            }
             let locations = match store.format {
                 Format::Mbox => mbox::locate(&store.path, &mut index.files),
                 Format::Maildir => {
@@ -84,7 +80,7 @@ impl Index {
                 }
             };
             match locations {
-                Ok(locations) => index.add_folder(store.name, kind, locations),
+                Ok(locations) => index.add_folder(store.name, role, locations),
                 Err(error) => index.skipped.push(complaint(&store.path, error)),
             }
         }
@@ -122,16 +118,16 @@ impl Index {
     }
 
     /// Stores of the same name, such as `Inbox` and `INBOX.mbox`, make one folder.
-    fn add_folder(&mut self, name: String, kind: Kind, locations: Vec<Location>) {
+    fn add_folder(&mut self, name: String, role: Role, locations: Vec<Location>) {
         if locations.is_empty() {
             return;
         }
-        let name = if kind == Kind::Inbox { "INBOX".to_owned() } else { name };
+        let name = if role == Role::Inbox { "INBOX".to_owned() } else { name };
         let known = self.folders.iter().position(|folder| folder.name == name);
         let folder = known.unwrap_or(self.folders.len());
         let first =
             known.map_or(0, |_| self.entries.iter().filter(|one| one.folder == folder).count());
-        self.folders.extend(known.is_none().then_some(StoredFolder { name, kind }));
+        self.folders.extend(known.is_none().then_some(StoredFolder { name, role }));
         let entry = |(index, location)| Located { folder, index, arrived: 0, location };
         self.entries.extend((first..).zip(locations).map(entry));
     }

@@ -1,11 +1,11 @@
 //! The connection, the login, the server's extensions and the special folders.
 
 use super::{Level, Report};
-use crate::account::{roles, shortcomings};
 use crate::config::{AccountConfig, Security};
-use crate::daemon::Login;
-use crate::folder_role::Role;
 use crate::imap::{self, Connection};
+use crate::policy;
+use crate::role::Role;
+use crate::session::Login;
 
 /// Extensions that mailroost can do without, and what that costs.
 const HELPFUL: [(&str, &str); 2] = [
@@ -75,17 +75,16 @@ async fn check_folders(
 ) -> imap::Result<()> {
     let namespaces = connection.namespaces().await?;
     let listing = connection.list(&namespaces).await?;
-    let names = listing.iter().map(|folder| folder.name.as_str());
-    let folders: Vec<_> =
-        names.zip(roles(&listing, account).into_iter().map(|(role, _)| role)).collect();
-    let mut problems = shortcomings(&folders, account);
-    let of_role = |role| folders.iter().find(|folder| folder.1 == role).map(|folder| folder.0);
+    let folders = policy::describe(&listing, account);
+    let shortcomings = policy::shortcomings(&folders.iter().collect::<Vec<_>>(), account);
+    let mut problems: Vec<_> = shortcomings.iter().map(ToString::to_string).collect();
+    let of_role = |role| folders.iter().find(|it| it.role == role).map(|it| it.name.as_str());
     if of_role(Role::Sent).is_none() {
         problems.push("there is no Sent folder to learn correspondents from; name it Sent, or mark it \\Sent on the server".into());
     }
     let special =
         [Role::Junk, Role::Sent, Role::Trash, Role::Archive].into_iter().filter_map(of_role);
-    let own = folders.iter().filter(|folder| folder.1 == Role::Filed).count();
+    let own = folders.iter().filter(|folder| folder.role == Role::Filed).count();
     let summary =
         format!("{own} to file into; special: {}", special.collect::<Vec<_>>().join(", "));
     report.warn_of("folders", problems, summary);

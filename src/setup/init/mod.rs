@@ -3,19 +3,18 @@
 mod draft;
 mod options;
 
+pub use options::Options;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use options::Options;
-
 use super::discover::{discover, is_on_this_host};
 use super::dns::Resolver;
 use super::providers;
-use crate::config::{AccountConfig, Secret, Security};
-use crate::config::{OauthConfig, Provider};
-use crate::daemon::Login;
+use crate::config::{AccountConfig, OauthConfig, Provider, Secret, Security};
 use crate::prompt;
+use crate::session::Login;
 use crate::text::printable;
 use draft::Draft;
 

@@ -5,9 +5,9 @@ use super::rule_clause::{Origin, holds};
 use super::update::{MAX_LITERALS, sole_mail};
 use super::{Rule, RuleClause, Update};
 use crate::config::Restriction;
-use crate::learn::Strength;
 use crate::learn::filing::examples::Slot;
 use crate::learn::filing::{Clause, ClauseState, Literal, Template};
+use crate::lesson::Strength;
 
 /// How many predicates are tried in a clause, or as the start of a conjunction.
 const CANDIDATES: usize = 16;
@@ -34,9 +34,7 @@ impl Update<'_> {
 
         if let Some((at, clause)) = self.replacement(rule, &ranked[..worthy]) {
             let old = rule.entries.remove(at);
-            self.report(self.place, |show| {
-                format!("widened {} to {}", show(old.clause()), show(&clause))
-            });
+            self.report(self.place, Some(old.clause()), Some(&clause));
             rule.entries.push(RuleClause::new(
                 clause,
                 Origin::Learned,

@@ -2,22 +2,24 @@
 //! Cambronero, Gulwani, Le and Verbruggen, CIKM 2023).
 
 mod cover;
-mod edit;
+
 pub mod ranking;
 mod rule_clause;
 mod uncover;
 mod update;
 
-use serde::{Deserialize, Serialize};
-
 pub use rule_clause::{RuleClause, mail_of};
 pub use update::Update;
 
-use super::ClauseState;
+use serde::{Deserialize, Serialize};
+
 use super::accuracy::Accuracy;
 use super::examples::Examples;
 use super::features::Features;
 use super::folders::FolderIndex;
+use super::{Clause, ClauseState};
+use crate::people::Ruling;
+use rule_clause::Origin;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rule {
@@ -28,6 +30,26 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub fn position(&self, clause: &Clause) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.clause().same_as(clause))
+    }
+
+    /// A clause that is there already keeps its record.
+    pub fn set(&mut self, clause: Clause, ruling: Ruling) {
+        let origin = match ruling {
+            Ruling::Pinned => Origin::Pinned,
+            Ruling::Disabled => Origin::Disabled,
+        };
+        match self.position(&clause) {
+            Some(at) => self.entries[at].origin = origin,
+            None => self.entries.push(RuleClause::new(clause, origin, 0)),
+        }
+    }
+
+    pub fn forget(&mut self, clause: &Clause) {
+        self.entries.retain(|entry| !entry.clause().same_as(clause));
+    }
+
     /// The most trusted clause that matches and is not disabled.
     pub fn best_match(&self, features: &Features) -> Option<&RuleClause> {
         let acting = self.entries.iter().filter(|entry| entry.state() != ClauseState::Disabled);

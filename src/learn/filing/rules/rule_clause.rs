@@ -6,7 +6,7 @@ use crate::learn::filing::accuracy::Accuracy;
 use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::features::{Features, Key, key_of};
 use crate::learn::filing::folders::FolderIndex;
-use crate::learn::filing::{Clause, ClauseState, Literal, Predicate, Template};
+use crate::learn::filing::{Clause, ClauseReport, ClauseState, Literal, Predicate, Template};
 use crate::time::Timestamp;
 
 const PROOF: u32 = 3;
@@ -75,6 +75,11 @@ impl RuleClause {
             }
             _ => ClauseState::Trial,
         }
+    }
+
+    pub fn report(&self) -> ClauseReport {
+        let Self { right, wrong, .. } = *self;
+        ClauseReport { text: self.clause.to_string(), state: self.state(), right, wrong }
     }
 
     /// It names a list alone and is still on trial, but has been right and never wrong.

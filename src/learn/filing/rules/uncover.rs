@@ -4,11 +4,11 @@ use super::rule_clause::holds;
 use super::update::MAX_LITERALS;
 use super::{Rule, Update};
 use crate::config::Restriction;
-use crate::learn::Strength;
 use crate::learn::filing::examples::Slot;
 use crate::learn::filing::features::key_of;
 use crate::learn::filing::folders::FolderIndex;
 use crate::learn::filing::{Clause, ClauseState, Literal};
+use crate::lesson::Strength;
 
 impl Update<'_> {
     /// Returns whether the rule of `place` now leaves the message alone.
@@ -35,10 +35,10 @@ impl Update<'_> {
             if !mail.is_empty()
                 && let Some(new) = self.narrowed(place, rule, at, &mail)
             {
-                self.report(place, |show| format!("narrowed {} to {}", show(&old), show(&new)));
+                self.report(place, Some(&old), Some(&new));
                 rule.entries[at].reword(new);
             } else if mail.is_empty() || discredited {
-                self.report(place, |show| format!("dropped {}", show(&old)));
+                self.report(place, Some(&old), None);
                 rule.entries.remove(at);
                 mail.into_iter().for_each(|slot| self.examples.release(slot));
             } else {

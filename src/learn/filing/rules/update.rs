@@ -4,11 +4,11 @@ use super::ranking::{Ranked, Ranking};
 use super::rule_clause::Origin;
 use super::{Rule, RuleClause, Rules, mail_of};
 use crate::config::Restriction;
-use crate::learn::Strength;
 use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::features::Features;
 use crate::learn::filing::folders::{FolderIndex, Folders, INBOX};
 use crate::learn::filing::{Clause, ClauseState, RuleChange};
+use crate::lesson::Strength;
 
 pub(super) const MAX_LITERALS: usize = 4;
 /// Clauses kept beyond those that a binding example needs.
@@ -110,20 +110,21 @@ impl<'a> Update<'a> {
     }
 
     pub(super) fn add(&mut self, rule: &mut Rule, clause: Clause, origin: Origin) {
-        self.report(self.place, |show| format!("added {}", show(&clause)));
+        self.report(self.place, None, Some(&clause));
         rule.entries.push(RuleClause::new(clause, origin, self.features.message.arrived));
     }
 
-    /// `describe` is given the function with which to show clauses.
     pub(super) fn report(
         &mut self,
         place: FolderIndex,
-        describe: impl Fn(fn(&Clause) -> String) -> String,
+        old: Option<&Clause>,
+        new: Option<&Clause>,
     ) {
         self.changes.push(RuleChange {
-            folder: self.folders[place].id,
-            description: describe(Clause::to_string),
-            discreet: describe(Clause::discreet),
+            folder: self.folders[place].name.clone(),
+            old: old.map(Clause::to_string),
+            new: new.map(Clause::to_string),
+            widened: place == self.place,
         });
     }
 }

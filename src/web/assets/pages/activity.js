@@ -19,7 +19,7 @@ const nothingYet = () =>
   );
 
 const noMatch = () =>
-  empty("search", "No match", "Search looks at the sender, subject, folder and reason.");
+  empty("search", "No match", "Search looks at the sender, subject, folder and rule.");
 
 export async function activity(page) {
   const list = html.div({ id: "records" });

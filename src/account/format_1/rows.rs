@@ -1,0 +1,190 @@
+//! The journal, notes and events as format 1 stored them. Its reasons were sentences, and stay so.
+
+use serde::Deserialize;
+
+use crate::account::{Event, Note};
+use crate::actions::{Act, Cause, Intent, Record, State};
+use crate::learn::filing::{FilingEvidence, RuleEdit};
+use crate::learn::priority::PriorityEvidence;
+use crate::learn::spam::SpamEvidence;
+use crate::lesson::{Attention, FolderId, Lesson};
+use crate::message::{Address, Excerpts, Identity, Message, Signals, Tokens, Words};
+use crate::policy::{Obstacle, Reason};
+use crate::time::Timestamp;
+
+#[derive(Deserialize)]
+enum OldState {
+    Pending,
+    Done,
+    DryRun,
+    Dropped(String),
+    Undone,
+    Corrected,
+}
+
+#[derive(Deserialize)]
+pub struct OldRecord {
+    id: u32,
+    at: Timestamp,
+    kind: Act,
+    state: OldState,
+    message: Identity,
+    from: String,
+    subject: String,
+    folder: Option<String>,
+    folder_id: Option<FolderId>,
+    origin: FolderId,
+    mark: Option<String>,
+    reason: String,
+    confidence: Option<f64>,
+    batch: Option<u32>,
+}
+
+impl From<OldRecord> for Record {
+    fn from(old: OldRecord) -> Self {
+        let OldRecord {
+            id, from, subject, folder, folder_id, origin, mark, confidence, batch, ..
+        } = old;
+        let state = match old.state {
+            OldState::Pending => State::Pending,
+            OldState::Done => State::Done,
+            OldState::DryRun => State::DryRun,
+            OldState::Dropped(why) => State::Dropped(Obstacle::Quoted(why)),
+            OldState::Undone => State::Undone,
+            OldState::Corrected => State::Corrected,
+        };
+        let new = Self::new(old.kind, Cause::Quoted(old.reason), old.message, old.at);
+        Self { id, state, from, subject, folder, folder_id, origin, mark, confidence, batch, ..new }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct OldIntent(Intent);
+
+impl From<OldIntent> for Intent {
+    fn from(old: OldIntent) -> Self {
+        old.0
+    }
+}
+
+#[derive(Deserialize)]
+pub struct OldNote {
+    message: Identity,
+    message_id: Option<String>,
+    arrived: Timestamp,
+    from: String,
+    subject: String,
+    reason: String,
+    guess: String,
+    confidence: f64,
+    threshold: f64,
+    runner_up: Option<(String, f64)>,
+    clause: Option<String>,
+    filing_evidence: Vec<String>,
+    spam: f64,
+    spam_evidence: Vec<String>,
+    priority: f64,
+    priority_evidence: Vec<String>,
+}
+
+impl From<OldNote> for Note {
+    fn from(old: OldNote) -> Self {
+        Self {
+            message: old.message,
+            message_id: old.message_id,
+            arrived: old.arrived,
+            from: old.from,
+            subject: old.subject,
+            reason: Reason::Quoted(old.reason),
+            guess: old.guess,
+            confidence: old.confidence,
+            threshold: old.threshold,
+            runner_up: old.runner_up,
+            clause: old.clause,
+            filing_evidence: old.filing_evidence.into_iter().map(FilingEvidence::Quoted).collect(),
+            spam: old.spam,
+            spam_evidence: old.spam_evidence.into_iter().map(SpamEvidence::Quoted).collect(),
+            priority: old.priority,
+            priority_evidence: old
+                .priority_evidence
+                .into_iter()
+                .map(PriorityEvidence::Quoted)
+                .collect(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct OldMessage {
+    id: Identity,
+    arrived: Timestamp,
+    from: Address,
+    _reply_to: Option<Address>,
+    to: Vec<Address>,
+    cc: Vec<Address>,
+    delivered_to: Vec<String>,
+    list_id: Option<String>,
+    subject: String,
+    subject_words: Words,
+    body_words: Words,
+    message_id: Option<String>,
+    ancestors: Vec<u64>,
+    signals: Signals,
+    _attachments: u8,
+    _has_html: bool,
+    header_tokens: Tokens,
+    form_tokens: Tokens,
+    excerpts: Excerpts,
+}
+
+impl From<OldMessage> for Message {
+    fn from(old: OldMessage) -> Self {
+        Self {
+            id: old.id,
+            arrived: old.arrived,
+            from: old.from,
+            to: old.to,
+            cc: old.cc,
+            delivered_to: old.delivered_to,
+            list_id: old.list_id,
+            subject: old.subject,
+            subject_words: old.subject_words,
+            body_words: old.body_words,
+            message_id: old.message_id,
+            ancestors: old.ancestors,
+            signals: old.signals,
+            header_tokens: old.header_tokens,
+            form_tokens: old.form_tokens,
+            excerpts: old.excerpts,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub enum OldEvent {
+    FolderNamed(FolderId, String),
+    FolderRetired(FolderId),
+    Received(OldMessage, Lesson, Vec<Attention>),
+    Taught(OldMessage, Lesson, Lesson),
+    Sent(OldMessage),
+    Attended(Vec<(Identity, Attention)>),
+    RuleEdited(FolderId, RuleEdit),
+}
+
+impl From<OldEvent> for Event {
+    fn from(old: OldEvent) -> Self {
+        match old {
+            OldEvent::FolderNamed(folder, name) => Self::FolderNamed(folder, name),
+            OldEvent::FolderRetired(folder) => Self::FolderRetired(folder),
+            OldEvent::Received(message, lesson, attention) => {
+                Self::Received { message: message.into(), lesson, attention }
+            }
+            OldEvent::Taught(message, before, after) => {
+                Self::Taught { message: message.into(), before, after }
+            }
+            OldEvent::Sent(message) => Self::Sent(message.into()),
+            OldEvent::Attended(all) => Self::Attended(all),
+            OldEvent::RuleEdited(folder, edit) => Self::RuleEdited(folder, edit),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The journal, and the intents that it holds. No move or mark is sent that did not come from here.
+
+mod caseless;
+mod journal;
+mod plan;
+mod record;
+mod tally;
+
+pub use plan::{Intent, MarkChange, Plan, plan};
+pub use record::{Act, Cause, Record, State};
+pub use tally::Tally;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::lesson::FolderId;
+use crate::mailbox::{Mailbox, Marks, Place};
+use crate::store::{Batch, Result, Space, Store};
+use crate::time::Timestamp;
+use journal::Journal;
+use tally::Tallies;
+
+pub struct Actions {
+    journal: Journal,
+    tallies: Tallies,
+    /// Actions that are journalled but not yet seen through, by record number.
+    intents: BTreeMap<u32, Intent>,
+    changed: BTreeSet<u32>,
+}
+
+/// Records numbered below `before`, newest first. Those without `text` in them may be left out.
+pub fn records(
+    store: &Store,
+    before: Option<u32>,
+    text: &str,
+) -> impl Iterator<Item = Result<Record>> + use<> {
+    Journal::newest_first(store, before, text)
+}
+
+impl Actions {
+    pub fn load(store: &Store) -> Result<Self> {
+        let intents =
+            store.load(Space::Intent).map(|item| item.map(|((id, _), intent)| (id as u32, intent)));
+        Ok(Self {
+            journal: Journal::load(store)?,
+            tallies: Tallies::load(store)?,
+            intents: intents.collect::<Result<_>>()?,
+            changed: BTreeSet::new(),
+        })
+    }
+
+    pub fn save(&mut self, batch: &mut Batch) -> Result<()> {
+        for id in std::mem::take(&mut self.changed) {
+            match self.intents.get(&id) {
+                Some(intent) => batch.put(Space::Intent, (id.into(), 0), intent)?,
+                None => batch.remove(Space::Intent, (id.into(), 0)),
+            }
+        }
+        self.journal.save(batch)?;
+        self.tallies.save(batch)
+    }
+
+    pub fn record(&self, store: &Store, id: u32) -> Result<Option<Record>> {
+        self.journal.get(store, id)
+    }
+
+    /// The number that the next record gets.
+    pub fn next_id(&self) -> u32 {
+        self.journal.next_id()
+    }
+
+    pub fn intents(&self) -> impl Iterator<Item = (u32, &Intent)> {
+        self.intents.iter().map(|(&id, intent)| (id, intent))
+    }
+
+    pub fn intent(&self, id: u32) -> Option<&Intent> {
+        self.intents.get(&id)
+    }
+
+    /// Each week's start, oldest first.
+    pub fn tallies(&self) -> impl Iterator<Item = (Timestamp, FolderId, Tally)> {
+        self.tallies.iter()
+    }
+
+    /// Journals the move and mark that `record` describes, and returns it as it then stands. They may be
+    /// sent once it is committed, unless its state is `DryRun`.
+    pub fn intend(
+        &mut self,
+        store: &Store,
+        mailbox: &mut Mailbox,
+        place: Place,
+        mut record: Record,
+    ) -> Result<Record> {
+        let destination = record.folder_id.and_then(|id| mailbox.folders().get(id));
+        (record.origin, record.folder) = (place.folder, destination.map(|it| it.name.clone()));
+        let undoes = if let Cause::Undid(undone) = record.reason { Some(undone) } else { None };
+        let intent = Intent {
+            kind: record.kind,
+            message: record.message,
+            place,
+            to: record.folder_id,
+            destination_top: destination.map_or(0, |folder| folder.cursor().top_uid()),
+            mark: record.mark.clone().map(|flag| MarkChange { flag, on: undoes.is_none() }),
+            since: record.at,
+            refused: false,
+            undoes,
+        };
+        record.id = self.journal.append(store, record.clone())?;
+        if record.state == State::DryRun {
+            return Ok(record);
+        }
+        // Undoing an automatic move, like a correction, is the owner's own lesson.
+        let undone = undoes.map(|id| self.journal.get(store, id)).transpose()?.flatten();
+        let teaches =
+            record.kind == Act::Correction || undone.is_some_and(|it| it.kind != Act::Swept);
+        mailbox.annotate(place, |entry| {
+            entry.history.marks.set(Marks::MARKING, intent.mark.is_some());
+            if !teaches {
+                (entry.history.action, entry.history.bound_for) = (record.id, intent.to);
+            }
+        });
+        self.intents.insert(record.id, intent);
+        self.changed.insert(record.id);
+        Ok(record)
+    }
+
+    pub fn set_refused(&mut self, id: u32, refused: bool) {
+        if let Some(intent) = self.intents.get_mut(&id).filter(|intent| intent.refused != refused) {
+            intent.refused = refused;
+            self.changed.insert(id);
+        }
+    }
+
+    /// Returns the record as it then stands, unless the intent had been concluded already.
+    pub fn conclude(
+        &mut self,
+        store: &Store,
+        mailbox: &mut Mailbox,
+        id: u32,
+        state: State,
+    ) -> Result<Option<Record>> {
+        let Some(intent) = self.intents.remove(&id) else { return Ok(None) };
+        self.changed.insert(id);
+        mailbox.annotate(intent.place, |entry| entry.history.bound_for = None);
+        mailbox.annotate_copies(intent.message, |copy| copy.history.marks.remove(Marks::MARKING));
+        if state == State::Done {
+            if let Some(folder) = intent.to.filter(|_| intent.kind.is_automatic()) {
+                self.tallies.at(intent.since, folder).moved += 1;
+            }
+            if let Some(undone) = intent.undoes {
+                self.overrule(store, undone, State::Undone)?;
+            }
+        }
+        self.journal.update(store, id, |record| record.state = state)?;
+        self.journal.get(store, id)
+    }
+
+    /// Journals the owner's lesson about a message on which `action` was mailroost's latest.
+    pub fn note_lesson(
+        &mut self,
+        store: &Store,
+        mut record: Record,
+        action: u32,
+    ) -> Result<Record> {
+        if let Some(folder) = record.folder_id {
+            self.tallies.at(record.at, folder).dragged += 1;
+        }
+        let moved_to = self.journal.get(store, action)?.and_then(|action| action.folder_id);
+        if moved_to.is_some() && moved_to != record.folder_id {
+            self.overrule(store, action, State::Corrected)?;
+        }
+        record.state = State::Done;
+        record.id = self.journal.append(store, record.clone())?;
+        Ok(record)
+    }
+
+    /// The owner has gone against an action that was done.
+    fn overrule(&mut self, store: &Store, id: u32, state: State) -> Result<()> {
+        let tallies = &mut self.tallies;
+        self.journal.update(store, id, |record| {
+            let stood = record.state == State::Done;
+            if let Some(folder) = record.folder_id.filter(|_| stood && record.kind.is_automatic()) {
+                tallies.at(record.at, folder).wrong += 1;
+            }
+            if stood || state == State::Undone {
+                record.state = state;
+            }
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! One line of the journal. The store holds its enums by position, so new variants go last.
+
+use serde::{Deserialize, Serialize};
+
+use crate::learn::filing::RuleChange;
+use crate::learn::priority::PriorityEvidence;
+use crate::lesson::FolderId;
+use crate::message::Identity;
+use crate::policy::{Obstacle, Reason};
+use crate::text::clip;
+use crate::time::Timestamp;
+
+const TEXT_BYTES: usize = 120;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Act {
+    Filed,
+    Junked,
+    /// Moved to Later.
+    Deferred,
+    /// Marked important and left in INBOX.
+    Marked,
+    /// Moved by `sweep`.
+    Swept,
+    Undo,
+    /// Moved because the owner asked mailroost to.
+    Correction,
+    /// The owner's own drag or junk mark.
+    Lesson,
+}
+
+impl Act {
+    pub fn is_automatic(self) -> bool {
+        matches!(self, Self::Filed | Self::Junked | Self::Deferred | Self::Marked)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Pending,
+    Done,
+    DryRun,
+    /// Given up, and why.
+    Dropped(Obstacle),
+    Undone,
+    /// The owner has since put the message elsewhere.
+    Corrected,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    /// Format 1 stored sentences.
+    Quoted(String),
+    Judged(Reason),
+    /// The clause that matched.
+    Clause(String),
+    Important(Vec<PriorityEvidence>),
+    ConfirmedSweep,
+    /// The owner undid or corrected the record of this number.
+    Undid(u32),
+    Corrected(u32),
+    Taught {
+        /// The owner said where it belongs, which is the record's folder.
+        filed: bool,
+        /// The owner said whether it is spam.
+        spam: Option<bool>,
+        changes: Vec<RuleChange>,
+    },
+}
+
+impl Cause {
+    /// The clauses and other text in it, for a search.
+    pub fn texts(&self) -> Vec<&String> {
+        match self {
+            Self::Quoted(text) | Self::Clause(text) => vec![text],
+            Self::Taught { changes, .. } => {
+                changes.iter().flat_map(|change| change.old.iter().chain(&change.new)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub id: u32,
+    pub at: Timestamp,
+    pub kind: Act,
+    pub state: State,
+    pub message: Identity,
+    pub from: String,
+    pub subject: String,
+    /// The destination, by its name at the time.
+    pub folder: Option<String>,
+    pub folder_id: Option<FolderId>,
+    /// Where it was moved from, and where an undo returns it.
+    pub origin: FolderId,
+    /// The importance mark that was set, or by an undo removed.
+    pub mark: Option<String>,
+    pub reason: Cause,
+    pub confidence: Option<f64>,
+    /// The first record of the sweep that this one is part of.
+    pub batch: Option<u32>,
+}
+
+impl Record {
+    pub fn new(kind: Act, reason: Cause, message: Identity, at: Timestamp) -> Self {
+        Self {
+            id: 0,
+            at,
+            kind,
+            state: State::Pending,
+            message,
+            from: String::new(),
+            subject: String::new(),
+            folder: None,
+            folder_id: None,
+            origin: FolderId::INBOX,
+            mark: None,
+            reason,
+            confidence: None,
+            batch: None,
+        }
+    }
+
+    pub fn about(self, from: &str, subject: &str) -> Self {
+        Self {
+            from: clip(from, TEXT_BYTES).to_owned(),
+            subject: clip(subject, TEXT_BYTES).to_owned(),
+            ..self
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `log`: the journal, searched.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::actions::Record;
+use crate::session::Handle;
+use crate::time::{self, Timestamp};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+pub struct Filter {
+    /// Show at most this many, the newest
+    #[arg(short = 'n', long, default_value_t = 50)]
+    pub limit: usize,
+    /// Only those numbered below this
+    #[arg(long, value_name = "NUMBER")]
+    pub before: Option<u32>,
+    /// Only those with this text in the sender, subject, folder or rule
+    #[arg(long, value_name = "TEXT")]
+    pub search: Option<String>,
+    #[command(flatten)]
+    pub scope: Scope,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub struct Scope {
+    /// Only mail that went to this folder
+    #[arg(long)]
+    pub folder: Option<String>,
+    /// From this time on: 2h, 2027-01-31 or "2027-01-31 18:00"
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    pub since: Option<Timestamp>,
+    /// Up to this time
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    pub until: Option<Timestamp>,
+}
+
+impl Scope {
+    /// A test for records. A folder is meant by its present name or by the one it had then.
+    pub(super) fn test(&self, handle: &Handle) -> Result<impl Fn(&Record) -> bool> {
+        let account = handle.account()?;
+        let id = self.folder.as_deref().and_then(|name| account.folders().named(name));
+        Ok(move |record: &Record| {
+            (self.folder.is_none()
+                || self.folder == record.folder
+                || (id.is_some() && id == record.folder_id))
+                && (self.since.unwrap_or(Timestamp::MIN)..=self.until.unwrap_or(Timestamp::MAX))
+                    .contains(&record.at)
+        })
+    }
+}
+
+/// Oldest first.
+#[derive(Serialize, Deserialize)]
+pub struct Log(pub Vec<Record>);
+
+pub fn log(handle: &Handle, filter: &Filter) -> Result<Log> {
+    let text = filter.search.as_deref().unwrap_or_default().to_lowercase();
+    let in_scope = filter.scope.test(handle)?;
+    let journal = handle.account()?.records(filter.before, &text);
+    let wanted = journal.filter(|record| {
+        record.as_ref().map_or(true, |record| in_scope(record) && mentions(record, &text))
+    });
+    let mut records = wanted.take(filter.limit).collect::<Result<Vec<_>, _>>()?;
+    records.reverse();
+    Ok(Log(records))
+}
+
+fn mentions(record: &Record, text: &str) -> bool {
+    let fields = [&record.from, &record.subject]
+        .into_iter()
+        .chain(&record.folder)
+        .chain(record.reason.texts());
+    text.is_empty() || fields.into_iter().any(|field| field.to_lowercase().contains(text))
+}

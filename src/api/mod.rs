@@ -1,0 +1,152 @@
+//! What the owner can ask of an account. The command line and the dashboard both come through here.
+
+pub mod activity;
+pub mod backlog;
+pub mod explain;
+pub mod export;
+pub mod map;
+mod preview;
+pub mod rules;
+pub mod status;
+
+pub mod top;
+pub mod trends;
+pub mod undo;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::account::Account;
+use crate::export::Format;
+use crate::learn::filing::RuleEdit;
+use crate::lesson::FolderId;
+use crate::session::{Handle, Task};
+use crate::{backup, replay};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// The daemon answers this one for every account.
+    Health,
+    Status,
+    /// Leaves the account's part of a backup in the state directory, and gives its number.
+    Snapshot,
+    /// Checks every stored value, and gives their count.
+    Verify,
+    Sync,
+    Log(activity::Filter),
+    Explain {
+        query: String,
+    },
+    Top {
+        limit: usize,
+    },
+    Trends,
+    Map,
+    Undo(undo::Selection),
+    /// Moves the message of a journal record to another folder, as a drag would.
+    Correct {
+        record: u32,
+        folder: String,
+    },
+    Rules {
+        all: bool,
+    },
+    EditRule {
+        folder: String,
+        edit: RuleEdit,
+    },
+    TryClause {
+        clause: String,
+    },
+    Preview {
+        limit: usize,
+    },
+    Export {
+        format: Format,
+        upload: bool,
+    },
+    Suggest,
+    Accept {
+        folder: String,
+        clauses: Vec<String>,
+    },
+    PlanSweep {
+        folder: Option<String>,
+    },
+    /// Carries out the plan that `PlanSweep` gave this number.
+    Sweep {
+        plan: u32,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Answer {
+    Health(status::Health),
+    Status(status::Status),
+    /// Nothing if the account has learned nothing.
+    Snapshot(Option<u32>),
+    /// The number of stored values, all of which are sound.
+    Verified(usize),
+    Log(activity::Log),
+    Explanation(Box<explain::Explanation>),
+    Top(top::Top),
+    Trends(trends::Trends),
+    Map(map::Map),
+    Moves(undo::Outcome),
+    Rules(rules::Rules),
+    Matches(rules::Matches),
+    Replay(Box<replay::Report>),
+    Export(export::Exported),
+    Suggestions(backlog::Suggestions),
+    SweepPlan(backlog::SweepPlan),
+}
+
+/// Blocks until the answer is ready, so it must not be called on an async runtime's own thread.
+pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
+    Ok(match request {
+        Request::Health => Answer::Health(status::health([handle])),
+        Request::Status => Answer::Status(status::status(handle)?),
+        Request::Snapshot => Answer::Snapshot(backup::snapshot(handle)?),
+        Request::Verify => Answer::Verified(backup::verify(handle)?),
+        Request::Sync => {
+            handle.perform(Task::CatchUp)?;
+            Answer::Status(status::status(handle)?)
+        }
+        Request::Log(filter) => Answer::Log(activity::log(handle, &filter)?),
+        Request::Explain { query } => Answer::Explanation(explain::explain(handle, &query)?.into()),
+        Request::Top { limit } => Answer::Top(top::top(handle, limit)?),
+        Request::Trends => Answer::Trends(trends::trends(handle)?),
+        Request::Map => Answer::Map(map::map(handle)?),
+        Request::Undo(selection) => Answer::Moves(undo::undo(handle, &selection)?),
+        Request::Correct { record, folder } => {
+            Answer::Moves(undo::correct(handle, record, &folder)?)
+        }
+        Request::Rules { all } => Answer::Rules(rules::rules(handle, all)?),
+        Request::EditRule { folder, edit } => Answer::Rules(rules::edit(handle, &folder, edit)?),
+        Request::TryClause { clause } => Answer::Matches(rules::try_clause(handle, &clause)?),
+        Request::Preview { limit } => Answer::Replay(preview::preview(handle, limit)?.into()),
+        Request::Export { format, upload } => {
+            Answer::Export(export::export(handle, format, upload)?)
+        }
+        Request::Suggest => Answer::Suggestions(backlog::suggest(handle)?),
+        Request::Accept { folder, clauses } => {
+            Answer::Rules(backlog::accept(handle, &folder, clauses)?)
+        }
+        Request::PlanSweep { folder } => {
+            Answer::SweepPlan(backlog::plan_sweep(handle, folder.as_deref())?)
+        }
+        Request::Sweep { plan } => Answer::Moves(backlog::sweep(handle, plan)?),
+    })
+}
+
+fn find_folder(account: &Account, name: &str) -> Result<FolderId> {
+    let folders = &account.folders();
+    folders.named(name).with_context(|| {
+        let likeness = |known: &&str| strsim::jaro_winkler(known, name);
+        match folders.iter().map(|(_, folder)| folder.name.as_str()).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(nearest) => format!("no folder {name:?} is known; did you mean {nearest:?}? If it is new, run `mailroost sync` first"),
+            None => "no folders are known yet; run `mailroost sync` first".to_owned(),
+        }
+    })
+}

@@ -1,0 +1,55 @@
+//! `rules`: reading and editing them.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::find_folder;
+use crate::learn::filing::{ClauseState, FolderRule, RuleEdit};
+use crate::session::Handle;
+use crate::time;
+
+#[derive(Serialize, Deserialize)]
+pub struct Rules {
+    pub rules: Vec<FolderRule>,
+    /// Clauses that were left out because they are still on trial.
+    pub on_trial: usize,
+}
+
+pub fn rules(handle: &Handle, all: bool) -> Result<Rules> {
+    let mut rules = handle.account()?.models().filer().rules();
+    let trial = rules.iter_mut().map(|rule| {
+        rule.clauses.extract_if(.., |clause| !all && clause.state == ClauseState::Trial).count()
+    });
+    let on_trial = trial.sum();
+    rules.retain(|rule| !rule.clauses.is_empty());
+    Ok(Rules { rules, on_trial })
+}
+
+/// Answers with the folder's rule as it then stands.
+pub fn edit(handle: &Handle, folder: &str, edit: RuleEdit) -> Result<Rules> {
+    let name = handle.amend(|account| {
+        let id = find_folder(account, folder)?;
+        account.edit_rule(id, edit, time::now())?;
+        Ok(account.folders().name(id).to_owned())
+    })?;
+    let mut rules = rules(handle, true)?;
+    rules.rules.retain(|rule| rule.folder == name);
+    Ok(rules)
+}
+
+/// The retained messages that a clause matches, by their folder.
+#[derive(Serialize, Deserialize)]
+pub struct Matches(pub BTreeMap<String, usize>);
+
+pub fn try_clause(handle: &Handle, clause: &str) -> Result<Matches> {
+    let account = handle.account()?;
+    let counts = account.models().filer().count_matches(clause)?;
+    Ok(Matches(
+        counts
+            .into_iter()
+            .map(|(id, count)| (account.folders().name(id).to_owned(), count))
+            .collect(),
+    ))
+}

@@ -1,0 +1,102 @@
+//! `status` and `health`.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::learn::priority::PriorityStanding;
+use crate::learn::spam::SpamStanding;
+use crate::role::Role;
+use crate::session::{Condition, Handle, Mode};
+use crate::time::Timestamp;
+
+#[derive(Serialize, Deserialize)]
+pub struct Health {
+    pub healthy: bool,
+    pub accounts: BTreeMap<String, Condition>,
+}
+
+/// Never touches a store.
+pub fn health<'a>(handles: impl IntoIterator<Item = &'a Handle>) -> Health {
+    let accounts: BTreeMap<_, _> =
+        handles.into_iter().map(|it| (it.name.clone(), it.condition())).collect();
+    let healthy = !accounts.is_empty() && accounts.values().all(|condition| condition.connected);
+    Health { healthy, accounts }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Status {
+    pub account: String,
+    pub daemon: bool,
+    pub dry_run: bool,
+
+    pub condition: Condition,
+    /// Nothing before the first connection.
+    pub first_start: Option<Timestamp>,
+    pub messages: u32,
+    pub pending_actions: usize,
+    pub spam: SpamStanding,
+    pub priority: PriorityStanding,
+    pub folders: Vec<FolderLine>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FolderLine {
+    pub name: String,
+    pub role: Role,
+    pub accepts_mail: bool,
+    pub messages: u32,
+    /// Messages that the folder learner has been taught belong here.
+    pub learned: u32,
+    /// By mailroost, over the last two years.
+    pub moved: u32,
+    pub wrong: u32,
+    pub dragged: u32,
+}
+
+pub fn status(handle: &Handle) -> Result<Status> {
+    let account = handle.account()?;
+    let mut lines = BTreeMap::new();
+    for (id, folder) in account.folders().iter().filter(|(_, folder)| folder.is_watched()) {
+        let (name, messages) = (folder.name.clone(), account.mailbox().index().count(id));
+        lines.insert(
+            id,
+            FolderLine {
+                name,
+                role: folder.role,
+                accepts_mail: folder.accepts_mail,
+                messages,
+                learned: account.models().filer().lessons(id),
+                moved: 0,
+                wrong: 0,
+                dragged: 0,
+            },
+        );
+    }
+    for (_, id, tally) in account.actions().tallies() {
+        if let Some(line) = lines.get_mut(&id) {
+            line.moved += tally.moved;
+            line.wrong += tally.wrong;
+            line.dragged += tally.dragged;
+        }
+    }
+    let mut folders: Vec<_> = lines.into_values().collect();
+    folders.sort_by_cached_key(|line| (line.role != Role::Inbox, line.name.to_lowercase()));
+    let mut condition = handle.condition();
+    if !condition.connected {
+        condition.warnings = account.shortcomings(&handle.config);
+    }
+    Ok(Status {
+        account: handle.name.clone(),
+        daemon: handle.mode.stays_connected(),
+        dry_run: handle.mode == Mode::DryRun,
+        condition,
+        first_start: (!folders.is_empty()).then_some(account.mailbox().first_start()),
+        messages: folders.iter().map(|line| line.messages).sum(),
+        pending_actions: account.actions().intents().count(),
+        spam: account.models().spam().standing(),
+        priority: account.models().ranker().standing(),
+        folders,
+    })
+}

@@ -1,0 +1,178 @@
+//! `undo` and corrections: moves that the owner asks for, through the same journal as any other.
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::find_folder;
+use crate::account::Account;
+use crate::actions::{Act, Cause, Plan, Record, State};
+use crate::api::activity::Scope;
+use crate::flags::Flags;
+use crate::policy::{self, Obstacle, Receives};
+use crate::session::{Handle, Mode, Task};
+use crate::time;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+pub struct Selection {
+    /// Numbers from `mailroost log`
+    #[arg(value_name = "ACTION", value_parser = |text: &str| text.trim_start_matches('#').parse::<u32>())]
+    pub actions: Vec<u32>,
+    /// A whole sweep, by the number that it printed
+    #[arg(long, value_name = "NUMBER")]
+    pub batch: Option<u32>,
+    #[command(flatten)]
+    pub scope: Scope,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub done: usize,
+    pub failed: usize,
+    pub actions: Vec<Record>,
+    /// Those that were not attempted, each with the reason.
+    pub skipped: Vec<(u32, Skipped)>,
+    /// Undoes them all, if they are a sweep.
+    pub batch: Option<u32>,
+}
+
+/// Why an action cannot be undone.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Skipped {
+    /// It is a lesson or an undo.
+    NoAction,
+    /// It had not happened yet, and now will not.
+    Cancelled,
+    /// It is undone already, or was never done.
+    NotInForce,
+    /// The owner has since moved, deleted or unmarked the message.
+    Overtaken,
+}
+
+pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
+    let named = !selection.actions.is_empty();
+    ensure!(
+        named || selection.batch.is_some() || selection.scope != Scope::default(),
+        "say what to undo: an action's number from `mailroost log`, --folder, --since or --batch"
+    );
+    let in_scope = selection.scope.test(handle)?;
+    let mut skipped = Vec::new();
+    let outcome = move_for_owner(handle, |account| {
+        let records: Vec<Record> = if named {
+            let get = |&id: &u32| {
+                account
+                    .record(id)?
+                    .with_context(|| format!("there is no action #{id}; see `mailroost log`"))
+            };
+            selection.actions.iter().map(get).collect::<Result<_>>()?
+        } else {
+            let undoable = |record: &Record| {
+                is_undoable(record) && matches!(record.state, State::Done | State::Pending)
+            };
+            account
+                .records(None, "")
+                .filter(|record| record.as_ref().map_or(true, undoable))
+                .collect::<Result<_, _>>()?
+        };
+        let mut undoing = Vec::new();
+        for record in records.iter().filter(|record| {
+            in_scope(record) && selection.batch.is_none_or(|batch| record.batch == Some(batch))
+        }) {
+            match reverse(account, record)? {
+                Ok(id) => undoing.push(id),
+                Err(why) => skipped.push((record.id, why)),
+            }
+        }
+        Ok(undoing)
+    })?;
+    Ok(Outcome {
+        failed: outcome.failed + if named { skipped.len() } else { 0 },
+        skipped,
+        ..outcome
+    })
+}
+
+fn is_undoable(record: &Record) -> bool {
+    record.kind.is_automatic() || matches!(record.kind, Act::Swept | Act::Correction)
+}
+
+/// Journals the opposite of `record`, or says why there is none.
+fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped>> {
+    if !is_undoable(record) {
+        return Ok(Err(Skipped::NoAction));
+    }
+    if account.plan(record.id, false) == Some(Plan::Send) {
+        account.conclude(record.id, State::Dropped(Obstacle::Cancelled))?;
+        return Ok(Err(Skipped::Cancelled));
+    }
+    if !matches!(record.state, State::Done | State::Corrected) {
+        return Ok(Err(Skipped::NotInForce));
+    }
+    let copies = || account.mailbox().present_copies(record.message);
+    let in_place = copies()
+        .find(|(place, _)| record.state == State::Done && Some(place.folder) == record.folder_id);
+    let marked = copies().find(|(_, entry)| {
+        record
+            .mark
+            .as_ref()
+            .is_some_and(|mark| entry.flags.contains(Flags::MARK) || !account.is_current_mark(mark))
+    });
+    let Some((place, _)) = in_place.or(marked) else {
+        return Ok(Err(Skipped::Overtaken));
+    };
+    let undo = Record {
+        folder_id: in_place.map(|_| record.origin),
+        mark: record.mark.clone(),
+
+        ..Record::new(Act::Undo, Cause::Undid(record.id), record.message, time::now())
+            .about(&record.from, &record.subject)
+    };
+    Ok(Ok(account.intend(place, undo)?.id))
+}
+
+pub fn correct(handle: &Handle, id: u32, folder: &str) -> Result<Outcome> {
+    move_for_owner(handle, |account| {
+        let record = account.record(id)?.with_context(|| format!("there is no action #{id}"))?;
+        let to = find_folder(account, folder)?;
+
+        ensure!(
+            policy::may_move_to(account.folders(), to, Receives::Corrections),
+            "mailroost moves no mail to {folder:?}"
+        );
+        let copies = account.mailbox().present_copies(record.message).map(|(place, _)| place);
+        let place = copies
+            .max_by_key(|place| (place.folder == to, Some(place.folder) == record.folder_id))
+            .context("the message is no longer on the server")?;
+        ensure!(place.folder != to, "the message is in {folder:?} already");
+        let correction = Record {
+            folder_id: Some(to),
+
+            ..Record::new(Act::Correction, Cause::Corrected(id), record.message, time::now())
+                .about(&record.from, &record.subject)
+        };
+        Ok(vec![account.intend(place, correction)?.id])
+    })
+}
+
+/// Catches up, lets `intend` journal its moves against the fresh index, and waits for them.
+pub(super) fn move_for_owner(
+    handle: &Handle,
+    intend: impl FnOnce(&mut Account) -> Result<Vec<u32>>,
+) -> Result<Outcome> {
+    ensure!(
+        handle.mode != Mode::DryRun,
+        "the daemon is in a dry run, which changes nothing on the server"
+    );
+    handle.perform(Task::CatchUp)?;
+    let ids = handle.amend(intend)?;
+    handle
+        .perform(Task::CatchUp)
+        .context("the moves are journalled, and will be made once the server is back")?;
+    let account = handle.account()?;
+    let mut actions = Vec::new();
+    for id in ids {
+        actions.extend(account.record(id)?);
+    }
+    let done = actions.iter().filter(|record| record.state == State::Done).count();
+    let batch = actions.first().and_then(|record| record.batch);
+    Ok(Outcome { done, failed: actions.len() - done, actions, skipped: Vec::new(), batch })
+}

@@ -1,0 +1,48 @@
+//! The models as format 1 stored them: one value, with people spread over the three learners.
+
+use serde::Deserialize;
+
+use super::Models;
+use super::filing::format_1::OldFiler;
+use super::priority::format_1::OldRanker;
+use super::spam::SpamFilter;
+use crate::learn::filing::RuleEdit;
+use crate::lesson::FolderId;
+use crate::people::format_1::{Contacts, unite};
+
+#[derive(Deserialize)]
+pub struct OldModels {
+    filer: OldFiler,
+    spam: SpamFilter,
+    contacts: Contacts,
+    ranker: OldRanker,
+}
+
+impl OldModels {
+    /// `rescued_failing` are senders whose mail was rescued from Junk though it failed authentication.
+    pub fn upgrade(self, rescued_failing: &[String]) -> Models {
+        let (ranker, dealings) = self.ranker.split();
+        let mut people = unite(&self.contacts, dealings, rescued_failing);
+        let filer = self.filer.split(&mut people);
+        Models { people, filer, spam: self.spam, ranker }
+    }
+}
+
+impl Models {
+    /// Gives `people` the owner's clauses, from all the edits that they ever made. Each folder counts as
+    /// away until it is named again.
+    pub fn restore_edits<'a>(
+        &mut self,
+        edits: &[(FolderId, RuleEdit)],
+        folders: impl Iterator<Item = (FolderId, &'a str)>,
+    ) {
+        let mut scratch = Self::default();
+        edits.iter().for_each(|(folder, edit)| scratch.edit(*folder, edit));
+        let restored = self.people.edits_mut();
+        *restored = std::mem::take(scratch.people.edits_mut());
+        for (folder, name) in folders {
+            restored.name_folder(folder, name);
+            restored.retire_folder(folder);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! What the owner's behaviour teaches, in the terms that all learners share.
+
+use serde::{Deserialize, Serialize};
+
+/// A folder's number within its account. It survives renames and is never reused.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct FolderId(pub u32);
+
+impl FolderId {
+    pub const INBOX: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Strength {
+    /// Inferred from inaction, or from another filter's opinion.
+    Weak,
+    /// The message was found where it is.
+    Ordinary,
+    /// The owner did this on purpose, just now.
+    Strong,
+}
+
+/// The message belongs in `folder`; `FolderId::INBOX` means that it stays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Filing {
+    pub folder: FolderId,
+    pub strength: Strength,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub spam: bool,
+    pub strength: Strength,
+}
+
+/// All that one message teaches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lesson {
+    pub filing: Option<Filing>,
+    pub verdict: Option<Verdict>,
+}
+
+impl Lesson {
+    /// Good mail that belongs in `folder`.
+    pub fn filed(folder: FolderId, strength: Strength) -> Self {
+        Self {
+            filing: Some(Filing { folder, strength }),
+            // Filing a message says little about spam: only a rescue from Junk is a strong "not spam".
+            verdict: Some(Verdict { spam: false, strength: strength.min(Strength::Ordinary) }),
+        }
+    }
+
+    pub fn is_spam(self) -> bool {
+        self.verdict.is_some_and(|verdict| verdict.spam)
+    }
+
+    /// Spam is no evidence for or against a folder.
+    pub fn spam(strength: Strength) -> Self {
+        Self { filing: None, verdict: Some(Verdict { spam: true, strength }) }
+    }
+}
+
+/// What the owner did with a received message, as far as priority is concerned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Attention {
+    Read,
+    Answered,
+    Flagged,
+    Forwarded,
+    DeletedUnread,
+    /// It turned read with many others at once, which says nothing about it.
+    BulkRead,
+    /// The owner added the importance mark, or dragged it out of Later.
+    MarkedImportant,
+    /// The owner removed the importance mark, or dragged it to Later.
+    MarkedUnimportant,
+}

@@ -1,0 +1,70 @@
+//! What the mailbox reports.
+
+use super::{Entry, Place, Todo};
+use crate::flags::Flags;
+use crate::lesson::FolderId;
+use crate::message::Identity;
+
+#[derive(Debug)]
+#[must_use = "`policy::react` says what it means"]
+pub enum Change {
+    /// A message that was not known before.
+    Delivered {
+        place: Place,
+        timing: Timing,
+    },
+    Moved(Move),
+    Flagged(FlagChange),
+    /// One copy of a message went, and another is left. It may have `owed` a lesson.
+    OriginalLeft {
+        id: Identity,
+        owed: Option<Todo>,
+    },
+    /// It is in no folder any more, but may still show in a view of all mail.
+    Gone {
+        entry: Entry,
+        still_at: Option<Place>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    New,
+    /// It bears an arrival time well before INBOX's latest delivery, as mail from elsewhere does.
+    OutOfTurn,
+    /// It arrived before the first start.
+    Old,
+    /// The same, while older mail is still being indexed. It can only have been moved out of that.
+    FromBacklog,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mover {
+    Mailroost,
+    Owner,
+    /// Its folder was deleted, and is back.
+    Restore,
+    /// It has only a new UID.
+    Nobody,
+}
+
+/// The new entry still has the old flags.
+#[derive(Debug)]
+pub struct Move {
+    pub place: Place,
+    pub origin: FolderId,
+    pub by: Mover,
+    /// The original is gone. Otherwise this is a copy, or half of a move.
+    pub finished: bool,
+    pub earlier: Entry,
+    pub flags: Flags,
+}
+
+#[derive(Debug)]
+pub struct FlagChange {
+    pub place: Place,
+    pub gained: Flags,
+    pub lost: Flags,
+    /// The flags that changed on many messages at once, as by "select all".
+    pub in_bulk: Flags,
+}

@@ -1,0 +1,111 @@
+//! What is remembered about each message on the server.
+
+use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
+
+use crate::flags::Flags;
+use crate::imap::Sighting;
+use crate::lesson::{FolderId, Lesson};
+use crate::message::Identity;
+use crate::time::Timestamp;
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct Marks: u8 {
+        /// mailroost or its Sieve script put it where it is.
+        const AUTO_PLACED = 1;
+        /// The next change of the importance mark is mailroost's own.
+        const MARKING = 1 << 1;
+        const HAD_JUNK_KEYWORD = 1 << 2;
+        /// It vanished and has not yet been looked for everywhere.
+        const UNEXPLAINED = 1 << 3;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Place {
+    pub folder: FolderId,
+    pub uid: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: Identity,
+    /// A `Timestamp`, narrowed because there is an entry for every message.
+    pub arrived: u32,
+    /// Since when it has been read and left where it is; 0 if that proves nothing.
+    pub left_since: u32,
+    pub flags: Flags,
+    pub history: History,
+    pub todo: Option<Box<Todo>>,
+}
+
+/// The part of an entry that follows the message from folder to folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    pub taught: Lesson,
+    pub marks: Marks,
+    /// The journal record of mailroost's latest action on it, or 0.
+    pub action: u32,
+    /// Where mailroost is moving it. Its appearance there is no lesson.
+    pub bound_for: Option<FolderId>,
+    /// Where it was last seen.
+    pub home: FolderId,
+}
+
+/// What is to be done once the message has been fetched.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Todo {
+    /// New mail: decide what to do with it.
+    Judge,
+    /// Mail found in place: score it as of its arrival, then teach.
+    FirstLook(Lesson),
+    Teach(Lesson),
+    /// A copy, which may yet turn out to be the first half of a move. If it does not, it teaches at
+    /// `until` or, being `only_if_moved`, never.
+    AwaitMove {
+        lesson: Lesson,
+        until: Timestamp,
+        only_if_moved: bool,
+    },
+    Sent,
+}
+
+impl Entry {
+    pub(super) fn new(sighting: &Sighting, history: History) -> Self {
+        Self {
+            id: sighting.id,
+            arrived: narrow(sighting.arrived),
+            left_since: 0,
+            flags: sighting.flags,
+            history,
+            todo: None,
+        }
+    }
+
+    pub fn todo(&self) -> Option<Todo> {
+        self.todo.as_deref().copied()
+    }
+
+    pub fn set_todo(&mut self, todo: Todo) {
+        self.todo = Some(Box::new(todo));
+    }
+
+    /// What it will have taught once its todo is run.
+    pub fn lesson(&self) -> Lesson {
+        match self.todo() {
+            Some(Todo::FirstLook(lesson) | Todo::Teach(lesson)) => lesson,
+            Some(Todo::AwaitMove { lesson, only_if_moved: false, .. }) => lesson,
+            _ => self.history.taught,
+        }
+    }
+
+    pub fn teaches_spam(&self) -> bool {
+        self.lesson().is_spam()
+    }
+}
+
+/// A time as an entry holds it, where 0 stands for none.
+pub fn narrow(at: Timestamp) -> u32 {
+    at.clamp(1, u32::MAX.into()) as u32
+}

@@ -1,0 +1,53 @@
+//! The owner's own clauses. They outlast the folder's absence and any relearning.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::lesson::FolderId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ruling {
+    Pinned,
+    Disabled,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct OfFolder {
+    /// The last name under which mail was filed there.
+    name: String,
+    away: bool,
+    /// In the rule syntax.
+    clauses: Vec<(String, Ruling)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Edits(BTreeMap<FolderId, OfFolder>);
+
+impl Edits {
+    pub fn of(&self, folder: FolderId) -> &[(String, Ruling)] {
+        self.0.get(&folder).map_or(&[], |edits| &edits.clauses)
+    }
+
+    pub fn add(&mut self, folder: FolderId, clause: String, ruling: Ruling) {
+        self.0.entry(folder).or_default().clauses.push((clause, ruling));
+    }
+
+    pub fn remove(&mut self, folder: FolderId, is_meant: impl Fn(&str) -> bool) {
+        if let Some(edits) = self.0.get_mut(&folder) {
+            edits.clauses.retain(|(clause, _)| !is_meant(clause));
+        }
+    }
+
+    /// A new folder under the name of one that is away, as after a restore, takes up its clauses.
+    pub fn name_folder(&mut self, folder: FolderId, name: &str) {
+        let known = self.0.remove(&folder);
+        let namesake = || self.0.values().rfind(|other| other.away && other.name == name).cloned();
+        let clauses = known.or_else(namesake).unwrap_or_default().clauses;
+        self.0.insert(folder, OfFolder { name: name.to_owned(), away: false, clauses });
+    }
+
+    pub fn retire_folder(&mut self, folder: FolderId) {
+        self.0.entry(folder).and_modify(|edits| edits.away = true);
+    }
+}

@@ -1,0 +1,215 @@
+//! Who the owner is, whom they deal with, and what they have said about it. No I/O, no clock.
+//!
+//! Every learner reads this, so they cannot disagree about a sender. It holds more than the retained
+//! examples could give back, so a change to its stored form needs a migration.
+
+mod by_name;
+mod edits;
+pub mod format_1;
+mod habits;
+mod owner;
+mod reception;
+mod subject;
+
+pub use by_name::Name;
+pub use edits::{Edits, Ruling};
+pub use habits::{Drag, Habit, Habits};
+pub use owner::Owner;
+pub use reception::Reception;
+pub use subject::Subject;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bounded_map::BoundedMap;
+use crate::lesson::{Strength, Verdict};
+use crate::message::Message;
+use crate::time::{DAY, Timestamp};
+use by_name::ByName;
+
+/// Some clients send no `References`; a subject stands in for them for this long.
+const SUBJECT_THREAD_SPAN: i64 = 30 * DAY;
+const RESCUE: Verdict = Verdict { spam: false, strength: Strength::Strong };
+const JUNK_MARK: Verdict = Verdict { spam: true, strength: Strength::Strong };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Acquaintance {
+    Stranger,
+    Correspondent,
+    /// The message is in a thread that the owner wrote in.
+    Reply,
+    Rescued,
+}
+
+/// The owner's mail to one address.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Written {
+    /// A message to several people is shared out among them.
+    pub messages: f32,
+    pub last: Timestamp,
+}
+
+/// The owner's part in a conversation.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Thread {
+    pub began: bool,
+    pub last_written: Timestamp,
+    /// Its key is that of a message of the owner's, and not only of a thread's root.
+    is_own: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Correspondent {
+    written: Option<Written>,
+    /// By whether the rescued message failed authentication.
+    rescued: [bool; 2],
+}
+
+/// Strangers are kept apart from correspondents, so that no flood of mail pushes those out.
+#[derive(Default, Serialize, Deserialize)]
+pub struct People {
+    owner: Owner,
+    correspondents: ByName<Correspondent, 10_000>,
+    /// Senders that the owner has marked as junk since last writing to them.
+    disowned: ByName<(), 10_000>,
+    senders: ByName<Reception, 4096>,
+    /// By the id of each of the owner's messages, by its thread's root and by its subject.
+    threads: BoundedMap<Thread, 20_000>,
+    last_sent: Timestamp,
+    habits: Habits,
+    edits: Edits,
+}
+
+impl People {
+    pub const VERSION: u32 = 1;
+
+    pub fn configure(&mut self, own_addresses: &[String]) {
+        self.owner.configure(own_addresses);
+    }
+
+    pub fn owner(&self) -> &Owner {
+        &self.owner
+    }
+
+    pub fn habits(&self) -> &Habits {
+        &self.habits
+    }
+
+    pub fn habits_mut(&mut self) -> &mut Habits {
+        &mut self.habits
+    }
+
+    pub fn edits(&self) -> &Edits {
+        &self.edits
+    }
+
+    pub fn edits_mut(&mut self) -> &mut Edits {
+        &mut self.edits
+    }
+
+    pub fn last_sent(&self) -> Timestamp {
+        self.last_sent
+    }
+
+    pub fn acquaintance(&self, message: &Message) -> Acquaintance {
+        let (sender, failed) = (Name::of(&message.from.email), message.failed_authentication());
+        let known = self.correspondents.get(sender);
+        // A rescued message that failed authentication shows that this sender's real mail does.
+        if known.is_some_and(|known| known.rescued[1] || (known.rescued[0] && !failed)) {
+            Acquaintance::Rescued
+        } else if failed || self.disowned.get(sender).is_some() {
+            Acquaintance::Stranger
+        } else if self.thread_by_id(message).is_some() {
+            Acquaintance::Reply
+        // Spam likes to come from its victim's own address, so a note to self earns nothing.
+        } else if known.is_some_and(|known| known.written.is_some())
+            && !self.owner.has_address(&message.from.email)
+        {
+            Acquaintance::Correspondent
+        } else {
+            Acquaintance::Stranger
+        }
+    }
+
+    pub fn written_to(&self, message: &Message) -> Option<Written> {
+        self.correspondents.get(Name::of_sender(message))?.written
+    }
+
+    /// What has become of mail from the message's sender.
+    pub fn reception(&self, message: &Message) -> Reception {
+        self.senders.get(Name::of_sender(message)).copied().unwrap_or_default()
+    }
+
+    /// Takes back what a message from this sender counted for `before`.
+    pub fn recount(&mut self, sender: Name, before: Reception, after: Reception) {
+        self.senders.entry(sender).replace(before, after);
+    }
+
+    /// The owner's part in the message's conversation.
+    pub fn thread(&self, message: &Message, subject: &Subject, now: Timestamp) -> Option<Thread> {
+        let is_recent =
+            |thread: &&Thread| now.saturating_sub(thread.last_written) < SUBJECT_THREAD_SPAN;
+        let by_subject = || self.threads.get(subject.thread?).filter(is_recent);
+        self.thread_by_id(message).or_else(by_subject).copied()
+    }
+
+    /// Its direct parent is the owner's, and it is no automatic reply.
+    pub fn answers_owner(&self, message: &Message) -> bool {
+        let parent = message.ancestors.first().and_then(|&id| self.threads.get(id));
+        parent.is_some_and(|parent| parent.is_own) && !message.is_automatic_reply()
+    }
+
+    /// Returns whether the owner wrote it: an out-of-office reply shows nothing about anyone.
+    pub fn learn_sent(&mut self, message: &Message) -> bool {
+        if message.signals.bulk {
+            return false;
+        }
+        let now = message.arrived;
+        self.last_sent = now;
+        self.owner.wrote_as(&message.from);
+        let share = 1.0 / (message.to.len() + message.cc.len()) as f32;
+        for recipient in message.to.iter().chain(&message.cc).filter(|to| !to.email.is_empty()) {
+            let name = Name::of(&recipient.email);
+            let written = self.correspondents.entry(name).written.get_or_insert_default();
+            *written = Written { messages: written.messages + share, last: now.max(written.last) };
+            self.disowned.remove(name);
+        }
+        let subject = Subject::read(&message.subject);
+        let began = message.ancestors.is_empty() && !subject.is_reply;
+        let (own, root) = (message.thread_key(), message.ancestors.last().copied());
+        for key in [own, root, subject.thread].into_iter().flatten() {
+            let thread = self.threads.entry(key);
+            thread.began |= began;
+            thread.is_own |= Some(key) == own;
+            thread.last_written = now;
+        }
+        true
+    }
+
+    /// The message's verdict has changed.
+    pub fn teach(&mut self, message: &Message, before: Option<Verdict>, after: Option<Verdict>) {
+        if message.from.email.is_empty() {
+            return;
+        }
+        let (sender, failed) = (Name::of(&message.from.email), message.failed_authentication());
+        // A forgery says nothing for or against the address that it borrowed.
+        if before == Some(JUNK_MARK) && !failed {
+            self.disowned.remove(sender);
+        }
+        if after == Some(JUNK_MARK) && !failed {
+            self.disowned.entry(sender);
+        }
+        if after == Some(RESCUE) {
+            self.correspondents.entry(sender).rescued[usize::from(failed)] = true;
+        } else if let Some(known) = self.correspondents.get_mut(sender) {
+            if after == Some(JUNK_MARK) {
+                known.rescued = [known.rescued[0] && failed, false];
+            } else if before == Some(RESCUE) && after.is_none_or(|verdict| verdict.spam) {
+                known.rescued[usize::from(failed)] = false;
+            }
+        }
+    }
+
+    fn thread_by_id(&self, message: &Message) -> Option<&Thread> {
+        message.ancestors.iter().find_map(|&id| self.threads.get(id))
+    }
+}

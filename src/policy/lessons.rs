@@ -1,0 +1,214 @@
+//! What each change in the mailbox teaches.
+//!
+//! A change never teaches directly. It leaves a `Todo` on the message's entry, which is carried out once
+//! the message has been fetched; so a lesson is stored along with the change that caused it.
+
+use super::flag_lessons;
+use super::promises::overtaken_by_owner;
+use super::roles::{Heeds, Holds, Meaning, Says, meaning};
+use crate::flags::Flags;
+use crate::lesson::{Attention, FolderId, Lesson, Strength, Verdict};
+use crate::mailbox::{Change, Entry, Mailbox, Marks, Move, Mover, Place, Timing, Todo, narrow};
+use crate::message::Identity;
+use crate::time::{MINUTE, Timestamp};
+
+/// Time for a client to finish a move made by copy and delete.
+const COPY_GRACE: i64 = 10;
+/// A copy into INBOX teaches only if its original goes within this time.
+pub(super) const RETURN_GRACE: i64 = 10 * MINUTE;
+
+/// For the priority learner, which needs no message text.
+pub type Attended = Vec<(Identity, Attention)>;
+
+pub fn react(
+    mailbox: &mut Mailbox,
+    changes: impl IntoIterator<Item = Change>,
+    now: Timestamp,
+) -> Attended {
+    let mut attended = Vec::new();
+    for change in changes {
+        match change {
+            Change::Delivered { place, timing } => delivered(mailbox, place, timing, now),
+            Change::Moved(moved_one) => attended.extend(moved(mailbox, &moved_one, now)),
+            Change::Flagged(change) => attended.extend(flag_lessons::react(mailbox, &change, now)),
+            Change::OriginalLeft { id, owed } => original_left(mailbox, id, owed),
+            Change::Gone { entry, still_at } => attended.extend(gone(mailbox, &entry, still_at)),
+        }
+    }
+    attended
+}
+
+pub(super) fn meaning_of(mailbox: &Mailbox, folder: FolderId) -> Meaning {
+    meaning(mailbox.folders().role(folder))
+}
+
+fn delivered(mailbox: &mut Mailbox, place: Place, timing: Timing, now: Timestamp) {
+    let Some(mut entry) = mailbox.index().get(place).cloned() else { return };
+    let old = matches!(timing, Timing::Old | Timing::FromBacklog);
+    let holds = meaning_of(mailbox, place.folder).holds;
+    let was_sent = |(other, copy): (Place, &Entry)| {
+        other != place && meaning_of(mailbox, copy.history.home).holds == Holds::Sent
+    };
+    let seen_in_sent = holds == Holds::Sent && mailbox.index().copies(entry.id).any(was_sent);
+    let todo = match holds {
+        _ if seen_in_sent => None,
+        _ if timing == Timing::FromBacklog => {
+            lesson_of_move(mailbox, &entry, None, place.folder).map(Todo::Teach)
+        }
+        // An import is sampled like the mail at the first start.
+        Holds::Filed | Holds::Spam | Holds::Sent if old => {
+            mailbox.set_sampled(place.folder, false);
+            None
+        }
+        Holds::Sent => Some(Todo::Sent),
+        Holds::Incoming if entry.flags.contains(Flags::JUNK) => {
+            Some(Todo::FirstLook(Lesson::spam(Strength::Weak)))
+        }
+        Holds::Incoming => (timing == Timing::New).then_some(Todo::Judge),
+        Holds::Filed if entry.flags.contains(Flags::SIEVE) => {
+            entry.history.marks.insert(Marks::AUTO_PLACED);
+            Some(Todo::FirstLook(Lesson::default()))
+        }
+        Holds::Filed => Some(Todo::FirstLook(Lesson::filed(place.folder, Strength::Ordinary))),
+        Holds::Spam => Some(Todo::FirstLook(Lesson::spam(Strength::Weak))),
+        Holds::Anything => None,
+    };
+    entry.todo = todo.map(Box::new);
+    if !old && entry.flags.contains(Flags::SEEN) {
+        entry.left_since = narrow(now);
+    }
+    mailbox.annotate(place, |stored| *stored = entry);
+}
+
+fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
+    let Move { place, origin, by, finished, ref earlier, flags } = *moved;
+    let Some(mut entry) = mailbox.index().get(place).cloned() else { return Vec::new() };
+    let (from, to) = (meaning_of(mailbox, origin), meaning_of(mailbox, place.folder));
+    let mut attended = Vec::new();
+    if let Some(Todo::Teach(owed) | Todo::FirstLook(owed)) = earlier.todo().filter(|_| finished) {
+        entry.set_todo(Todo::Teach(owed));
+    }
+    // A keyword that it got while in Junk is no news.
+    if from.holds == Holds::Spam && flags.contains(Flags::JUNK) {
+        entry.flags.insert(Flags::JUNK);
+    }
+    match by {
+        Mover::Mailroost => entry.history.marks.insert(Marks::AUTO_PLACED),
+        // The folder is learned afresh from what it holds.
+        Mover::Restore => {
+            entry.history.taught.filing = None;
+            mailbox.set_sampled(place.folder, false);
+        }
+        Mover::Owner => {
+            entry.history.marks.remove(Marks::AUTO_PLACED);
+            attended
+                .extend(attention_of_move(from, to, flags).map(|attention| (entry.id, attention)));
+            if let Some(lesson) = lesson_of_move(mailbox, earlier, Some(origin), place.folder) {
+                let only_if_moved = to.holds == Holds::Incoming || to.says == Says::Done;
+                let until = now + if only_if_moved { RETURN_GRACE } else { COPY_GRACE };
+                let awaited = Todo::AwaitMove { lesson, until, only_if_moved };
+                entry.set_todo(if finished { Todo::Teach(lesson) } else { awaited });
+            }
+            mailbox.annotate_copies(entry.id, |copy| {
+                copy.todo.take_if(|todo| overtaken_by_owner(**todo, finished));
+            });
+        }
+        Mover::Nobody => {}
+    }
+    if flags.contains(Flags::SEEN) {
+        entry.left_since = narrow(now);
+    }
+    mailbox.annotate(place, |stored| *stored = entry);
+    // What else differs is looked at only now that the move is understood.
+    let flagged = mailbox.flags_are(place.folder, [(place.uid, flags)]);
+    attended.extend(react(mailbox, flagged, now));
+    attended
+}
+
+/// What the owner teaches by a move. Nothing means that the earlier lesson stands.
+pub(super) fn lesson_of_move(
+    mailbox: &Mailbox,
+    earlier: &Entry,
+    origin: Option<FolderId>,
+    to: FolderId,
+) -> Option<Lesson> {
+    let from = origin.map(|origin| meaning_of(mailbox, origin));
+    let came_from = |holds| from.is_some_and(|from| from.holds == holds);
+    let fetched_back =
+        to == FolderId::INBOX && from.is_some_and(|from| from.says == Says::Unimportant);
+    let taught = earlier.lesson();
+    let mut lesson = match meaning_of(mailbox, to).says {
+        Says::Spam => return (!came_from(Holds::Spam)).then(|| Lesson::spam(Strength::Strong)),
+        Says::Discard | Says::Nothing => return None,
+        Says::BelongsHere if !fetched_back => Lesson::filed(to, Strength::Strong),
+        Says::Done if came_from(Holds::Incoming) && taught.filing.is_none() => {
+            Lesson::filed(FolderId::INBOX, Strength::Ordinary)
+        }
+        Says::BelongsHere | Says::Done | Says::Unimportant | Says::Keep => taught,
+    };
+    if came_from(Holds::Spam) || (taught.is_spam() && !earlier.flags.contains(Flags::JUNK)) {
+        lesson.verdict = Some(Verdict { spam: false, strength: Strength::Strong });
+    } else if taught.is_spam() {
+        // It still bears a junk keyword, and spam is no evidence for a folder.
+        return None;
+    } else if taught.verdict.is_some_and(|verdict| verdict.strength == Strength::Strong) {
+        lesson.verdict = taught.verdict;
+    }
+    (lesson != taught).then_some(lesson)
+}
+
+fn attention_of_move(from: Meaning, to: Meaning, flags: Flags) -> Option<Attention> {
+    if to.says == Says::Discard && from.heeds == Heeds::Unread && !flags.contains(Flags::SEEN) {
+        Some(Attention::DeletedUnread)
+    } else if from.holds == Holds::Incoming && to.says == Says::Unimportant {
+        Some(Attention::MarkedUnimportant)
+    } else if from.says == Says::Unimportant && to.holds == Holds::Incoming {
+        Some(Attention::MarkedImportant)
+    } else {
+        None
+    }
+}
+
+/// A copy that was waiting turns out to be a move. It takes over a lesson that the original `owed`.
+pub(super) fn original_left(mailbox: &mut Mailbox, id: Identity, mut owed: Option<Todo>) {
+    mailbox.annotate_copies(id, |copy| match (copy.todo(), owed) {
+        (Some(Todo::AwaitMove { lesson, .. }), _) => copy.set_todo(Todo::Teach(lesson)),
+        (None, Some(Todo::Teach(_))) => copy.todo = owed.take().map(Box::new),
+        _ => {}
+    });
+}
+
+fn gone(
+    mailbox: &mut Mailbox,
+    entry: &Entry,
+    still_at: Option<Place>,
+) -> Option<(Identity, Attention)> {
+    let home = entry.history.home;
+    let Some(archived) = still_at else {
+        let unread = meaning_of(mailbox, home).says == Says::BelongsHere
+            && !entry.flags.contains(Flags::SEEN);
+        return unread.then_some((entry.id, Attention::DeletedUnread));
+    };
+    let lesson = lesson_of_move(mailbox, entry, Some(home), archived.folder)?;
+    mailbox.annotate(archived, |copy| copy.set_todo(Todo::Teach(lesson)));
+    None
+}
+
+/// Ends the wait of copies whose time is up, and returns when the next one's is. With `hurry`,
+/// copies that teach either way do so now.
+pub fn settle_copies(mailbox: &mut Mailbox, now: Timestamp, hurry: bool) -> Option<Timestamp> {
+    let mut next = None;
+    let todos: Vec<_> =
+        mailbox.index().todos().map(|(place, entry)| (place, entry.todo())).collect();
+    for (place, todo) in todos {
+        let Some(Todo::AwaitMove { lesson, until, only_if_moved }) = todo else { continue };
+        // A wait longer than any that is ever set means that the clock jumped back.
+        if (1..=RETURN_GRACE).contains(&(until - now)) && (only_if_moved || !hurry) {
+            next = Some(until.min(next.unwrap_or(until)));
+        } else {
+            let todo = (!only_if_moved).then(|| Box::new(Todo::Teach(lesson)));
+            mailbox.annotate(place, |entry| entry.todo = todo);
+        }
+    }
+    next
+}

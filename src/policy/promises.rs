@@ -1,0 +1,93 @@
+//! The owner wins: when a message is theirs to deal with, and no longer mailroost's.
+
+use serde::{Deserialize, Serialize};
+
+use super::roles::{Receives, meaning};
+use crate::flags::Flags;
+use crate::lesson::{FolderId, Strength};
+use crate::mailbox::{Entry, Folders, Mailbox, Place, Todo};
+
+/// Any of these means that the owner has dealt with the message.
+const TOUCHED: Flags = Flags::SEEN
+    .union(Flags::ANSWERED)
+    .union(Flags::FLAGGED)
+    .union(Flags::DELETED)
+    .union(Flags::FORWARDED)
+    .union(Flags::JUNK);
+
+/// Why an action was not carried out. The journal stores these by position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Obstacle {
+    /// The server's own words, or a sentence of format 1.
+    Quoted(String),
+    MessageGone,
+    OwnerCameFirst,
+    NoDestination,
+    Cancelled,
+    /// It was under way in a backup that has been restored.
+    Restored,
+    FolderClosed,
+    CopyUnverified,
+    /// The server said OK and did nothing.
+    Ignored,
+}
+
+/// The owner has dealt with a new message before it was judged.
+pub(super) fn is_dealt_with(flags: Flags, is_spam: bool) -> bool {
+    // It may have been rescued from Junk before mailroost ever saw it there.
+    flags.intersects(TOUCHED) || (is_spam && flags.contains(Flags::NOT_JUNK))
+}
+
+/// The owner has got to a message between the decision to move it and the move. `ours` are the
+/// flags that the action itself sets.
+pub fn owner_came_first(
+    mailbox: &Mailbox,
+    place: Place,
+    entry: &Entry,
+    ours: Flags,
+    automatic: bool,
+) -> bool {
+    let copied = || mailbox.present_copies(entry.id).any(|(other, _)| other != place);
+    entry.flags.contains(Flags::DELETED)
+        || (automatic && ((entry.flags - ours).intersects(TOUCHED) || copied()))
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Survivor {
+    Copy,
+    Original,
+    Both,
+}
+
+/// A move by copy was cut short. Whichever of the two the owner has touched since is the one that stays.
+pub fn survivor(original: Flags, copy: Flags) -> Survivor {
+    let touched = |one: Flags, other: Flags| (one - other - Flags::DELETED).intersects(TOUCHED);
+    match (touched(original, copy), touched(copy, original)) {
+        (false, _) => Survivor::Copy,
+        (true, false) if !original.contains(Flags::DELETED) => Survivor::Original,
+        (true, _) => Survivor::Both,
+    }
+}
+
+/// `as_a` is the least that the folder must receive for a move of this sort.
+pub fn may_move_to(folders: &Folders, id: FolderId, as_a: Receives) -> bool {
+    folders.watched(id).is_some_and(|folder| {
+        meaning(folder.role).receives >= as_a && (folder.accepts_mail || as_a < Receives::Automatic)
+    })
+}
+
+/// Mail that the owner has put in INBOX on purpose, or flagged, is not for `sweep` to offer.
+pub fn is_backlog(entry: &Entry) -> bool {
+    !entry.flags.intersects(Flags::FLAGGED | Flags::DELETED | Flags::JUNK)
+        && entry.lesson().filing.is_none_or(|filing| filing.strength < Strength::Strong)
+}
+
+/// What is left to do for another copy of a message that the owner has moved: it is not to be
+/// judged any more, nor, once the move is `finished`, taught as before.
+pub(super) fn overtaken_by_owner(todo: Todo, finished: bool) -> bool {
+    match todo {
+        Todo::Judge => true,
+        Todo::FirstLook(_) | Todo::Teach(_) => finished,
+        Todo::Sent | Todo::AwaitMove { .. } => false,
+    }
+}

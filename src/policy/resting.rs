@@ -1,0 +1,96 @@
+//! Lessons from mail that merely lies there: the first start's sample, and mail read and left.
+
+use super::lessons::meaning_of;
+use super::roles::Holds;
+use crate::flags::Flags;
+use crate::lesson::{FolderId, Lesson, Strength};
+use crate::mailbox::{Entry, Mailbox, Marks, Place, Todo};
+use crate::role::Role;
+use crate::time::{DAY, Timestamp};
+
+/// The most messages of one folder that the first start learns from.
+const SAMPLE_LIMIT: u32 = 500;
+/// Shared by the owner's folders, within `FILED_SAMPLE`.
+const FILED_BUDGET: u32 = 3000;
+const FILED_SAMPLE: (u32, u32) = (20, 300);
+/// Read mail that stays put this long is where it belongs.
+const SETTLED_AFTER: i64 = 3 * DAY;
+
+/// How many of the folder's newest messages the first start learns from.
+pub fn sample_size(mailbox: &Mailbox, folder: FolderId) -> u32 {
+    match meaning_of(mailbox, folder).holds {
+        Holds::Incoming | Holds::Spam | Holds::Sent => SAMPLE_LIMIT,
+        Holds::Filed => {
+            let filed = mailbox.folders().iter().filter(|(_, it)| it.role == Role::Filed).count();
+            (FILED_BUDGET / filed.max(1) as u32).clamp(FILED_SAMPLE.0, FILED_SAMPLE.1)
+        }
+        Holds::Anything => 0,
+    }
+}
+
+/// Picks the newest mail of a folder that has yet to teach anything.
+pub fn pick_first_lessons(mailbox: &mut Mailbox, folder: FolderId, now: Timestamp) {
+    if mailbox.folders().get(folder).is_none_or(|it| it.is_sampled() || it.cursor().is_unopened()) {
+        return;
+    }
+    let (holds, size) = (meaning_of(mailbox, folder).holds, sample_size(mailbox, folder));
+    let newest = mailbox.index().folder(folder).rev().take(size as usize);
+    for place in newest.map(|(place, _)| place).collect::<Vec<_>>() {
+        mailbox.annotate(place, |entry| first_lesson(entry, folder, holds, now));
+    }
+    mailbox.set_sampled(folder, size > 0);
+}
+
+fn first_lesson(entry: &mut Entry, folder: FolderId, holds: Holds, now: Timestamp) {
+    let ours = entry.history.action != 0 || entry.flags.contains(Flags::SIEVE);
+    let taught = entry.history.taught;
+    if ours || entry.todo.is_some() || taught.filing.is_some() || taught.is_spam() {
+        return;
+    }
+    let filed = Lesson::filed(folder, Strength::Ordinary);
+    if taught.verdict.is_some() {
+        // Its folder has come back, or has been opted in.
+        if holds == Holds::Filed {
+            entry.set_todo(Todo::Teach(Lesson { verdict: taught.verdict, ..filed }));
+        }
+        return;
+    }
+    let read = entry.flags.contains(Flags::SEEN);
+    entry.left_since = if read { entry.arrived } else { 0 };
+    entry.set_todo(match holds {
+        Holds::Sent => Todo::Sent,
+        Holds::Spam => Todo::FirstLook(Lesson::spam(Strength::Ordinary)),
+        _ if entry.flags.contains(Flags::JUNK) => Todo::FirstLook(Lesson::spam(Strength::Ordinary)),
+        Holds::Filed => Todo::FirstLook(filed),
+        Holds::Incoming if read && now - i64::from(entry.arrived) >= SETTLED_AFTER => {
+            Todo::FirstLook(Lesson::filed(folder, Strength::Weak))
+        }
+        // Unread mail proves nothing, but it has a priority.
+        Holds::Incoming | Holds::Anything => Todo::FirstLook(Lesson::default()),
+    });
+}
+
+/// Finds mail that was read and then left in INBOX, or where mailroost put it.
+pub fn age(mailbox: &mut Mailbox, now: Timestamp) {
+    let is_settled = |(place, entry): &(Place, &Entry)| {
+        entry.left_since != 0
+            && now - i64::from(entry.left_since) >= SETTLED_AFTER
+            && (place.folder == FolderId::INBOX || entry.history.marks.contains(Marks::AUTO_PLACED))
+            && !entry.flags.contains(Flags::DELETED)
+            && entry.todo.is_none()
+            && entry.history.taught.filing.is_none()
+            && !entry.teaches_spam()
+    };
+    for place in mailbox.entries().filter(is_settled).map(|(place, _)| place).collect::<Vec<_>>() {
+        let lesson = match meaning_of(mailbox, place.folder).holds {
+            Holds::Incoming | Holds::Filed => Lesson::filed(place.folder, Strength::Weak),
+            Holds::Spam => Lesson::spam(Strength::Weak),
+            Holds::Sent | Holds::Anything => continue,
+        };
+        mailbox.annotate(place, |entry| {
+            let verdict = entry.history.taught.verdict.or(lesson.verdict);
+            entry.left_since = 0;
+            entry.set_todo(Todo::Teach(Lesson { verdict, ..lesson }));
+        });
+    }
+}

@@ -1,0 +1,200 @@
+//! What each role of a folder means, and which folder has which.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Obstacle, role_by_name};
+use crate::config::{AccountConfig, FolderMode};
+use crate::imap::Listed;
+use crate::lesson::FolderId;
+use crate::mailbox::{Description, Folders, View};
+use crate::role::Role;
+use crate::text::lineage;
+
+/// What the mail that lies in a folder is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    /// It has yet to be dealt with, or it stays.
+    Incoming,
+    Filed,
+    Spam,
+    Sent,
+    /// Nothing can be told from its being there.
+    Anything,
+}
+
+/// What the owner says by moving a message to a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Says {
+    BelongsHere,
+    Spam,
+    /// They are done with it. If it came from INBOX, such mail stays there until then.
+    Done,
+    Unimportant,
+    /// Only that it is no spam, if it came from Junk.
+    Keep,
+    Discard,
+    Nothing,
+}
+
+/// Which moves mailroost makes to a folder. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Receives {
+    Nothing,
+    /// Back to where a message was.
+    Undo,
+    /// Those that the owner asks for.
+    Corrections,
+    /// Its own, unless the config says otherwise.
+    Automatic,
+}
+
+/// What the owner's flags and keywords on a folder's mail teach. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Heeds {
+    Nothing,
+    JunkKeywords,
+    Attention,
+    /// Its unread mail is still waiting to be read, too.
+    Unread,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Meaning {
+    pub view: View,
+    pub holds: Holds,
+    pub says: Says,
+    pub receives: Receives,
+    pub heeds: Heeds,
+    /// The role of the folders below it.
+    pub children: Role,
+}
+
+#[rustfmt::skip]
+pub fn meaning(role: Role) -> Meaning {
+    use {Heeds as H, Receives as R, Role::*, View as V};
+    let (view, holds, says, receives, heeds, children) = match role {
+        Inbox    => (V::Home,      Holds::Incoming, Says::BelongsHere, R::Corrections, H::Unread,       Filed),
+        Filed    => (V::Home,      Holds::Filed,    Says::BelongsHere, R::Automatic,   H::Unread,       Filed),
+        Later    => (V::Home,      Holds::Anything, Says::Unimportant, R::Automatic,   H::Unread,       Filed),
+        // Folders below Junk hold spam, or ham to train another filter; neither is filing.
+        Junk     => (V::Home,      Holds::Spam,     Says::Spam,        R::Automatic,   H::JunkKeywords, Excluded),
+        Archive  => (V::Home,      Holds::Anything, Says::Done,        R::Undo,        H::Attention,    Archive),
+        All      => (V::Mirror,    Holds::Anything, Says::Done,        R::Undo,        H::Nothing,      Filed),
+        Sent     => (V::Outgoing,  Holds::Sent,     Says::Keep,        R::Undo,        H::Nothing,      Sent),
+        Drafts   => (V::Home,      Holds::Anything, Says::Keep,        R::Undo,        H::Nothing,      Drafts),
+        Excluded => (V::Home,      Holds::Anything, Says::Keep,        R::Undo,        H::Nothing,      Filed),
+        Trash    => (V::Home,      Holds::Anything, Says::Discard,     R::Nothing,     H::JunkKeywords, Trash),
+        Foreign  => (V::Unwatched, Holds::Anything, Says::Nothing,     R::Nothing,     H::Nothing,      Filed),
+    };
+    Meaning { view, holds, says, receives, heeds, children }
+}
+
+/// The folder learner knows the folder.
+pub fn is_taught(folders: &Folders, id: FolderId) -> bool {
+    folders.watched(id).is_some_and(|folder| meaning(folder.role).says == Says::BelongsHere)
+}
+
+pub fn accepts_filing(folders: &Folders, id: FolderId) -> bool {
+    folders.watched(id).is_some_and(|folder| folder.role == Role::Filed && folder.accepts_mail)
+}
+
+/// The folder of this role to which mail may be moved.
+pub fn destination(folders: &Folders, role: Role) -> Option<FolderId> {
+    folders.iter().find(|(_, folder)| folder.role == role && folder.accepts_mail).map(|(id, _)| id)
+}
+
+/// Gives each listed folder its role.
+pub fn describe(listing: &[Listed], config: &AccountConfig) -> Vec<Description> {
+    let special: HashMap<&str, Role> = (listing.iter())
+        .filter_map(|folder| Some((folder.name.as_str(), folder.special_use?)))
+        .collect();
+    let has_trash = special.values().any(|&role| role == Role::Trash);
+    let roles: Vec<_> = listing.iter().map(|it| role_of(it, &special, has_trash, config)).collect();
+    let junk_folders = (0..listing.len()).rev().filter(|&at| roles[at] == Role::Junk);
+    let junk = junk_folders.max_by_key(|&at| {
+        (is_named(&listing[at], &config.spam.folder), listing[at].special_use.is_some())
+    });
+    let description = |(at, (listed, role)): (usize, (&Listed, Role))| Description {
+        wire: listed.wire.clone(),
+        name: listed.name.clone(),
+        delimiter: listed.delimiter,
+        role,
+        view: meaning(role).view,
+        accepts_mail: meaning(role).receives == Receives::Automatic
+            && config.folder_mode(&listed.name) != Some(FolderMode::Observe)
+            && (role != Role::Junk || (junk == Some(at) && config.spam.move_to_junk)),
+    };
+    listing.iter().zip(roles).enumerate().map(description).collect()
+}
+
+fn role_of(
+    folder: &Listed,
+    special: &HashMap<&str, Role>,
+    has_trash: bool,
+    config: &AccountConfig,
+) -> Role {
+    if folder.wire == "INBOX" {
+        return Role::Inbox;
+    }
+    let parent = lineage(&folder.name).skip(1).find_map(|name| special.get(name));
+    let marked = folder.special_use.or(parent.map(|&role| meaning(role).children));
+    let usual = marked.unwrap_or_else(|| role_by_name(&folder.name));
+    let mode = config.folder_mode(&folder.name);
+    let (is_junk, is_later) =
+        (is_named(folder, &config.spam.folder), is_named(folder, &config.priority.later_folder));
+    // Trash is only ever ruled out by the server's word that it is elsewhere.
+    let name_misleads = mode == Some(FolderMode::File)
+        && marked.is_none()
+        && (usual != Role::Trash || has_trash)
+        && !(is_junk || is_later);
+    match usual {
+        Role::Inbox => Role::Filed,
+        _ if name_misleads => Role::Filed,
+        Role::Trash | Role::Foreign | Role::All | Role::Sent | Role::Drafts => usual,
+        _ if mode == Some(FolderMode::Exclude) => Role::Excluded,
+        _ if is_junk => Role::Junk,
+        Role::Filed if is_later => Role::Later,
+        Role::Archive if mode == Some(FolderMode::File) => Role::Filed,
+        Role::Filed | Role::Archive | Role::Junk | Role::Later | Role::Excluded => usual,
+    }
+}
+
+fn is_named(folder: &Listed, name: &Option<String>) -> bool {
+    name.as_ref().is_some_and(|name| name.to_lowercase() == folder.name.to_lowercase())
+}
+
+/// What keeps an account from doing all that it could.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Shortcoming {
+    /// The config names a folder that does not exist.
+    MissingFolder(String),
+    NoJunkFolder,
+    CannotMove,
+    Unreadable {
+        folder: String,
+        refusal: String,
+    },
+    /// Mail for the folder waits where it is.
+    Obstructed {
+        folder: String,
+        obstacle: Obstacle,
+    },
+}
+
+/// Where the folders on the server fall short of what the config expects.
+pub fn shortcomings(folders: &[&Description], config: &AccountConfig) -> Vec<Shortcoming> {
+    let exists = |name: &str| {
+        let name = name.to_lowercase();
+        folders.iter().any(|folder| lineage(&folder.name.to_lowercase()).any(|level| level == name))
+    };
+    let named =
+        config.folders.keys().chain(&config.spam.folder).chain(&config.priority.later_folder);
+    let mut found: Vec<_> =
+        named.filter(|name| !exists(name)).cloned().map(Shortcoming::MissingFolder).collect();
+    if config.spam.move_to_junk && !folders.iter().any(|folder| folder.role == Role::Junk) {
+        found.push(Shortcoming::NoJunkFolder);
+    }
+    found
+}

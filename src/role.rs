@@ -1,0 +1,25 @@
+//! What a folder is for. `policy::meaning` says what follows from each role.
+
+use serde::{Deserialize, Serialize};
+
+/// The store holds these by position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Inbox,
+    /// One of the owner's own folders.
+    Filed,
+    Junk,
+    Trash,
+    Sent,
+    Drafts,
+    Archive,
+    /// A view of all mail, such as Gmail's All Mail.
+    All,
+    /// Where unimportant mail waits.
+    Later,
+    /// Left out by the config. Only identities are read, to recognise mail that comes out of it.
+    Excluded,
+    /// Shared, another user's, or a view such as Starred. It is never opened.
+    Foreign,
+}

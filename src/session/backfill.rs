@@ -1,0 +1,104 @@
+//! Indexes the mail that a folder held before mailroost came, newest first and a little at a time.
+
+use std::time::{Duration, Instant};
+
+use super::{Progress, Result, Session};
+use crate::imap::{self, Sighting};
+use crate::lesson::FolderId;
+use crate::mailbox::{Cursor, Look, Opened, Place};
+use crate::policy;
+
+const BATCH: u32 = 2100;
+/// The longest that INBOX goes unwatched.
+const SLICE: Duration = Duration::from_millis(250);
+
+impl Session<'_> {
+    /// Draws the line between backlog and news, and indexes enough of the backlog to learn from.
+    pub(super) async fn take_baseline(&mut self, id: FolderId, open: Opened) -> Result<()> {
+        let (salt, size) = self
+            .account()
+            .map(|account| (account.salt(), policy::sample_size(account.mailbox(), id)))?;
+        let uids = self.connection.newest_uids(size.max(1)).await?;
+        if uids.is_empty() && open.exists > 0 {
+            // With no line drawn, the whole backlog would pass for new mail.
+            return Err(imap::Error::Refused {
+                command: "UID SEARCH".into(),
+                reply: "it found no message".into(),
+            }
+            .into());
+        }
+        let sightings =
+            self.connection.identify(&uids, salt, &mut self.standing.unfetchable).await?;
+        self.index_found(id, &sightings)?;
+        let (top, all) = (uids.last().copied().unwrap_or(0), sightings.len() as u32 >= open.exists);
+        self.advance(id, |cursor| cursor.draw_baseline(open.validity, top, all))
+    }
+
+    fn index_found(&self, id: FolderId, sightings: &[Sighting]) -> Result<()> {
+        let mut account = self.account()?;
+        sightings.iter().for_each(|sighting| account.mailbox_mut().found(id, sighting));
+        Ok(())
+    }
+
+    /// Returns whether there was anything to do.
+    pub(super) async fn backfill(&mut self) -> Result<bool> {
+        let started = Instant::now();
+        let mut worked = false;
+        while started.elapsed() < SLICE
+            && let Some(id) = self.next_to_backfill()?
+        {
+            worked = true;
+            // Positions mean something only while the index matches the folder.
+            if let Some(folder) = self.watched(id)?
+                && self.scan(id, Look::default()).await?
+            {
+                let outcome = self.index_older(id).await;
+                self.tolerate(id, &folder, outcome)?;
+            }
+        }
+        if worked {
+            self.stale.entry(FolderId::INBOX).or_default();
+            let (indexed, total) = self.account()?.mailbox().indexed_of_total();
+            self.report_progress(Progress::Indexing { done: indexed, total });
+        }
+        Ok(worked)
+    }
+
+    fn next_to_backfill(&self) -> Result<Option<FolderId>> {
+        let account = self.account()?;
+        let mut folders = account
+            .folders()
+            .iter()
+            .filter(|(id, folder)| folder.is_watched() && !self.closed.contains_key(id));
+        Ok(folders.find(|(_, folder)| folder.cursor().is_backfilling()).map(|(id, _)| id))
+    }
+
+    async fn index_older(&mut self, id: FolderId) -> Result<()> {
+        // The mail that is not indexed yet is the oldest, and so fills the lowest positions.
+        let remaining = self.unindexed(id)?.max(0) as u32;
+        let asked = remaining.min(BATCH);
+        let mut uids = self.connection.uids_at(remaining - asked + 1..=remaining).await?;
+        let salt = {
+            let account = self.account()?;
+            let top = account.folders().cursor(id).top_uid();
+            uids.retain(|&uid| {
+                uid <= top && account.mailbox().index().get(Place { folder: id, uid }).is_none()
+            });
+            account.salt()
+        };
+        let sightings =
+            self.connection.identify(&uids, salt, &mut self.standing.unfetchable).await?;
+        self.index_found(id, &sightings)?;
+        let missing = asked.saturating_sub(sightings.len() as u32);
+        self.advance(id, |cursor| cursor.note_hidden(missing.into()))?;
+        let hides_mail = self.account()?.folders().cursor(id).hides_mail();
+        if asked == remaining {
+            // Mail that left meanwhile shifts the positions, and without QRESYNC only a listing shows it.
+            if hides_mail || self.unindexed(id)? != 0 || !self.connection.reports_vanished() {
+                self.compare_all(id, true).await?;
+            }
+            self.advance(id, Cursor::finish_backfill)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,281 @@
+//! One account as the rest of the process sees it: what is known of it, how it is, and a way to its session.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::Login;
+use crate::account::{self, Account, Note};
+use crate::actions::Record;
+use crate::config::{AccountConfig, Config};
+use crate::mailbox::Place;
+use crate::policy::Shortcoming;
+use crate::store;
+use crate::time::{self, Timestamp};
+
+const MANY_ACCOUNTS: usize = 8;
+/// Loading takes twice the memory of what is loaded, and both cores, so accounts take turns.
+static LOADING: Mutex<()> = Mutex::new(());
+
+/// Why the account was started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Daemon,
+    DryRun,
+    /// For `sync` with no daemon: connects when asked, and then acts as the daemon would.
+    Sync,
+    /// For any other command with no daemon: connects when asked, and does nothing unasked.
+    Command,
+}
+
+impl Mode {
+    pub fn stays_connected(self) -> bool {
+        matches!(self, Self::Daemon | Self::DryRun)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Condition {
+    pub connected: bool,
+    /// The error that keeps the account from working.
+    pub problem: Option<String>,
+    pub warnings: Vec<Shortcoming>,
+    pub progress: Option<Progress>,
+}
+
+/// Long work under way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Progress {
+    Learning { left: usize },
+    Indexing { done: u32, total: u32 },
+    Moving { left: usize },
+    Reading { folder: String, done: usize, total: usize },
+}
+
+/// What a session tells whoever supervises it.
+pub enum Bulletin<'a> {
+    Journalled(&'a Record),
+    /// Told once the judgement is on disk, so that no message is announced twice.
+    Important {
+        note: &'a Note,
+        folder: &'a str,
+    },
+    Warning(&'a Shortcoming),
+    Progress(&'a Progress),
+}
+
+/// Work for the account's connection. Each ends with everything on the server learned and acted on.
+#[derive(Debug)]
+pub enum Task {
+    CatchUp,
+    /// By name, with `/` between levels.
+    CreateFolder(String),
+    /// Adds a message of mailroost's own to INBOX.
+    Append {
+        message: Vec<u8>,
+        arrived: Timestamp,
+    },
+}
+
+pub struct Job {
+    pub(super) task: Task,
+    pub(super) done: oneshot::Sender<Result<(), String>>,
+}
+
+/// Moves that were offered to the owner, under a number by which they can be confirmed.
+pub type Offer = (u32, Vec<(Place, Record)>);
+
+pub struct Handle {
+    pub name: String,
+    pub config: AccountConfig,
+    pub mode: Mode,
+    pub state_dir: PathBuf,
+    pub login: Login,
+    condition: Mutex<Condition>,
+    /// Held while the account's second connection is open, so that there is never a third.
+    second_connection: Mutex<()>,
+    offer: Mutex<Option<Offer>>,
+    account: Mutex<Option<Account>>,
+    /// Counts the times that the account was thrown out of memory.
+    generation: AtomicU64,
+    /// Accounts in the config when this one was started.
+    neighbours: usize,
+    jobs: mpsc::UnboundedSender<Job>,
+    stop: watch::Sender<bool>,
+    listener: Box<dyn Fn(Bulletin) + Send + Sync>,
+}
+
+impl Handle {
+    /// Also returns the jobs that its sessions are to serve.
+    pub fn new(
+        name: &str,
+        config: &Config,
+        mode: Mode,
+        listener: impl Fn(Bulletin) + Send + Sync + 'static,
+    ) -> anyhow::Result<(Self, mpsc::UnboundedReceiver<Job>)> {
+        let (jobs, inbox) = mpsc::unbounded_channel();
+        let own =
+            config.accounts.get(name).with_context(|| format!("there is no account `{name}`"))?;
+        let handle = Self {
+            name: name.to_owned(),
+            config: own.clone(),
+            mode,
+            state_dir: config.state_dir.clone(),
+            login: Login::new(own, &config.state_dir, name),
+            condition: Mutex::default(),
+            second_connection: Mutex::default(),
+            offer: Mutex::default(),
+            account: Mutex::default(),
+            generation: AtomicU64::new(0),
+            neighbours: config.accounts.len(),
+            jobs,
+            stop: watch::Sender::new(false),
+            listener: Box::new(listener),
+        };
+        Ok((handle, inbox))
+    }
+
+    /// That of its store.
+    pub fn directory(&self) -> PathBuf {
+        account::directory(&self.state_dir, &self.name)
+    }
+
+    pub fn condition(&self) -> Condition {
+        self.condition.lock().clone()
+    }
+
+    pub fn note_problem(&self, problem: String) {
+        let mut condition = self.condition.lock();
+        (condition.connected, condition.progress, condition.problem) = (false, None, Some(problem));
+    }
+
+    pub(super) fn condition_mut(&self) -> MutexGuard<'_, Condition> {
+        self.condition.lock()
+    }
+
+    pub(super) fn tell(&self, bulletin: Bulletin) {
+        (self.listener)(bulletin);
+    }
+
+    /// Runs `work`, which opens a second connection, on a runtime of its own.
+    pub fn with_second_connection<T>(
+        &self,
+        work: impl Future<Output = anyhow::Result<T>>,
+    ) -> anyhow::Result<T> {
+        let _only_one = self.second_connection.lock();
+        super::runtime()?.block_on(work)
+    }
+
+    /// It replaces any earlier one.
+    pub fn make_offer(&self, offer: Offer) {
+        *self.offer.lock() = Some(offer);
+    }
+
+    pub fn take_offer(&self, number: u32) -> Option<Vec<(Place, Record)>> {
+        self.offer.lock().take_if(|offer| offer.0 == number).map(|offer| offer.1)
+    }
+
+    /// Opens the store if need be.
+    pub fn account(&self) -> store::Result<MappedMutexGuard<'_, Account>> {
+        let mut slot = self.account.lock();
+        if slot.is_none() {
+            let _turn = LOADING.lock();
+            let mut account = Account::open(&self.directory(), &self.config, time::now())?;
+            if self.is_one_of_many() && self.mode.stays_connected() {
+                account.tidy(true)?;
+            }
+            *slot = Some(account);
+        }
+        Ok(MutexGuard::map(slot, |slot| slot.as_mut().expect("it was opened above")))
+    }
+
+    /// Changes the account and commits. If that fails, memory is not left ahead of the disk.
+    pub fn amend<T>(
+        &self,
+        change: impl FnOnce(&mut Account) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let mut account = self.account()?;
+        let outcome = change(&mut account);
+        let committed = account.commit(time::now());
+        drop(account);
+        if committed.is_err() {
+            self.discard_account();
+        }
+        committed?;
+        outcome
+    }
+
+    /// Blocks until the session has done it.
+    pub fn perform(&self, task: Task) -> anyhow::Result<()> {
+        let (done, outcome) = oneshot::channel();
+        let _ = self.jobs.send(Job { task, done });
+        let outcome = outcome.blocking_recv().context("the account was stopped first")?;
+        outcome.map_err(|problem| anyhow!(problem))
+    }
+
+    pub fn request_stop(&self) {
+        self.stop.send_replace(true);
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        *self.stop.borrow()
+    }
+
+    pub async fn stopped(&self) {
+        let _ = self.stop.subscribe().wait_for(|stop| *stop).await;
+    }
+
+    /// Nothing if `work` is still not done `grace` after a stop signal.
+    pub async fn until_stopped_for<T>(
+        &self,
+        grace: Duration,
+        work: impl Future<Output = T>,
+    ) -> Option<T> {
+        let overdue = async {
+            self.stopped().await;
+            tokio::time::sleep(grace).await;
+        };
+        tokio::select! {
+            outcome = work => Some(outcome),
+            () = overdue => None,
+        }
+    }
+
+    pub(super) fn generation(&self) -> u64 {
+        self.generation.load(Ordering::SeqCst)
+    }
+
+    /// Drops what is in memory, written or not.
+    pub fn discard_account(&self) {
+        let mut slot = self.account.lock();
+        self.generation.fetch_add(1, Ordering::SeqCst);
+        // sled panics if its last sync fails.
+        let _ = catch_unwind(AssertUnwindSafe(|| *slot = None));
+    }
+
+    /// So many accounts run that their memory matters more than their latency.
+    pub(super) fn is_one_of_many(&self) -> bool {
+        self.neighbours > MANY_ACCOUNTS
+    }
+
+    /// Models that are loaded take less memory than the same ones freshly grown.
+    pub(super) fn reload_account(&self) -> store::Result<()> {
+        if let Some(mut account) = self.account.lock().take() {
+            account.commit(time::now())?;
+        }
+        self.account().map(drop)
+    }
+
+    /// Writes what is unwritten, if the store is open.
+    pub fn save(&self, checkpoint: bool) -> store::Result<()> {
+        let Some(account) = &mut *self.account.lock() else { return Ok(()) };
+        account.request_checkpoint(checkpoint);
+        account.commit(time::now())
+    }
+}

@@ -1,0 +1,56 @@
+//! Work that commands ask of the connection.
+
+use tokio::time::Instant;
+
+use super::{Job, Mode, Result, Session, Task};
+use crate::imap::{self, names};
+
+impl Session<'_> {
+    pub(super) async fn take_jobs(&mut self) -> Result<()> {
+        while let Ok(job) = self.standing.jobs.try_recv() {
+            self.begin(job).await?;
+        }
+        // Those that came while there was no connection.
+        for job in self
+            .standing
+            .waiting
+            .extract_if(.., |job| !matches!(job.task, Task::CatchUp))
+            .collect::<Vec<_>>()
+        {
+            self.begin(job).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn begin(&mut self, mut job: Job) -> Result<()> {
+        let outcome = match std::mem::replace(&mut job.task, Task::CatchUp) {
+            Task::CatchUp => Ok(()),
+            _ if self.handle.mode == Mode::DryRun => {
+                Err("a dry run changes nothing on the server".to_owned())
+            }
+            Task::CreateFolder(name) => {
+                let delimiter = self
+                    .account()?
+                    .folders()
+                    .iter()
+                    .find_map(|(_, folder)| folder.delimiter)
+                    .unwrap_or('/');
+                let wire = self.namespaces.personal.clone()
+                    + &names::encode(&name.replace('/', &delimiter.to_string()));
+                imap::Error::refusal(self.connection.create(&wire).await)?
+            }
+            Task::Append { message, arrived } => {
+                imap::Error::refusal(self.connection.append("INBOX", &message, arrived).await)?
+            }
+        };
+        if outcome.is_err() {
+            let _ = job.done.send(outcome);
+            return Ok(());
+        }
+        self.standing.waiting.push(job);
+        (self.thorough, self.next_listing) = (true, Instant::now());
+        self.postponed.clear();
+        self.obstructed.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,268 @@
+//! One connection's work: look at what changed, learn from it, judge new mail, act, and wait.
+
+mod act;
+mod backfill;
+mod handle;
+mod jobs;
+mod listing;
+mod login;
+mod report;
+mod scan;
+mod survey;
+mod todos;
+
+pub use handle::{Bulletin, Condition, Handle, Job, Mode, Progress, Task};
+pub use login::Login;
+pub use survey::with_survey;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Duration;
+
+use parking_lot::MappedMutexGuard;
+use tokio::runtime::Runtime;
+use tokio::sync::SemaphorePermit;
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::time::Instant;
+
+use crate::account::{Account, Effect, Note};
+use crate::imap::{self, Connection, Namespaces, Unfetchable};
+use crate::lesson::FolderId;
+use crate::mailbox::{Look, Place};
+use crate::message::Identity;
+use crate::policy::Shortcoming;
+use crate::store;
+use crate::time::{self, Timestamp};
+
+const HOUSEKEEPING: Duration = Duration::from_secs(3600);
+/// Until the first start is over, a commit means a whole checkpoint; this much work may be redone.
+const FIRST_START_COMMIT: Duration = Duration::from_secs(20);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Imap(#[from] imap::Error),
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error(
+        "mailroost hit a fault of its own and is starting this account again; please report it"
+    )]
+    Bug,
+}
+
+pub fn runtime() -> std::io::Result<Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}
+
+type Result<T> = std::result::Result<T, Failure>;
+
+/// What outlives a connection.
+pub struct Standing {
+    jobs: UnboundedReceiver<Job>,
+    /// Jobs that are answered when the session has caught up.
+    waiting: Vec<Job>,
+    unfetchable: Unfetchable,
+    in_hand: Option<Identity>,
+    /// Messages that made a learner panic.
+    shunned: HashSet<Identity>,
+}
+
+impl Standing {
+    pub fn new(jobs: UnboundedReceiver<Job>) -> Self {
+        Self {
+            jobs,
+            waiting: Vec::new(),
+            unfetchable: Unfetchable::default(),
+            in_hand: None,
+            shunned: HashSet::new(),
+        }
+    }
+
+    pub fn has_jobs(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// Dropping the future loses nothing.
+    pub async fn await_job(&mut self) {
+        let job = self.jobs.recv().await;
+        self.waiting.extend(job);
+    }
+
+    pub fn shun_message_in_hand(&mut self) {
+        self.shunned.extend(self.in_hand.take());
+    }
+
+    pub fn answer(&mut self, outcome: &std::result::Result<(), String>) {
+        for job in self.waiting.drain(..) {
+            let _ = job.done.send(outcome.clone());
+        }
+    }
+}
+
+pub struct Session<'a> {
+    handle: &'a Handle,
+    connection: Connection,
+    standing: &'a mut Standing,
+    generation: u64,
+    namespaces: Namespaces,
+
+    /// Folders to look at.
+    stale: BTreeMap<FolderId, Look>,
+    next_listing: Instant,
+    next_housekeeping: Instant,
+    next_copy_due: Option<Timestamp>,
+    last_commit: Instant,
+    last_progress: Option<Instant>,
+    /// The next listing trusts no summary that could hide a change.
+    thorough: bool,
+    /// Todos whose message could not be fetched.
+    postponed: HashSet<Place>,
+    /// Intents made from a look taken moments ago, which need no second one.
+    fresh: BTreeSet<u32>,
+    /// Intents that the server refused, with when to try again and why.
+    obstructed: BTreeMap<u32, (Instant, Shortcoming)>,
+    /// Folders that the server would not open, and why.
+    closed: BTreeMap<FolderId, Shortcoming>,
+    /// Important mail that is announced after the next commit, each with its folder.
+    important: Vec<(Note, String)>,
+    /// The importance mark, if INBOX keeps it.
+    mark: Option<String>,
+    /// Held while the first start's mail is being learned.
+    first_start_turn: Option<SemaphorePermit<'static>>,
+}
+
+impl<'a> Session<'a> {
+    pub async fn run(
+        handle: &'a Handle,
+        mut connection: Connection,
+        standing: &'a mut Standing,
+    ) -> Result<()> {
+        let namespaces = connection.namespaces().await?;
+        if handle.mode.stays_connected() {
+            connection.listen_to_all_folders().await?;
+        }
+        let now = Instant::now();
+        let mut session = Self {
+            handle,
+            important: Vec::new(),
+            connection,
+            standing,
+            generation: handle.generation(),
+            namespaces,
+
+            stale: BTreeMap::new(),
+            next_listing: now,
+            next_housekeeping: now,
+            next_copy_due: None,
+            last_commit: now,
+            last_progress: None,
+            thorough: true,
+            postponed: HashSet::new(),
+            fresh: BTreeSet::new(),
+            obstructed: BTreeMap::new(),
+            closed: BTreeMap::new(),
+            mark: None,
+            first_start_turn: None,
+        };
+        while !handle.is_stopping() {
+            session.take_jobs().await?;
+            if !session.round().await? {
+                session.wait().await?;
+            }
+        }
+        session.connection.log_out().await;
+        Ok(())
+    }
+
+    /// Does a bounded amount of work, so that new mail never waits long. Returns whether more is left.
+    async fn round(&mut self) -> Result<bool> {
+        self.observe().await?;
+        self.report_connected()?;
+        let mut busy = self.run_todos().await?;
+        self.act().await?;
+        busy = busy || self.backfill().await?;
+        let mut account = self.account()?;
+        let due = account.is_primed() || self.last_commit.elapsed() > FIRST_START_COMMIT;
+        busy |= !self.stale.is_empty()
+            || !account.mailbox().index().unexplained().is_empty()
+            || self.has_todos(&account);
+        if due {
+            account.request_checkpoint(false);
+            account.commit(time::now())?;
+            for (note, folder) in self.important.drain(..) {
+                self.handle.tell(Bulletin::Important { note: &note, folder: &folder });
+            }
+            self.last_commit = Instant::now();
+        }
+
+        if let Some(_turn) = self.first_start_turn.take_if(|_| account.is_primed())
+            && self.handle.is_one_of_many()
+        {
+            drop(account);
+            self.handle.reload_account()?;
+        }
+        Ok(busy)
+    }
+
+    async fn wait(&mut self) -> Result<()> {
+        self.refresh_warnings()?;
+        if self.handle.condition_mut().progress.take().is_some() {
+            tracing::info!("caught up");
+        }
+        self.standing.answer(&Ok(()));
+        let handle = self.handle;
+        if !handle.mode.stays_connected() {
+            tokio::select! {
+                Some(job) = self.standing.jobs.recv() => self.begin(job).await?,
+                () = handle.stopped() => {}
+            }
+            return Ok(());
+        }
+        // Leaving INBOX hides what happens in it, so coming back means looking again.
+        if self.connection.selected().is_none_or(|open| open.wire != "INBOX") {
+            self.stale.entry(FolderId::INBOX).or_default();
+            return Ok(());
+        }
+        self.account()?.tidy(handle.is_one_of_many())?;
+        let copy_due = self
+            .next_copy_due
+            .map(|due| Instant::now() + Duration::from_secs((due - time::now()).max(0) as u64));
+        let wake = self.next_listing.min(copy_due.unwrap_or(self.next_listing));
+        let jobs = &mut self.standing.jobs;
+        let waiting = &mut self.standing.waiting;
+        let mut called = false;
+        let interruption = async {
+            tokio::select! {
+                // Put away at once, so that it is not lost if the connection fails next.
+                Some(job) = jobs.recv() => {
+                    waiting.push(job);
+                    called = true;
+                }
+                () = tokio::time::sleep_until(wake) => {}
+                () = handle.stopped() => {}
+            }
+        };
+        self.connection.wait(handle.config.poll_interval, interruption).await?;
+        match self.standing.waiting.pop_if(|_| called) {
+            Some(job) => self.begin(job).await,
+            None => Ok(()),
+        }
+    }
+
+    fn take_effects(&mut self, effects: impl IntoIterator<Item = Effect>) {
+        for effect in effects {
+            match effect {
+                Effect::Intended(id) => drop(self.fresh.insert(id)),
+                Effect::Journalled(record) => self.handle.tell(Bulletin::Journalled(&record)),
+                Effect::Important { note, folder } => self.important.push((note, folder)),
+            }
+        }
+    }
+
+    fn account(&self) -> Result<MappedMutexGuard<'a, Account>> {
+        let account = self.handle.account()?;
+        if self.handle.generation() != self.generation {
+            return Err(store::Error::Io(std::io::Error::other("a write failed")).into());
+        }
+        Ok(account)
+    }
+}

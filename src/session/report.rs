@@ -1,0 +1,52 @@
+//! Keeps the account's condition current, and logs each change in it once.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{Bulletin, Mode, Progress, Result, Session};
+use crate::policy::Shortcoming;
+
+const PROGRESS_LINE: Duration = Duration::from_secs(3);
+
+impl Session<'_> {
+    pub(super) fn report_connected(&mut self) -> Result<()> {
+        let was_connected = std::mem::replace(&mut self.handle.condition_mut().connected, true);
+        if !was_connected {
+            self.handle.condition_mut().problem = None;
+            let dry_run = if self.handle.mode == Mode::DryRun {
+                " (dry run: nothing will be changed)"
+            } else {
+                ""
+            };
+            tracing::info!("connected to {}{dry_run}", self.handle.config.host);
+            self.refresh_warnings()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn report_progress(&mut self, progress: Progress) {
+        if self.last_progress.is_none_or(|last| last.elapsed() > PROGRESS_LINE) {
+            self.last_progress = Some(Instant::now());
+            self.handle.tell(Bulletin::Progress(&progress));
+        }
+        self.handle.condition_mut().progress = Some(progress);
+    }
+
+    pub(super) fn refresh_warnings(&self) -> Result<()> {
+        let mut warnings = self.account()?.shortcomings(&self.handle.config);
+        if !self.connection.can_move() {
+            warnings.push(Shortcoming::CannotMove);
+        }
+        warnings.extend(self.closed.values().cloned());
+        warnings
+            .extend(self.obstructed.values().map(|(_, why)| why.clone()).collect::<BTreeSet<_>>());
+        let mut condition = self.handle.condition_mut();
+        for warning in warnings.iter().filter(|warning| !condition.warnings.contains(warning)) {
+            self.handle.tell(Bulletin::Warning(warning));
+        }
+        condition.warnings = warnings;
+        Ok(())
+    }
+}

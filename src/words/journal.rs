@@ -1,0 +1,202 @@
+//! The journal: what was done, and why.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use super::{overlay, priority_reasons};
+use crate::actions::{Act, Cause, Record, State};
+use crate::api::activity::Log;
+use crate::api::undo::{Outcome, Skipped};
+use crate::learn::filing::{Clause, RuleChange};
+use crate::lesson::FolderId;
+use crate::policy::{Obstacle, Reason};
+use crate::text::printable;
+use crate::time;
+
+/// A longer outcome is only counted.
+const LINES_SHOWN: usize = 20;
+
+pub fn json(records: &[Record]) -> Value {
+    let worded = |record: &Record| {
+        let state = match &record.state {
+            State::Dropped(obstacle) => json!({ "dropped": obstacle.to_string() }),
+            state => json!(state),
+        };
+        overlay(record, json!({ "reason": cause(record, str::to_owned), "state": state }))
+    };
+    records.iter().map(worded).collect()
+}
+
+pub fn outcome_json(outcome: &Outcome) -> Value {
+    overlay(outcome, json!({ "actions": json(&outcome.actions), "skipped": skipped(outcome) }))
+}
+
+pub fn line(record: &Record) -> String {
+    let Record { id, from, subject, .. } = record;
+    let (at, deed, remark) = (time::local(record.at), deed(record), remark(&record.state));
+    let reason = cause(record, str::to_owned);
+    printable(&match record.kind {
+        Act::Lesson => format!("#{id} {at} {deed} that \"{subject}\" from {from} {reason}"),
+        _ => format!("#{id} {at} {deed}{remark}: \"{subject}\" from {from} [{reason}]"),
+    })
+}
+
+/// For the daemon's log, which quotes no subject and no word of a message.
+pub fn log_line(record: &Record) -> String {
+    let Record { id, from, .. } = record;
+    let discreet = |text: &str| text.parse().map(|it: Clause| it.discreet()).unwrap_or_default();
+    let confidence =
+        record.confidence.map(|it| format!(", confidence {it:.3}")).unwrap_or_default();
+    printable(&match record.kind {
+        Act::Lesson => format!("learned that a message from {from} {}", cause(record, discreet)),
+        _ => format!(
+            "#{id} {}: a message from {from}{confidence}{}",
+            deed(record),
+            remark(&record.state)
+        ),
+    })
+}
+
+/// Such as "filed in Lists/rust".
+pub fn deed(record: &Record) -> String {
+    let folder = record.folder.as_deref().unwrap_or_default();
+    match record.kind {
+        Act::Filed if record.mark.is_some() => format!("marked important and filed in {folder}"),
+        Act::Filed => format!("filed in {folder}"),
+        Act::Junked | Act::Deferred | Act::Correction => format!("moved to {folder}"),
+        Act::Marked => "marked important".into(),
+        Act::Swept => format!("swept into {folder}"),
+        Act::Undo if record.folder.is_none() => "unmarked".into(),
+        Act::Undo => format!("returned to {folder}"),
+        Act::Lesson => "learned".into(),
+    }
+}
+
+/// What to add to the description of a deed.
+pub fn remark(state: &State) -> String {
+    match state {
+        State::Done => String::new(),
+        State::Pending => " (pending)".into(),
+        State::DryRun => " (dry run)".into(),
+        State::Dropped(why) => format!(" (not done: {why})"),
+        State::Undone => " (undone)".into(),
+        State::Corrected => " (you corrected it)".into(),
+    }
+}
+
+/// `show` words the clauses of a lesson.
+fn cause(record: &Record, show: fn(&str) -> String) -> String {
+    match &record.reason {
+        Cause::Quoted(text) | Cause::Clause(text) => text.clone(),
+        Cause::Judged(reason) => reason.to_string(),
+        Cause::Important(evidence) => priority_reasons(evidence).swap_remove(0),
+        Cause::ConfirmedSweep => "you confirmed the sweep".into(),
+        Cause::Undid(id) => format!("you undid #{id}"),
+        Cause::Corrected(id) => format!("you corrected #{id}"),
+        Cause::Taught { filed, spam, changes } => {
+            let elsewhere = record
+                .folder
+                .as_ref()
+                .filter(|_| *filed && record.folder_id != Some(FolderId::INBOX));
+            let lesson = match (elsewhere, spam) {
+                (Some(folder), _) => format!("belongs in {folder}"),
+                (None, Some(true)) => "is spam".into(),
+                (None, Some(false)) => "is not spam".into(),
+                (None, None) => "stays in INBOX".into(),
+            };
+            let unchanged = if *filed && changes.is_empty() { "; no rule changed" } else { "" };
+            changes.iter().fold(lesson, |text, it| text + &rule_change(it, show)) + unchanged
+        }
+    }
+}
+
+fn rule_change(change: &RuleChange, show: fn(&str) -> String) -> String {
+    let what = match [&change.old, &change.new].map(|clause| clause.as_deref().map(show)) {
+        [Some(old), Some(new)] if change.widened => format!("widened {old} to {new}"),
+        [Some(old), Some(new)] => format!("narrowed {old} to {new}"),
+        [Some(old), None] => format!("dropped {old}"),
+        [None, new] => format!("added {}", new.unwrap_or_default()),
+    };
+    format!("; rule for {}: {what}", change.folder)
+}
+
+fn skipped(outcome: &Outcome) -> Vec<String> {
+    let why = |why| match why {
+        Skipped::NoAction => "that is not one of mailroost's moves or marks",
+        Skipped::Cancelled => "it had not happened yet, and is cancelled",
+        Skipped::NotInForce => "it is undone already, or was never done",
+        Skipped::Overtaken => "you have since moved, deleted or unmarked the message",
+    };
+    outcome.skipped.iter().map(|&(id, skipped)| format!("#{id}: {}", why(skipped))).collect()
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Quoted(text) => text,
+            Self::Spam => "it is spam",
+            Self::Rule => "it matches the folder's rule",
+            Self::Resemblance => "it resembles the folder's mail",
+            Self::Unimportant => "it looks unimportant",
+            Self::OwnerGotThereFirst => "you had already read, flagged or answered it",
+            Self::SpamLeft => "it is spam, but there is no Junk folder to move it to",
+            Self::SuspectedSpam => "it may be spam",
+            Self::BelongsInInbox => "it looks like mail that stays in INBOX",
+            Self::Unsure => "the confidence is below the threshold",
+            Self::FolderOnlyObserved => "its likeliest folder is only observed",
+            Self::ServerCannotMove => "the server has neither MOVE nor UIDPLUS",
+            Self::BeforeFirstStart => "it was there before mailroost's first start",
+        })
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Quoted(text) => text,
+            Self::MessageGone => "the message had gone",
+            Self::OwnerCameFirst => "you got to it first",
+            Self::NoDestination => "the folder is gone or takes no mail",
+            Self::Cancelled => "you cancelled it",
+            Self::Restored => "it was under way in a restored backup",
+            Self::FolderClosed => "the folder cannot be opened",
+            Self::CopyUnverified => "its copy could not be verified",
+            Self::Ignored => "the server did not carry it out",
+        })
+    }
+}
+
+impl fmt::Display for Log {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return writeln!(out, "Nothing to show.");
+        }
+        self.0.iter().try_for_each(|record| writeln!(out, "{}", line(record)))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let worth_a_line =
+            |record: &&Record| self.actions.len() <= LINES_SHOWN || record.state != State::Done;
+        self.actions
+            .iter()
+            .filter(worth_a_line)
+            .take(LINES_SHOWN)
+            .try_for_each(|record| writeln!(out, "{}", line(record)))?;
+        skipped(self)
+            .iter()
+            .take(LINES_SHOWN)
+            .try_for_each(|why| writeln!(out, "Skipped {}", printable(why)))?;
+        writeln!(
+            out,
+            "{} done, {} not done.",
+            self.done,
+            self.actions.len() - self.done + self.skipped.len()
+        )?;
+        self.batch.iter().try_for_each(|batch| {
+            writeln!(out, "To take it all back: mailroost undo --batch {batch}")
+        })
+    }
+}

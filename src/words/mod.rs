@@ -1,0 +1,88 @@
+//! Answers, reasons and news as sentences, for every face: the command line, the dashboard, the log,
+//! the hook and the digest. Nothing below this module stores or returns a sentence, errors aside.
+
+mod backlog;
+mod backup;
+mod evidence;
+mod explanation;
+mod journal;
+mod replay;
+mod rules;
+mod status;
+
+pub use evidence::{priority_reasons, spam_reasons};
+pub use journal::{log_line, remark};
+pub use replay::percent;
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::api::Answer;
+use crate::text::printable;
+
+/// One answer in both its forms.
+pub struct Worded {
+    pub json: Value,
+    /// Safe for a terminal.
+    pub text: String,
+    /// All that was asked for was done, or is well.
+    pub succeeded: bool,
+    /// For standard error, since the text may be going to a file.
+    pub remarks: Vec<String>,
+}
+
+impl Worded {
+    pub fn of(report: impl Serialize + Display) -> Self {
+        Self::with_json(json!(report), report)
+    }
+
+    /// For a request that has only to say that it is done.
+    pub fn done(text: &str) -> Self {
+        Self::with_json(json!({ "done": text }), printable(text) + "\n")
+    }
+
+    fn with_json(json: Value, text: impl Display) -> Self {
+        Self { json, text: text.to_string(), succeeded: true, remarks: Vec::new() }
+    }
+}
+
+impl From<Answer> for Worded {
+    fn from(answer: Answer) -> Self {
+        match answer {
+            Answer::Health(it) => {
+                Self { succeeded: it.healthy, ..Self::with_json(status::health_json(&it), &it) }
+            }
+            Answer::Status(it) => Self::with_json(status::json(&it), it),
+            Answer::Snapshot(number) => Self::with_json(json!(number), ""),
+            Answer::Verified(values) => {
+                Self::with_json(json!(values), format!("all {values} values are sound"))
+            }
+            Answer::Log(it) => Self::with_json(journal::json(&it.0), it),
+            Answer::Explanation(it) => Self::with_json(explanation::json(&it), it),
+            Answer::Top(it) => Self::with_json(explanation::top_json(&it), it),
+            Answer::Trends(it) => Self::of(it),
+            Answer::Map(it) => Self::of(it),
+            Answer::Moves(it) => Self {
+                succeeded: it.failed == 0,
+                ..Self::with_json(journal::outcome_json(&it), &it)
+            },
+            Answer::Rules(it) => Self::of(it),
+            Answer::Matches(it) => Self::of(it),
+            Answer::Replay(it) => Self::of(it),
+            Answer::Export(it) => Self { remarks: rules::left_out(&it), ..Self::of(it) },
+            Answer::Suggestions(it) => Self::of(it),
+            Answer::SweepPlan(it) => Self::of(it),
+        }
+    }
+}
+
+/// `value` as JSON, with the fields of `worded` in place of its own.
+fn overlay(value: impl Serialize, worded: Value) -> Value {
+    let (Value::Object(mut fields), Value::Object(worded)) = (json!(value), worded) else {
+        return Value::Null;
+    };
+    fields.extend(worded);
+    fields.into()
+}

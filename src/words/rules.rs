@@ -1,0 +1,95 @@
+//! Rules, and their exports.
+
+use std::fmt;
+
+use crate::api::export::Exported;
+use crate::api::rules::{Matches, Rules};
+use crate::export::LeftOut;
+use crate::learn::filing::ClauseState;
+use crate::managesieve::{Installed, SCRIPT};
+use crate::text::printable;
+
+impl fmt::Display for ClauseState {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Pinned => "pinned",
+            Self::Proven => "proven",
+            Self::Trial => "trial",
+            Self::Disabled => "disabled",
+        })
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.rules.is_empty() {
+            writeln!(
+                out,
+                "No rules to show. Drag a few messages to a folder, and mailroost learns one."
+            )?;
+        }
+        for rule in &self.rules {
+            writeln!(out, "{}", printable(&rule.folder))?;
+            for clause in &rule.clauses {
+                writeln!(
+                    out,
+                    "  {}    ({}: {} right, {} wrong)",
+                    clause.text, clause.state, clause.right, clause.wrong
+                )?;
+            }
+        }
+        if self.on_trial > 0 {
+            writeln!(out, "On trial: {} more; --all shows them.", self.on_trial)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Matches {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            out,
+            "It matches {} of the recent messages that mailroost has learned from.",
+            self.0.values().sum::<usize>()
+        )?;
+        self.0
+            .iter()
+            .try_for_each(|(folder, count)| writeln!(out, "{count:>6}  {}", printable(folder)))
+    }
+}
+
+impl fmt::Display for Exported {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.installed {
+            Some(installed) => writeln!(
+                out,
+                "{} clauses. {}",
+                self.export.exported.len(),
+                printable(&installed.to_string())
+            ),
+            None => out.write_str(&self.export.text),
+        }
+    }
+}
+
+impl fmt::Display for Installed {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Active => write!(out, "The script \"{SCRIPT}\" is uploaded and active."),
+            Self::Inactive => {
+                write!(out, "The script \"{SCRIPT}\" is uploaded, and stays switched off.")
+            }
+            Self::Beside(own) => write!(
+                out,
+                "The script \"{SCRIPT}\" is uploaded. Your script {own:?} stays the active one; to run both, it needs \
+                 `require \"include\";` at its start and `include :personal \"{SCRIPT}\";` at its end."
+            ),
+        }
+    }
+}
+
+pub fn left_out(exported: &Exported) -> Vec<String> {
+    let line =
+        |it: &LeftOut| printable(&format!("Left out of {}: {} ({})", it.folder, it.clause, it.why));
+    exported.export.left_out.iter().map(line).collect()
+}

@@ -1,0 +1,164 @@
+//! How an account is, and how it has done.
+
+use std::fmt;
+
+use serde_json::{Map, Value, json};
+
+use super::{overlay, percent};
+use crate::api::status::{FolderLine, Health, Status};
+use crate::api::trends::{Series, Trends};
+use crate::learn::priority::PriorityStanding;
+use crate::learn::spam::SpamStanding;
+use crate::policy::Shortcoming;
+use crate::role::Role;
+use crate::session::{Condition, Progress};
+use crate::text::printable;
+use crate::time;
+
+pub fn health_json(health: &Health) -> Value {
+    let accounts: Map<_, _> =
+        health.accounts.iter().map(|(name, it)| (name.clone(), condition_json(it))).collect();
+    json!({ "healthy": health.healthy, "accounts": accounts })
+}
+
+pub fn json(status: &Status) -> Value {
+    let learners =
+        json!({ "spam": status.spam.to_string(), "priority": status.priority.to_string() });
+    let mut json = overlay(overlay(status, learners), condition_json(&status.condition));
+    json.as_object_mut().and_then(|fields| fields.remove("condition"));
+    json
+}
+
+fn condition_json(condition: &Condition) -> Value {
+    let warnings: Vec<_> = condition.warnings.iter().map(ToString::to_string).collect();
+    let progress = condition.progress.as_ref().map(ToString::to_string);
+    overlay(condition, json!({ "warnings": warnings, "progress": progress }))
+}
+
+fn connection_in_words(condition: &Condition) -> &str {
+    match &condition.problem {
+        _ if condition.connected => "connected",
+        Some(problem) => problem,
+        None => "connecting",
+    }
+}
+
+impl fmt::Display for Health {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.accounts.iter().try_for_each(|(name, condition)| {
+            writeln!(out, "{name}: {}", connection_in_words(condition))
+        })
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state =
+            if self.daemon { connection_in_words(&self.condition) } else { "no daemon is running" };
+        writeln!(out, "{}: {state}{}", self.account, if self.dry_run { " (dry run)" } else { "" })?;
+        let Some(first_start) = self.first_start else {
+            return writeln!(
+                out,
+                "  Nothing is learned yet. Start with `mailroost run` or `mailroost sync`."
+            );
+        };
+        writeln!(
+            out,
+            "  {} messages in {} folders, watched since {}",
+            self.messages,
+            self.folders.len(),
+            time::local(first_start)
+        )?;
+        writeln!(out, "  Spam: {}\n  Priority: {}", self.spam, self.priority)?;
+        if self.pending_actions > 0 {
+            writeln!(out, "  {} actions are pending", self.pending_actions)?;
+        }
+        self.condition
+            .progress
+            .iter()
+            .try_for_each(|progress| writeln!(out, "  Busy {progress}"))?;
+        self.condition.warnings.iter().try_for_each(|warning| {
+            writeln!(out, "  Warning: {}", printable(&warning.to_string()))
+        })?;
+        writeln!(out, "\n  messages   moved   wrong dragged  folder")?;
+        for FolderLine { name, role, accepts_mail, messages, moved, wrong, dragged, .. } in
+            &self.folders
+        {
+            let remark = match role {
+                Role::Filed if !accepts_mail => " (observed)".to_owned(),
+                Role::Filed | Role::Inbox => String::new(),
+                role => format!(" ({role:?})").to_lowercase(),
+            };
+            writeln!(
+                out,
+                "  {messages:>8}{moved:>8}{wrong:>8}{dragged:>8}  {}{remark}",
+                printable(name)
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Shortcoming {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingFolder(name) => write!(out, "the config names the folder {name}, which does not exist; create it, or correct the name"),
+            Self::NoJunkFolder => out.write_str("there is no Junk folder, so spam is scored and left in INBOX; create one, or set `spam.folder`"),
+            Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
+            Self::Unreadable { folder, refusal } => write!(out, "cannot read {folder}: {refusal}"),
+            Self::Obstructed { folder, obstacle } => write!(out, "mail for {folder} waits where it is: {obstacle}"),
+        }
+    }
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Learning { left } => {
+                write!(out, "learning from the newest mail: {left} messages to go")
+            }
+            Self::Indexing { done, total } => {
+                write!(out, "indexing older mail: {done} of {total} messages")
+            }
+            Self::Moving { left } => write!(out, "moving mail: {left} messages to go"),
+            Self::Reading { folder, done, total } => {
+                write!(out, "reading {}: {done} of {total}", printable(folder))
+            }
+        }
+    }
+}
+
+impl fmt::Display for SpamStanding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { lessons: [good, spam], needed, .. } = self;
+        write!(out, "learned from {spam} spam and {good} good messages; ")?;
+        match self.threshold {
+            None => write!(out, "junks nothing before {} spam and {} good", needed[1], needed[0]),
+            Some(_) if !self.move_to_junk => write!(out, "scores only, as move_to_junk is off"),
+            Some(threshold) => write!(out, "junks above log-odds {threshold:+.1}"),
+        }
+    }
+}
+
+impl fmt::Display for PriorityStanding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "learned from {} messages; ", self.lessons)?;
+        match self.auc {
+            None => write!(out, "too few to judge by, so nothing is marked yet"),
+            Some(auc) if self.marks => write!(out, "AUC {auc:.2}, marking important mail"),
+            Some(auc) => {
+                write!(out, "AUC {auc:.2}, not clearly better than chance, so nothing is marked")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Trends {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "precision  coverage  folder")?;
+        self.folders.iter().try_for_each(|(name, Series { total, .. })| {
+            let (precision, coverage) = (percent(total.precision), percent(total.coverage));
+            writeln!(out, "{precision:>9}{coverage:>10}  {}", printable(name))
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! What the first release stored. Its binary wrote the fixtures, and they are never written again.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::harness::mail::{id, list, news, personal, spam};
+use crate::harness::{Roost, Story, free_ports};
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+fn unpack(name: &str, into: &Path) {
+    let mut tar = Command::new("tar");
+    tar.args(["--no-same-owner", "-xzf"]).arg(fixture(name)).arg("-C").arg(into);
+    assert!(tar.status().unwrap().success());
+}
+
+#[track_caller]
+fn expect_fixture_contents(roost: &Roost) {
+    assert_eq!(roost.lessons(), ["belongs in News"; 3]);
+    assert_eq!(roost.records("filed")[0]["subject"], "Garden Weekly, issue 4");
+    let rules = roost.run(&["rules"]);
+    assert!(rules.contains("orders@shop.example") && rules.contains("garden"), "{rules}");
+    assert!(roost.run(&["explain", "issue 4"]).contains("News"));
+}
+
+#[test]
+fn the_store_and_the_backup_of_format_1_still_open() {
+    let roost = Roost::over_plain(free_ports(), "owner");
+    unpack("format-1/store.tar.gz", &roost.path(""));
+    expect_fixture_contents(&roost);
+
+    let roost = Roost::over_plain(free_ports(), "owner");
+    let backup = File::open(fixture("format-1/backup")).unwrap();
+    assert!(roost.command(&["restore", "-"]).stdin(backup).output().unwrap().status.success());
+    expect_fixture_contents(&roost);
+}
+
+/// Every field of `old` is in `new`, with the same value.
+#[track_caller]
+fn expect_kept(old: &Value, new: &Value) {
+    match (old, new) {
+        (Value::Object(old), _) => old.iter().for_each(|(name, old)| expect_kept(old, &new[name])),
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            old.iter().zip(new).for_each(|(old, new)| expect_kept(old, new))
+        }
+        _ => assert_eq!(old, new),
+    }
+}
+
+/// Its daemon was killed with lessons, sent mail and an edit not yet in a checkpoint. `answers.json` has
+/// what the first release said about that store, and what it made of the next mail.
+#[test]
+fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
+    let Story { mut roost, mut owner, dovecot } = Story::new();
+    owner.select("INBOX");
+    owner.command("LOGOUT");
+    let (mail, home) = (dovecot.maildir("owner"), dovecot.path().join("home/owner"));
+    let _ = fs::remove_dir_all(&mail);
+    fs::create_dir_all(&mail).unwrap();
+    unpack("format-1-lived-in/mail.tar.gz", &mail);
+    assert!(
+        Command::new("chown")
+            .args(["-R", "--reference"])
+            .args([&home, &home])
+            .status()
+            .unwrap()
+            .success()
+    );
+    unpack("format-1-lived-in/store.tar.gz", &roost.path(""));
+    let then: Value =
+        serde_json::from_slice(&fs::read(fixture("format-1-lived-in/answers.json")).unwrap())
+            .unwrap();
+
+    expect_kept(&then["rules"], &roost.json(&["rules", "--all"]));
+    expect_kept(&then["log"], &roost.json(&["log"]));
+    expect_kept(&then["explain"], &roost.json(&["explain", "issue 5"]));
+    expect_kept(&then["top"], &roost.json(&["top"]));
+    expect_kept(&then["spam"], &roost.json(&["status"])[0]["spam"]);
+
+    let mut owner = dovecot.owner("owner");
+    roost.start(&[]);
+    let next = [
+        spam(2000),
+        spam(2001),
+        spam(2002),
+        personal(200),
+        news(6),
+        list("bees", 4),
+        list("rust", 101),
+    ];
+    owner.deliver_all(&next);
+    roost.sync();
+    for mail in &next {
+        let now = roost.json(&["explain", &format!("{}@example.org", id(mail))]);
+        let then = &then["later"][id(mail)];
+        assert_eq!(now["now_in"], then["now_in"], "{}", id(mail));
+        // Without its text models, the filter would be off by several times this.
+        let drift = now["judgement"]["spam"].as_f64().unwrap() - then["spam"].as_f64().unwrap();
+        assert!(drift.abs() < 1.5, "{}: {drift}", id(mail));
+    }
+    for correspondent in ["spam-2001@example.org", "spam-2002@example.org"] {
+        assert!(roost.run(&["explain", correspondent]).contains("is a correspondent"));
+    }
+    roost.run(&["undo", "9"]);
+    owner.expect(&news(5), "INBOX");
+    assert!(!roost.log().contains("rebuilt") && !roost.log().contains("set aside"));
+}
