@@ -52,6 +52,12 @@ impl Lesson {
         }
     }
 
+    /// The owner said some of it on purpose.
+    pub fn is_deliberate(self) -> bool {
+        self.filing.map(|it| it.strength).max(self.verdict.map(|it| it.strength))
+            == Some(Strength::Strong)
+    }
+
     pub fn is_spam(self) -> bool {
         self.verdict.is_some_and(|verdict| verdict.spam)
     }

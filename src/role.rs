@@ -22,4 +22,12 @@ pub enum Role {
     Excluded,
     /// Shared, another user's, or a view such as Starred. It is never opened.
     Foreign,
+    /// A state of the owner's work, such as To Do or Done.
+    Workflow,
+    /// Other software's, such as Snoozed or Notes.
+    Managed,
+    /// Spam or training mail that other software reads or empties.
+    Quarantine,
+    /// In a second namespace of the owner's, which may only show mail that lives elsewhere.
+    Virtual,
 }

@@ -89,5 +89,6 @@ fn comments_and_quoted_strings_hold_no_results() {
 #[test]
 fn forwarded_mail_that_passes_dmarc_has_not_failed() {
     let forwarded = "Authentication-Results: mx.example.net; spf=fail; dkim=pass; dmarc=pass\n";
-    assert_eq!(signals(&[forwarded, BORDER, AUTHORED]), signals(&[BORDER, AUTHORED]));
+    let expected = Signals { authenticated: true, ..signals(&[BORDER, AUTHORED]) };
+    assert_eq!(signals(&[forwarded, BORDER, AUTHORED]), expected);
 }

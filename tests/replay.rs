@@ -168,7 +168,7 @@ fn the_trace_has_a_line_for_each_received_message_and_agrees_with_the_report() {
     let lines: Vec<Value> = trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(lines.len(), 120);
     // A folder's first message is scored before the folder is known.
-    let second = r#"{"folder":"Lists/dev","index":0,"guess":"INBOX","moved_to":null,"spam":"#;
+    let second = r#"{"folder":"Lists/dev","index":0,"guess":"INBOX","moved_to":null,"when":null,"kind":"discussion","spam":"#;
     assert!(trace.lines().nth(1).unwrap().starts_with(second), "{}", lines[1]);
     assert!(lines.iter().all(|line| line["spam"].is_f64() && line["priority"].is_f64()));
 

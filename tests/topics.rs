@@ -166,7 +166,7 @@ fn the_gate_needs_the_neighbours_support_but_a_pinned_clause_does_not() {
     let mut post = Post::new(0);
     let mut collection = Collection::default();
     file(&mut collection, &post.batch(GARDEN, 3), 1);
-    let pinned = FilingEstimate { confidence: 1.0, ..allowing(2) };
+    let pinned = FilingEstimate { basis: mailroost::learn::filing::Basis::Pinned, ..allowing(2) };
     let mut expected = Vec::new();
     for (headers, estimate, placed) in [
         (GARDEN, allowing(1), true),

@@ -50,7 +50,7 @@ pub fn a_million(corpora: &Path) {
         let gone: Vec<_> = account.mailbox().index().unexplained().iter().copied().collect();
         account.observe(now, |mailbox| mailbox.settle_departures(&gone));
         if number.is_multiple_of(200) {
-            account.request_checkpoint(false);
+            account.request_checkpoint(false, now);
             account.commit(now).unwrap();
             account.tidy(false).unwrap();
             largest.set(disk_megabytes(directory.path()).max(largest.get()));

@@ -60,6 +60,7 @@ impl Experiment<'_> {
             }
             let estimate = filer.assess(&people, message, message.arrived);
             let moved_to = (self.acts)(&estimate).then_some(estimate.guess);
+            moved_to.inspect(|&folder| filer.note_moved(message.id, folder));
             if number >= self.first_scored {
                 tally.count(name(folder), name(estimate.guess), moved_to.map(name));
             }

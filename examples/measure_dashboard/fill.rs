@@ -45,7 +45,7 @@ pub fn fill(directory: &Path) -> Result<()> {
         let folder = if number <= ACTIONS + FILED { folder_of(number) } else { FolderId::INBOX };
         find_message(&mut account, folder, number, at(number))?;
     }
-    account.request_checkpoint(true);
+    account.request_checkpoint(true, time::now());
     Ok(account.commit(now)?)
 }
 
@@ -64,7 +64,7 @@ fn log_action(account: &mut Account, number: u32, at: Timestamp) -> Result<()> {
         .about(&sender(number), &subject(number))
     };
     let id = account.intend(Place { folder: FolderId::INBOX, uid: number }, record)?.id;
-    Ok(account.conclude(id, State::Done).map(drop)?)
+    Ok(account.conclude(id, State::Done, time::now()).map(drop)?)
 }
 
 fn find_message(account: &mut Account, folder: FolderId, uid: u32, at: Timestamp) -> Result<()> {

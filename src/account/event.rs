@@ -18,15 +18,22 @@ pub enum Event {
         message: Message,
         lesson: Lesson,
         attention: Vec<Attention>,
+        /// The owner's own filter delivered it to its folder.
+        by_filter: bool,
     },
     Taught {
         message: Message,
         before: Lesson,
         after: Lesson,
+        dragged_unread: bool,
     },
     Sent(Message),
     Attended(Vec<(Identity, Attention)>),
     RuleEdited(FolderId, RuleEdit),
+    /// mailroost has filed the message there.
+    Moved(Identity, FolderId),
+    /// A held message has been read, and is on its way there.
+    Released(Message, FolderId),
 }
 
 /// What came of an event.
@@ -42,16 +49,24 @@ impl Event {
         match self {
             Self::FolderNamed(folder, name) => models.name_folder(*folder, name),
             Self::FolderRetired(folder) => models.retire_folder(*folder),
-            Self::Received { message, lesson, attention } => {
+            Self::Received { message, lesson, attention, by_filter } => {
                 applied.assessment = Some(models.assess(message, at));
                 applied.changes = models.teach(message, Lesson::default(), *lesson, at);
+                if *by_filter {
+                    models.note_filtered(message, at);
+                }
                 for &attention in attention {
                     models.attend(message.id, attention, at);
                 }
             }
-            Self::Taught { message, before, after } => {
-                applied.changes = models.teach(message, *before, *after, at)
+            Self::Taught { message, before, after, dragged_unread } => {
+                applied.changes = models.teach(message, *before, *after, at);
+                if let Some(filing) = after.filing.filter(|_| *dragged_unread) {
+                    applied.changes.extend(models.note_dragged_unread(message, filing.folder));
+                }
             }
+            Self::Moved(id, folder) => models.note_moved(*id, *folder),
+            Self::Released(message, folder) => models.note_released(message, *folder),
             Self::Sent(message) => models.learn_sent(message),
             Self::Attended(all) => {
                 for &(id, attention) in all {

@@ -1,6 +1,7 @@
 //! The models, kept in step with the store: a checkpoint, the events since, and examples to rebuild from.
 
 use std::cell::Cell;
+use std::collections::{BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Event;
@@ -10,14 +11,17 @@ use super::retention::{self, Example};
 use crate::learn::{Models, Settings};
 use crate::lesson::Lesson;
 use crate::mailbox::Folders;
-use crate::message::Message;
+use crate::message::{Identity, Message};
 use crate::policy;
 use crate::role::Role;
 use crate::store::{self, Batch, Result, Space, Store};
-use crate::time::Timestamp;
+use crate::time::{HOUR, Timestamp};
 
 /// Bounds the work of a restart.
 const EVENTS_PER_CHECKPOINT: u64 = 500;
+/// For this long after a drag, the log may grow further, so that the drag can still be struck from it.
+const SECOND_THOUGHTS: i64 = HOUR;
+const EVENTS_AFTER_A_DRAG: u64 = 2000;
 /// Events that may make a learner panic before loading is given up.
 const MAX_FAULTS: usize = 8;
 
@@ -32,35 +36,106 @@ pub struct Learning {
     checkpoint_due: bool,
     /// A checkpoint has passed through the store's cache since that was last freed.
     filled_cache: bool,
+    settings: Settings,
+    /// Each message's latest lesson in the log.
+    logged: HashMap<Identity, Logged>,
+    /// Events that are struck from the log, until the next commit.
+    struck: BTreeSet<u64>,
+    /// The models still know a struck event.
+    stale: bool,
+}
+
+struct Logged {
+    number: u64,
+    at: Timestamp,
+    before: Lesson,
+    after: Lesson,
+}
+
+impl Logged {
+    fn of(number: u64, at: Timestamp, event: &Event) -> Option<(Identity, Self)> {
+        let &Event::Taught { ref message, before, after, .. } = event else { return None };
+        Some((message.id, Self { number, at, before, after }))
+    }
 }
 
 impl Learning {
     pub fn load(store: &Store, folders: &Folders, settings: &Settings) -> Result<Self> {
         let checkpoint = Checkpoint::find(store)?;
-        let (mut sequence, mut checkpoint_due) = (checkpoint.sequence, false);
-        let models = passing_over_faults(|replay| {
-            let (mut models, lost) = checkpoint.read(store)?;
-            if !lost.is_empty() && checkpoint.sequence > 0 {
-                let rebuilt = rebuild(store, folders, settings, checkpoint.sequence, replay)?;
+        let mut learning = Self {
+            models: Models::default(),
+            sequence: checkpoint.sequence,
+            filled_cache: !checkpoint.is_empty(),
+            checkpoint,
+            unsaved: Vec::new(),
+            examples: Vec::new(),
+            checkpoint_due: false,
+            settings: settings.clone(),
+            logged: HashMap::new(),
+            struck: BTreeSet::new(),
+            stale: false,
+        };
+        learning.replay(store, folders)?;
+        Ok(learning)
+    }
+
+    /// Sets the models to the checkpoint and every event since.
+    fn replay(&mut self, store: &Store, folders: &Folders) -> Result<()> {
+        let first = self.checkpoint.sequence;
+        self.models = Models::default();
+        self.models = passing_over_faults(|replay| {
+            let (mut models, lost) = self.checkpoint.read(store)?;
+            if !lost.is_empty() && first > 0 {
+                let rebuilt = rebuild(store, folders, &self.settings, first, replay)?;
                 for &part in &lost {
                     let moved = rebuilt.encode(part).and_then(|bytes| models.decode(part, &bytes));
                     moved.map_err(std::io::Error::other)?;
                 }
                 name_folders(&mut models, folders);
                 tracing::info!("rebuilt the models from the retained examples: {lost:?}");
-                checkpoint_due = true;
+                self.checkpoint_due = true;
             }
-            models.configure(settings);
-            for item in store.scan_range(Space::Event, (checkpoint.sequence, 0), (u64::MAX, 0)) {
+            models.configure(&self.settings);
+            let mut apply = |number: u64, at, event: &Event| {
+                self.sequence = self.sequence.max(number + 1);
+                if !self.struck.contains(&number) {
+                    replay.step(number, || drop(event.apply(&mut models, at)));
+                    self.logged.extend(Logged::of(number, at, event));
+                }
+            };
+            for item in store.scan_range(Space::Event, (first, 0), (u64::MAX, 0)) {
                 let ((number, _), value) = item?;
                 let (at, event): (Timestamp, Event) = store::decompress(value.bytes())?;
-                replay.step(number, || drop(event.apply(&mut models, at)));
-                sequence = number + 1;
+                apply(number, at, &event);
             }
+            self.unsaved.iter().for_each(|(number, at, event)| apply(*number, *at, event));
             Ok(models)
         })?;
-        let (unsaved, examples, filled_cache) = (Vec::new(), Vec::new(), !checkpoint.is_empty());
-        Ok(Self { models, checkpoint, sequence, unsaved, examples, checkpoint_due, filled_cache })
+        Ok(())
+    }
+
+    /// Strikes from the log the lesson that took the message from `before` to `after`, so that it
+    /// leaves no trace after `refresh`. Fails if a checkpoint has taken it in.
+    pub fn strike(&mut self, id: Identity, before: Lesson, after: Lesson) -> bool {
+        let logged = self.logged.remove(&id).filter(|it| (it.before, it.after) == (before, after));
+        let Some(Logged { number, .. }) = logged else { return false };
+        self.struck.insert(number);
+        self.unsaved.retain(|(unsaved, ..)| *unsaved != number);
+        self.stale = true;
+        true
+    }
+
+    /// Has the models forget what was struck.
+    pub fn refresh(&mut self, store: &Store, folders: &Folders) -> Result<()> {
+        if std::mem::take(&mut self.stale) {
+            self.filled_cache = true;
+            self.replay(store, folders)?;
+        }
+        Ok(())
+    }
+
+    pub fn sequence(&self) -> u64 {
+        self.sequence
     }
 
     pub fn models(&self) -> &Models {
@@ -68,6 +143,7 @@ impl Learning {
     }
 
     pub fn configure(&mut self, settings: &Settings) {
+        self.settings = settings.clone();
         self.models.configure(settings);
     }
 
@@ -90,10 +166,12 @@ impl Learning {
     ) -> T {
         let applied = event.apply(&mut self.models, at);
         let seen = inspect(&self.models, &event, applied);
+        self.logged.extend(Logged::of(self.sequence, at, &event));
         self.unsaved.push((self.sequence, at, event));
         self.sequence += 1;
         // A first start learns thousands of messages between commits; they are not held whole.
-        if self.checkpoint_due || self.unsaved.len() as u64 > EVENTS_PER_CHECKPOINT {
+        if !self.stale && (self.checkpoint_due || self.unsaved.len() as u64 > EVENTS_PER_CHECKPOINT)
+        {
             self.reduce_unsaved();
         }
         seen
@@ -101,19 +179,28 @@ impl Learning {
 
     /// Has the next commit write a checkpoint if the log has grown, or with `always` if it holds anything.
     /// It is asked for between messages, so that no move waits for one.
-    pub fn request_checkpoint(&mut self, always: bool) {
-        let logged = self.sequence - self.checkpoint.sequence;
-        self.checkpoint_due |= logged > if always { 0 } else { EVENTS_PER_CHECKPOINT };
+    pub fn request_checkpoint(&mut self, always: bool, now: Timestamp) {
+        let length = self.sequence - self.checkpoint.sequence;
+        let has_fresh_drag = || {
+            self.logged.values().any(|it| it.after.is_deliberate() && now - it.at < SECOND_THOUGHTS)
+        };
+        self.checkpoint_due |= (always && length > 0)
+            || length > EVENTS_AFTER_A_DRAG
+            || (length > EVENTS_PER_CHECKPOINT && !has_fresh_drag());
     }
 
     fn reduce_unsaved(&mut self) {
+        self.logged.clear();
         let unsaved = self.unsaved.drain(..);
         self.examples
             .extend(unsaved.filter_map(|(number, at, event)| Example::of(number, at, event).ok()?));
         self.checkpoint_due = true;
     }
 
+    /// The models must be refreshed.
     pub fn save(&mut self, store: &Store, batch: &mut Batch) -> Result<()> {
+        let struck = std::mem::take(&mut self.struck);
+        struck.iter().for_each(|&number| batch.remove(Space::Event, (number, 0)));
         if !self.checkpoint_due {
             for (sequence, at, event) in self.unsaved.drain(..) {
                 batch.put_bytes(Space::Event, (sequence, 0), &store::compress(&(at, event))?);
@@ -123,7 +210,7 @@ impl Learning {
         let mut examples = Vec::new();
         for item in store.scan(Space::Event) {
             let (key, value) = item?;
-            if key.0 >= self.checkpoint.sequence {
+            if key.0 >= self.checkpoint.sequence && !struck.contains(&key.0) {
                 let (at, event) = store::decompress(value.bytes())?;
                 examples.extend(Example::of(key.0, at, event)?);
             }
@@ -165,7 +252,9 @@ fn rebuild(
 
 /// Also gives each folder's rule the owner's clauses.
 pub fn name_folders(models: &mut Models, folders: &Folders) {
-    for (id, folder) in folders.iter().filter(|(_, folder)| folder.role == Role::Filed) {
+    for (id, folder) in
+        folders.iter().filter(|(_, folder)| matches!(folder.role, Role::Inbox | Role::Filed))
+    {
         models.name_folder(id, &folder.name);
     }
 }

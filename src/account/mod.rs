@@ -8,9 +8,11 @@ mod digest_seal;
 mod event;
 mod folders;
 mod format_1;
+mod holding;
 mod learning;
 mod notes;
 mod retention;
+mod teaching;
 mod todos;
 
 pub use event::Event;
@@ -22,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::actions::{self, Actions, MarkChange, Plan, Record, State};
+use crate::actions::{self, Act, Actions, MarkChange, Plan, Record, State};
 use crate::allocator;
 use crate::config::AccountConfig;
 use crate::flags::Flags;
@@ -113,6 +115,7 @@ impl Account {
 
     /// Writes whatever has changed to the disk. After an error the account must be opened again.
     pub fn commit(&mut self, now: Timestamp) -> Result<()> {
+        self.learning.refresh(&self.store, self.mailbox.folders())?;
         self.learn_attention(now);
         let mut batch = Batch::default();
         self.meta.first_start = self.mailbox.first_start();
@@ -137,8 +140,8 @@ impl Account {
     }
 
     /// Has the next commit write a checkpoint if the log has grown, or with `always` if it holds anything.
-    pub fn request_checkpoint(&mut self, always: bool) {
-        self.learning.request_checkpoint(always);
+    pub fn request_checkpoint(&mut self, always: bool, now: Timestamp) {
+        self.learning.request_checkpoint(always, now);
     }
 
     /// For when there is nothing else to do. With `sparing`, the store is left closed, which saves
@@ -161,6 +164,10 @@ impl Account {
 
     pub fn models(&self) -> &Models {
         self.learning.models()
+    }
+
+    pub fn events_learned(&self) -> u64 {
+        self.learning.sequence()
     }
 
     pub fn actions(&self) -> &Actions {
@@ -297,18 +304,31 @@ impl Account {
         });
     }
 
-    pub fn conclude(&mut self, id: u32, state: State) -> Result<Option<Effect>> {
-        Ok(self
-            .actions
-            .conclude(&self.store, &mut self.mailbox, id, state)?
-            .map(Effect::Journalled))
+    /// Ends an intent or a wait.
+    pub fn conclude(&mut self, id: u32, state: State, now: Timestamp) -> Result<Option<Effect>> {
+        let record = match self.actions.waits().get(id) {
+            Some(_) => self.actions.end_wait(&self.store, id, state)?,
+            None => self.actions.conclude(&self.store, &mut self.mailbox, id, state)?,
+        };
+        if let Some(&Record {
+            kind: Act::Filed,
+            state: State::Done,
+            message,
+            folder_id: Some(folder),
+            ..
+        }) = record.as_ref()
+        {
+            self.learning.learn(Event::Moved(message, folder), now);
+        }
+        Ok(record.map(Effect::Journalled))
     }
 
     /// For an account from a backup. Nothing tells who has moved what since, so all that is on the
     /// server is indexed anew as backlog, which is neither a drag nor judged.
     pub fn forget_the_server(&mut self, now: Timestamp) -> Result<()> {
-        for id in self.actions.intents().map(|(id, _)| id).collect::<Vec<_>>() {
-            self.conclude(id, State::Dropped(Obstacle::Restored))?;
+        let waits = self.actions.waits().iter().map(|(id, _)| id);
+        for id in self.actions.intents().map(|(id, _)| id).chain(waits).collect::<Vec<_>>() {
+            self.conclude(id, State::Dropped(Obstacle::Restored), now)?;
         }
         folders::forget_the_server(&mut self.mailbox, now);
         self.commit(now)

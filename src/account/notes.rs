@@ -7,7 +7,7 @@ use crate::learn::priority::PriorityEvidence;
 use crate::learn::spam::SpamEvidence;
 use crate::learn::{Assessment, Models};
 use crate::mailbox::Folders;
-use crate::message::{Identity, Message};
+use crate::message::{Identity, Kind, Message};
 use crate::policy::Reason;
 use crate::store::{Batch, Result, Space, Store};
 use crate::time::Timestamp;
@@ -22,6 +22,8 @@ pub struct Note {
     pub from: String,
     pub subject: String,
     pub reason: Reason,
+    /// Format 1 knew of none.
+    pub kind: Option<Kind>,
     pub guess: String,
     pub confidence: f64,
     pub threshold: f64,
@@ -44,7 +46,7 @@ impl Note {
         models: &Models,
         folders: &Folders,
     ) -> Self {
-        let (Assessment { filing, spam, priority }, people) = (assessment, models.people());
+        let (Assessment { filing, spam, priority, needs }, people) = (assessment, models.people());
         let name = |folder| folders.name(folder).to_owned();
         Self {
             message: message.id,
@@ -53,6 +55,7 @@ impl Note {
             from: message.from.email.clone(),
             subject: message.subject.clone(),
             reason,
+            kind: Some(needs.kind),
             guess: name(filing.guess),
             confidence: filing.confidence,
             threshold: filing.threshold,

@@ -35,10 +35,12 @@ impl Example {
                 .filing
                 .map_or(if spam { SPAM } else { UNFILED }, |filing| filing.folder.0.into());
             message.reduce_for_retention();
-            (class, message.id.0, Event::Received { message, lesson, attention })
+            (class, message.id.0, Event::Received { message, lesson, attention, by_filter: false })
         };
         let (class, id, event) = match event {
-            Event::Received { message, lesson, attention } => received(message, lesson, attention),
+            Event::Received { message, lesson, attention, .. } => {
+                received(message, lesson, attention)
+            }
             Event::Taught { message, after, .. } => received(message, after, Vec::new()),
             Event::Sent(mut message) => {
                 message.reduce_for_retention();
@@ -46,7 +48,10 @@ impl Example {
             }
             Event::Attended(_) => (ATTENDED, sequence, event),
             Event::RuleEdited(..) => (EDIT, sequence, event),
-            Event::FolderNamed(..) | Event::FolderRetired(_) => return Ok(None),
+            Event::FolderNamed(..)
+            | Event::FolderRetired(_)
+            | Event::Moved(..)
+            | Event::Released(..) => return Ok(None),
         };
         Ok(Some(Self {
             key: (sequence << CLASS_BITS | class, id),

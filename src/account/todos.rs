@@ -6,10 +6,10 @@ use crate::actions::{Act, Cause, Record, State};
 use crate::flags::Flags;
 use crate::learn::Assessment;
 use crate::learn::math::sigmoid;
-use crate::lesson::{FolderId, Lesson, Strength};
-use crate::mailbox::{Entry, History, Place, Todo};
+use crate::lesson::{FolderId, Lesson};
+use crate::mailbox::{Entry, Marks, Place, Todo};
 use crate::message::Message;
-use crate::policy::{self, Decision, Destinations, Reason};
+use crate::policy::{self, Destinations, Reason};
 use crate::role::Role;
 use crate::store::Result;
 use crate::time::Timestamp;
@@ -21,6 +21,8 @@ pub struct Permissions {
     /// The importance mark, if INBOX keeps it.
     pub mark: Option<String>,
     pub dry_run: bool,
+    /// Held mail is filed once it is read.
+    pub files_held: bool,
 }
 
 /// What a step has done that others have to act on.
@@ -48,13 +50,20 @@ impl Account {
         else {
             return Ok(Vec::new());
         };
-        if matches!(todo, Todo::AwaitMove { .. }) {
+        if matches!(todo, Todo::AwaitMove { .. } | Todo::Dragged(_) | Todo::Sample(_)) {
             return Ok(Vec::new());
         }
         self.mailbox.annotate(place, |entry| entry.todo = None);
         if self.is_digest(&message) {
             return Ok(Vec::new());
         }
+        if let Todo::PutBack(lesson) = todo
+            && self.learning.strike(id, lesson, history.taught)
+        {
+            self.mailbox.annotate_copies(id, |copy| copy.history.taught = lesson);
+            return self.note_put_back(place, &message, now).map(Vec::from_iter);
+        }
+        self.learning.refresh(&self.store, self.mailbox.folders())?;
         self.learn_attention(now);
         let teachable = |mut lesson: Lesson| {
             lesson.filing.take_if(|filing| !policy::is_taught(self.folders(), filing.folder));
@@ -62,21 +71,37 @@ impl Account {
         };
         let (taught, effect) = match todo {
             Todo::Judge => return self.judge(place, message, flags, permissions, now),
+            Todo::Release => return self.release(place, message, permissions, now),
             Todo::Sent => {
+                self.note_answer(&message);
                 self.learning.learn(Event::Sent(message), now);
                 return Ok(Vec::new());
             }
             Todo::FirstLook(lesson) if history.taught == Lesson::default() => {
                 let lesson = teachable(lesson);
-                self.first_look(place, message, flags, lesson, now);
+                self.first_look(place, message, flags, history.marks, lesson, now);
                 (lesson, None)
             }
             Todo::Teach(lesson) => {
                 let lesson = teachable(lesson);
-                (lesson, self.teach(message, history, lesson, now)?)
+                (lesson, self.teach(message, flags, history, lesson, now)?)
+            }
+            Todo::PutBack(lesson) => {
+                let (lesson, effect) =
+                    (teachable(lesson), self.note_put_back(place, &message, now)?);
+                let event = Event::Taught {
+                    message,
+                    before: history.taught,
+                    after: lesson,
+                    dragged_unread: false,
+                };
+                self.learning.learn(event, now);
+                (lesson, effect)
             }
             // Another copy of it has been looked at already.
-            Todo::FirstLook(_) | Todo::AwaitMove { .. } => return Ok(Vec::new()),
+            Todo::FirstLook(_) | Todo::AwaitMove { .. } | Todo::Dragged(_) | Todo::Sample(_) => {
+                return Ok(Vec::new());
+            }
         };
         self.mailbox.annotate_copies(id, |copy| copy.history.taught = taught);
         Ok(effect.into_iter().collect())
@@ -98,35 +123,51 @@ impl Account {
             can_move: permissions.can_move,
         };
         let attention = policy::attention_shown(flags);
-        let event = Event::Received { message, lesson: Lesson::default(), attention };
+        let event =
+            Event::Received { message, lesson: Lesson::default(), attention, by_filter: false };
         let judged = self.learning.learn_and(event, now, |models, event, applied| {
             let (message, assessment) = assessed(event, applied)?;
             let decision = policy::decide(&assessment, flags, &destinations);
-            Some((
-                Note::new(message, &assessment, decision.reason.clone(), models, folders),
-                decision,
-            ))
+            let note = Note::new(message, &assessment, decision.reason.clone(), models, folders);
+            // A question without a Message-ID can be answered only by its flag.
+            let question =
+                assessment.needs.question.then(|| message.thread_key().unwrap_or_default());
+            Some((note, decision, question, assessment.priority.important))
         });
-        let Some((note, decision)) = judged else { return Ok(Vec::new()) };
+        let Some((note, decision, question, ranks_high)) = judged else { return Ok(Vec::new()) };
         tracing::debug!("judged INBOX message {}: {:?}", place.uid, note.reason);
         let mut effects = Vec::new();
+        let moves_to = decision.destination.filter(|_| decision.hold().is_none());
         if decision.mark_important {
-            let folder = folders.name(decision.destination.unwrap_or(place.folder)).to_owned();
+            let folder = folders.name(moves_to.unwrap_or(place.folder)).to_owned();
             effects.push(Effect::Important { note: note.clone(), folder });
         }
         let mark = permissions.mark.clone();
         let mark = mark.filter(|_| decision.mark_important && !flags.contains(Flags::MARK));
-        if decision.destination.is_some() || mark.is_some() {
-            let state = if permissions.dry_run { State::DryRun } else { State::Pending };
-            let record = Record { mark, state, ..record_of(&note, &decision, now) };
-            let record = self.intend(place, record)?;
-            effects.push(match permissions.dry_run {
-                true => Effect::Journalled(record),
-                false => Effect::Intended(record.id),
-            });
+        if moves_to.is_some() || mark.is_some() {
+            let record = Record { mark, ..record_of(&note, moves_to, ranks_high, now) };
+            effects.push(self.propose(place, record, permissions)?);
+        }
+        if let Some(folder) = decision.destination.filter(|_| moves_to.is_none()) {
+            effects.push(self.hold(place, &note, folder, question, permissions, now)?);
         }
         self.notes.add(note);
         Ok(effects)
+    }
+
+    /// Intends an automatic action, unless this is a dry run.
+    pub(super) fn propose(
+        &mut self,
+        place: Place,
+        record: Record,
+        permissions: &Permissions,
+    ) -> Result<Effect> {
+        Ok(match permissions.dry_run {
+            true => {
+                Effect::Journalled(self.intend(place, Record { state: State::DryRun, ..record })?)
+            }
+            false => Effect::Intended(self.intend(place, record)?.id),
+        })
     }
 
     fn first_look(
@@ -134,6 +175,7 @@ impl Account {
         place: Place,
         message: Message,
         flags: Flags,
+        marks: Marks,
         lesson: Lesson,
         now: Timestamp,
     ) {
@@ -142,51 +184,20 @@ impl Account {
             place.folder == FolderId::INBOX && !flags.intersects(Flags::SEEN | Flags::JUNK);
         let at = message.arrived.min(now);
         if !self.meta.primed {
-            self.learning.request_checkpoint(true);
+            self.learning.request_checkpoint(true, now);
         }
-        let event = Event::Received { message, lesson, attention: policy::attention_shown(flags) };
+        let event = Event::Received {
+            message,
+            lesson,
+            attention: policy::attention_shown(flags),
+            by_filter: marks.contains(Marks::FILTERED),
+        };
         let note = self.learning.learn_and(event, at, |models, event, applied| {
             let (message, assessment) = assessed(event, applied).filter(|_| waiting)?;
             let folders = self.mailbox.folders();
             Some(Note::new(message, &assessment, Reason::BeforeFirstStart, models, folders))
         });
         note.into_iter().for_each(|note| self.notes.add(note));
-    }
-
-    /// Only what the owner said on purpose is journalled.
-    fn teach(
-        &mut self,
-        message: Message,
-        history: History,
-        after: Lesson,
-        now: Timestamp,
-    ) -> Result<Option<Effect>> {
-        let before = history.taught;
-        let (id, from, subject) = (message.id, message.from.email.clone(), message.subject.clone());
-        let changes = self.learning.learn(Event::Taught { message, before, after }, now).changes;
-        let filing = after
-            .filing
-            .filter(|it| it.strength == Strength::Strong && before.filing != after.filing);
-        let verdict = after
-            .verdict
-            .filter(|it| it.strength == Strength::Strong && before.verdict != after.verdict);
-        if filing.is_none() && verdict.is_none() {
-            return Ok(None);
-        }
-        let spam = verdict.map(|verdict| verdict.spam);
-        let junk = policy::destination(self.folders(), Role::Junk).filter(|_| spam == Some(true));
-        let folder_id = filing.map(|filing| filing.folder).or(junk);
-        let cause = Cause::Taught { filed: filing.is_some(), spam, changes };
-        let record = Record {
-            folder_id,
-            folder: folder_id.map(|id| self.folders().name(id).to_owned()),
-            ..Record::new(Act::Lesson, cause, id, now).about(&from, &subject)
-        };
-        Ok(Some(Effect::Journalled(self.actions.note_lesson(
-            &self.store,
-            record,
-            history.action,
-        )?)))
     }
 }
 
@@ -195,16 +206,22 @@ fn assessed(event: &Event, applied: Applied) -> Option<(&Message, Assessment)> {
     Some((message, applied.assessment?))
 }
 
-fn record_of(note: &Note, decision: &Decision, now: Timestamp) -> Record {
-    let judged = Cause::Judged(decision.reason.clone());
-    let (kind, cause, confidence) = match decision.reason {
-        _ if decision.destination.is_none() => {
-            (Act::Marked, Cause::Important(note.priority_evidence.clone()), None)
-        }
-        Reason::Spam => (Act::Junked, judged, Some(sigmoid(note.spam as f32).into())),
-        Reason::Unimportant => (Act::Deferred, judged, None),
-        _ => (Act::Filed, note.clause.clone().map_or(judged, Cause::Clause), Some(note.confidence)),
-    };
+fn record_of(note: &Note, folder_id: Option<FolderId>, ranks_high: bool, now: Timestamp) -> Record {
+    let judged = Cause::Judged(note.reason.clone());
+    let (kind, cause, confidence) =
+        match (&note.reason, note.kind.filter(|it| it.is_alert() && !ranks_high)) {
+            (_, Some(kind)) if folder_id.is_none() => (Act::Marked, Cause::Alert(kind), None),
+            _ if folder_id.is_none() => {
+                (Act::Marked, Cause::Important(note.priority_evidence.clone()), None)
+            }
+            (Reason::Spam, _) => (Act::Junked, judged, Some(sigmoid(note.spam as f32).into())),
+            (Reason::Unimportant, _) => (Act::Deferred, judged, None),
+            _ => (
+                Act::Filed,
+                note.clause.clone().map_or(judged, Cause::Clause),
+                Some(note.confidence),
+            ),
+        };
     let record = Record::new(kind, cause, note.message, now).about(&note.from, &note.subject);
-    Record { folder_id: decision.destination, confidence, ..record }
+    Record { folder_id, confidence, ..record }
 }

@@ -5,10 +5,12 @@ mod journal;
 mod plan;
 mod record;
 mod tally;
+mod waits;
 
 pub use plan::{Intent, MarkChange, Plan, plan};
 pub use record::{Act, Cause, Record, State};
 pub use tally::Tally;
+pub use waits::{Wait, Waits};
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,6 +24,7 @@ use tally::Tallies;
 pub struct Actions {
     journal: Journal,
     tallies: Tallies,
+    waits: Waits,
     /// Actions that are journalled but not yet seen through, by record number.
     intents: BTreeMap<u32, Intent>,
     changed: BTreeSet<u32>,
@@ -43,6 +46,7 @@ impl Actions {
         Ok(Self {
             journal: Journal::load(store)?,
             tallies: Tallies::load(store)?,
+            waits: Waits::load(store)?,
             intents: intents.collect::<Result<_>>()?,
             changed: BTreeSet::new(),
         })
@@ -50,12 +54,10 @@ impl Actions {
 
     pub fn save(&mut self, batch: &mut Batch) -> Result<()> {
         for id in std::mem::take(&mut self.changed) {
-            match self.intents.get(&id) {
-                Some(intent) => batch.put(Space::Intent, (id.into(), 0), intent)?,
-                None => batch.remove(Space::Intent, (id.into(), 0)),
-            }
+            batch.put_or_remove(Space::Intent, (id.into(), 0), self.intents.get(&id))?;
         }
         self.journal.save(batch)?;
+        self.waits.save(batch)?;
         self.tallies.save(batch)
     }
 
@@ -74,6 +76,30 @@ impl Actions {
 
     pub fn intent(&self, id: u32) -> Option<&Intent> {
         self.intents.get(&id)
+    }
+
+    pub fn waits(&self) -> &Waits {
+        &self.waits
+    }
+
+    /// Journals something that asks nothing of the server, and returns it with its number.
+    pub fn note(&mut self, store: &Store, mut record: Record) -> Result<Record> {
+        record.id = self.journal.append(store, record.clone())?;
+        Ok(record)
+    }
+
+    /// Begins the wait of the record of this number, or brings it up to date.
+    pub fn set_wait(&mut self, id: u32, wait: Wait) {
+        self.waits.set(id, wait);
+    }
+
+    /// Returns the record as it then stands, unless it was not waiting.
+    pub fn end_wait(&mut self, store: &Store, id: u32, state: State) -> Result<Option<Record>> {
+        if self.waits.remove(id).is_none() {
+            return Ok(None);
+        }
+        self.journal.update(store, id, |record| record.state = state)?;
+        self.journal.get(store, id)
     }
 
     /// Each week's start, oldest first.
@@ -103,6 +129,7 @@ impl Actions {
             since: record.at,
             refused: false,
             undoes,
+            after_reading: matches!(record.reason, Cause::Read(_)),
         };
         record.id = self.journal.append(store, record.clone())?;
         if record.state == State::DryRun {
@@ -114,6 +141,7 @@ impl Actions {
             record.kind == Act::Correction || undone.is_some_and(|it| it.kind != Act::Swept);
         mailbox.annotate(place, |entry| {
             entry.history.marks.set(Marks::MARKING, intent.mark.is_some());
+            entry.history.marks.set(Marks::SWEPT, record.kind == Act::Swept);
             if !teaches {
                 (entry.history.action, entry.history.bound_for) = (record.id, intent.to);
             }
@@ -169,8 +197,7 @@ impl Actions {
             self.overrule(store, action, State::Corrected)?;
         }
         record.state = State::Done;
-        record.id = self.journal.append(store, record.clone())?;
-        Ok(record)
+        self.note(store, record)
     }
 
     /// The owner has gone against an action that was done.

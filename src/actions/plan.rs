@@ -10,7 +10,7 @@ use crate::flags::Flags;
 use crate::lesson::FolderId;
 use crate::mailbox::{Index, Mailbox, Place};
 use crate::message::Identity;
-use crate::policy::{self, Obstacle, Receives, Survivor};
+use crate::policy::{self, Licence, Obstacle, Receives, Survivor};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -34,6 +34,8 @@ pub struct Intent {
     pub refused: bool,
     /// The record that this one undoes.
     pub undoes: Option<u32>,
+    /// The message was held, and goes because it is read.
+    pub after_reading: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -77,9 +79,12 @@ pub fn plan(mailbox: &Mailbox, intent: &Intent, may_be_half_done: bool) -> Plan 
         };
     }
     let ours = intent.mark.as_ref().map_or(Flags::empty(), |mark| Flags::named(&mark.flag, ""));
-    let automatic = intent.kind.is_automatic();
-    if arrived.is_some()
-        || policy::owner_came_first(mailbox, intent.place, original, ours, automatic)
+    let licence = match intent.kind.is_automatic() {
+        true if intent.after_reading => Licence::Read,
+        true => Licence::Untouched,
+        false => Licence::Asked,
+    };
+    if arrived.is_some() || policy::owner_came_first(mailbox, intent.place, original, ours, licence)
     {
         return give_up(Obstacle::OwnerCameFirst);
     }
@@ -116,6 +121,7 @@ mod tests {
             since: 0,
             refused: false,
             undoes: None,
+            after_reading: false,
         };
         (world, intent)
     }

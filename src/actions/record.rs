@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::learn::filing::RuleChange;
 use crate::learn::priority::PriorityEvidence;
 use crate::lesson::FolderId;
-use crate::message::Identity;
+use crate::message::{Identity, Kind};
 use crate::policy::{Obstacle, Reason};
 use crate::text::clip;
 use crate::time::Timestamp;
@@ -28,8 +28,11 @@ pub enum Act {
     Correction,
     /// The owner's own drag or junk mark.
     Lesson,
+    /// Kept in INBOX until it is read. The record's folder is where it is to go then.
+    Held,
+    /// The owner's move of many messages, which teaches nothing.
+    Tidied,
 }
-
 impl Act {
     pub fn is_automatic(self) -> bool {
         matches!(self, Self::Filed | Self::Junked | Self::Deferred | Self::Marked)
@@ -47,8 +50,9 @@ pub enum State {
     Undone,
     /// The owner has since put the message elsewhere.
     Corrected,
+    /// It is held, and not yet due.
+    Waiting,
 }
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cause {
     /// Format 1 stored sentences.
@@ -67,6 +71,16 @@ pub enum Cause {
         /// The owner said whether it is spam.
         spam: Option<bool>,
         changes: Vec<RuleChange>,
+    },
+    /// The owner has read the message that the record of this number held.
+    Read(u32),
+    /// The owner's last move of it is taken back.
+    PutBack,
+    /// Its kind makes it important.
+    Alert(Kind),
+    TidyUp {
+        from: String,
+        messages: u32,
     },
 }
 

@@ -76,6 +76,11 @@ fn collect(handle: &Handle, ask_gate: bool) -> Result<(Collection, Backlog)> {
             }
             let estimate =
                 ask_gate.then(|| models.filer().estimate(models.people(), &message, now));
+            if estimate.as_ref().is_some_and(|it| {
+                !policy::may_sweep(it, &models.needs(&message, it, now), seen.flags)
+            }) {
+                return;
+            }
             drop(account);
             collection.add_backlog(&message, estimate.as_ref());
             let record = Record::new(Act::Swept, Cause::ConfirmedSweep, message.id, now)
@@ -103,7 +108,7 @@ pub fn accept(handle: &Handle, folder: &str, clauses: Vec<String>) -> Result<Rul
         handle.perform(Task::CreateFolder(folder.to_owned()))?;
     }
     let pinned =
-        clauses.into_iter().map(|clause| rules::edit(handle, folder, RuleEdit::Pin(clause)));
+        clauses.into_iter().map(|clause| rules::edit(handle, folder, RuleEdit::Accept(clause)));
     pinned.reduce(|earlier, later| earlier.and(later)).context("the suggestion has no rule")?
 }
 

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
+use super::waiting::{Until, until_of};
 use crate::account::Note;
 use crate::actions::Record;
 use crate::message::Identity;
@@ -17,6 +18,8 @@ pub struct Explanation {
     pub judgement: Option<Note>,
     pub actions: Vec<Record>,
     pub now_in: Vec<String>,
+    /// While it is held.
+    pub waits_until: Option<Until>,
 }
 
 /// `query` is a journal number, a Message-ID, or part of a sender or subject. The newest match is meant.
@@ -60,5 +63,6 @@ pub fn explain(handle: &Handle, query: &str) -> Result<Explanation> {
         .mailbox()
         .present_copies(message)
         .map(|(place, _)| account.folders().name(place.folder).to_owned());
-    Ok(Explanation { judgement, actions, now_in: now_in.collect() })
+    let waits_until = until_of(&account, &handle.config, message);
+    Ok(Explanation { judgement, actions, now_in: now_in.collect(), waits_until })
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::FolderMode;
 use crate::export::{self, Export, Format};
 use crate::imap::names;
+use crate::learn::filing::ClauseState;
 use crate::managesieve::{self, Installed};
 use crate::session::{Handle, Mode};
 
@@ -23,22 +24,33 @@ pub fn export(handle: &Handle, format: Format, upload: bool) -> Result<Exported>
     Ok(Exported { export, installed })
 }
 
-/// Uploads the Sieve script if it differs from `uploaded`, the one that was last sent.
-pub fn keep_updated(handle: &Handle, uploaded: &mut Option<String>) -> Result<Option<Installed>> {
-    let script = render(handle, Format::Sieve)?.text;
-    if uploaded.as_ref() == Some(&script) {
+/// The Sieve script that was last sent, and how many events the account had learned when it was last written.
+#[derive(Default)]
+pub struct Uploaded(Option<(String, u64)>);
+
+/// Uploads the Sieve script if it has changed.
+pub fn keep_updated(handle: &Handle, Uploaded(last): &mut Uploaded) -> Result<Option<Installed>> {
+    let events = handle.account()?.events_learned();
+    if last.as_ref().is_some_and(|(_, then)| *then == events) {
         return Ok(None);
     }
-    let installed = install(handle, &script, false)?;
-    *uploaded = Some(script);
-    Ok(Some(installed))
+    let script = render(handle, Format::Sieve)?.text;
+    let differs = last.as_ref().is_none_or(|(sent, _)| *sent != script);
+    let installed = differs.then(|| install(handle, &script, false)).transpose()?;
+    *last = Some((script, events));
+    Ok(installed)
 }
 
 fn render(handle: &Handle, format: Format) -> Result<Export> {
+    let examples = handle.account()?.examples();
+    let retained = examples.map(|example| Ok(example?.0)).collect::<Result<Vec<_>>>()?;
     let (config, account) = (&handle.config, handle.account()?);
     let folders = &account.folders();
-    let exportable = account.models().filer().rules().into_iter().filter_map(|rule| {
-        let folder = folders.get(folders.named(&rule.folder)?)?;
+    let exportable = account.models().filer().rules().into_iter().filter_map(|mut rule| {
+        let id = folders.named(&rule.folder)?;
+        let folder = folders.get(id)?;
+        let is_misfit = account.models().filer().misfit(id).is_some();
+        rule.clauses.retain(|clause| !is_misfit || clause.state != ClauseState::Proven);
         // The config may have changed since the folders were last listed.
         let allowed = folder.accepts_mail
             && config.folder_mode(&folder.name).is_none_or(|mode| mode == FolderMode::File);
@@ -56,7 +68,11 @@ fn render(handle: &Handle, format: Format) -> Result<Export> {
         host: config.host.clone(),
         utf8_names: account.server().utf8_names,
     };
-    Ok(export::export(format, &login, &exportable.collect::<Vec<_>>()))
+    let mut exportable: Vec<_> = exportable.collect();
+    let too_wide = export::narrow(&mut exportable, &retained, account.models().people());
+    let mut export = export::export(format, &login, &exportable);
+    export.left_out.extend(too_wide);
+    Ok(export)
 }
 
 fn install(handle: &Handle, script: &str, reactivate: bool) -> Result<Installed> {

@@ -12,6 +12,7 @@ pub mod status;
 pub mod top;
 pub mod trends;
 pub mod undo;
+pub mod waiting;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,9 @@ pub enum Request {
         query: String,
     },
     Top {
+        limit: usize,
+    },
+    Waiting {
         limit: usize,
     },
     Trends,
@@ -91,6 +95,7 @@ pub enum Answer {
     Log(activity::Log),
     Explanation(Box<explain::Explanation>),
     Top(top::Top),
+    Waiting(waiting::Waiting),
     Trends(trends::Trends),
     Map(map::Map),
     Moves(undo::Outcome),
@@ -116,6 +121,9 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
         Request::Log(filter) => Answer::Log(activity::log(handle, &filter)?),
         Request::Explain { query } => Answer::Explanation(explain::explain(handle, &query)?.into()),
         Request::Top { limit } => Answer::Top(top::top(handle, limit)?),
+        Request::Waiting { limit } => {
+            Answer::Waiting(waiting::waiting(&*handle.account()?, &handle.config, limit)?)
+        }
         Request::Trends => Answer::Trends(trends::trends(handle)?),
         Request::Map => Answer::Map(map::map(handle)?),
         Request::Undo(selection) => Answer::Moves(undo::undo(handle, &selection)?),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::learn::filing::Veto;
 use crate::learn::priority::PriorityStanding;
 use crate::learn::spam::SpamStanding;
 use crate::role::Role;
@@ -36,6 +37,8 @@ pub struct Status {
     pub first_start: Option<Timestamp>,
     pub messages: u32,
     pub pending_actions: usize,
+    /// Messages that are held in INBOX until they are read.
+    pub waiting: usize,
     pub spam: SpamStanding,
     pub priority: PriorityStanding,
     pub folders: Vec<FolderLine>,
@@ -46,6 +49,8 @@ pub struct FolderLine {
     pub name: String,
     pub role: Role,
     pub accepts_mail: bool,
+    /// Why its mail shows it to be no destination.
+    pub misfit: Option<Veto>,
     pub messages: u32,
     /// Messages that the folder learner has been taught belong here.
     pub learned: u32,
@@ -66,6 +71,7 @@ pub fn status(handle: &Handle) -> Result<Status> {
                 name,
                 role: folder.role,
                 accepts_mail: folder.accepts_mail,
+                misfit: account.models().filer().misfit(id),
                 messages,
                 learned: account.models().filer().lessons(id),
                 moved: 0,
@@ -95,6 +101,7 @@ pub fn status(handle: &Handle) -> Result<Status> {
         first_start: (!folders.is_empty()).then_some(account.mailbox().first_start()),
         messages: folders.iter().map(|line| line.messages).sum(),
         pending_actions: account.actions().intents().count(),
+        waiting: account.actions().waits().iter().len(),
         spam: account.models().spam().standing(),
         priority: account.models().ranker().standing(),
         folders,

@@ -66,7 +66,8 @@ pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
             selection.actions.iter().map(get).collect::<Result<_>>()?
         } else {
             let undoable = |record: &Record| {
-                is_undoable(record) && matches!(record.state, State::Done | State::Pending)
+                is_undoable(record)
+                    && matches!(record.state, State::Done | State::Pending | State::Waiting)
             };
             account
                 .records(None, "")
@@ -85,14 +86,17 @@ pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
         Ok(undoing)
     })?;
     Ok(Outcome {
-        failed: outcome.failed + if named { skipped.len() } else { 0 },
+        failed: outcome.failed
+            + skipped.iter().filter(|(_, why)| named && !matches!(why, Skipped::Cancelled)).count(),
         skipped,
         ..outcome
     })
 }
 
 fn is_undoable(record: &Record) -> bool {
-    record.kind.is_automatic() || matches!(record.kind, Act::Swept | Act::Correction)
+    record.kind.is_automatic()
+        || matches!(record.kind, Act::Swept | Act::Correction)
+        || record.state == State::Waiting
 }
 
 /// Journals the opposite of `record`, or says why there is none.
@@ -100,8 +104,8 @@ fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped
     if !is_undoable(record) {
         return Ok(Err(Skipped::NoAction));
     }
-    if account.plan(record.id, false) == Some(Plan::Send) {
-        account.conclude(record.id, State::Dropped(Obstacle::Cancelled))?;
+    if record.state == State::Waiting || account.plan(record.id, false) == Some(Plan::Send) {
+        account.conclude(record.id, State::Dropped(Obstacle::Cancelled), time::now())?;
         return Ok(Err(Skipped::Cancelled));
     }
     if !matches!(record.state, State::Done | State::Corrected) {

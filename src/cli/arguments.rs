@@ -92,6 +92,12 @@ pub enum Command {
         #[arg(short = 'n', long, default_value_t = 20)]
         limit: usize,
     },
+    /// List the mail that is held in INBOX until you have read it, with the reasons
+    Waiting {
+        /// Show at most this many, the newest
+        #[arg(short = 'n', long, default_value_t = 50)]
+        limit: usize,
+    },
     /// Show what mailroost would have filed on the live account, changing nothing
     Preview {
         /// Replay this many of the newest messages

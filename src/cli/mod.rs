@@ -129,6 +129,7 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
         Command::Export { format, upload } => ask(Request::Export { format, upload })?,
         Command::Dashboard => Worded::done(&crate::web::address(&load(file)?)?),
         Command::Top { limit } => ask(Request::Top { limit })?,
+        Command::Waiting { limit } => ask(Request::Waiting { limit })?,
         Command::Preview { limit } => ask(Request::Preview { limit })?,
         Command::Suggest { accept: None, .. } => ask(Request::Suggest)?,
         Command::Suggest { accept: Some(name), rename } => with_client(&mut |client, account| {

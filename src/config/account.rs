@@ -9,9 +9,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    HookConfig, OauthConfig, PrioritySettings, Secret, SieveConfig, SpamSettings, TimeOfDay,
+    HookConfig, OauthConfig, PrioritySettings, ReadingDelay, Secret, SieveConfig, SpamSettings,
+    TimeOfDay,
 };
 use crate::text::lineage;
+use crate::time::DAY;
 use crate::{flags, http};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -56,6 +58,9 @@ pub struct AccountConfig {
     pub timeout: Duration,
     /// The share of moves that must be right. Higher files less.
     pub precision: f64,
+    /// Mail that you need to see waits in INBOX, and is filed once it has been read for this long. `"never"` leaves it there.
+    #[schemars(with = "String", extend("default" = "1d"))]
+    pub file_after_reading: ReadingDelay,
     /// Move mail only when a readable rule matches.
     pub rules_only: bool,
     /// Forms of rule to do without, to suit a client that you export to.
@@ -84,7 +89,7 @@ pub enum Security {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FolderConfig {
-    /// `file` moves mail there (the default, and how an archive or a misleading name opts in), `observe` only learns it,
+    /// `file` moves mail there (the default, and how a folder that is no destination opts in), `observe` only learns it,
     /// `exclude` does neither.
     pub mode: Option<FolderMode>,
     /// Overrides the account's `precision`.
@@ -128,6 +133,7 @@ impl Default for AccountConfig {
             sweep_interval: Duration::from_secs(60),
             timeout: Duration::from_secs(60),
             precision: 0.95,
+            file_after_reading: ReadingDelay(Some(DAY)),
             rules_only: false,
             grammar: Vec::new(),
             folders: BTreeMap::new(),

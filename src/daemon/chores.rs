@@ -25,7 +25,7 @@ pub(super) struct Chore {
 pub(super) fn of(handle: &Handle) -> Vec<Chore> {
     let mut chores = Vec::new();
     if handle.config.sieve.keep_updated && handle.mode == Mode::Daemon {
-        let mut uploaded = None;
+        let mut uploaded = export::Uploaded::default();
         let work = Box::new(move |handle: &Handle| {
             let installed = export::keep_updated(handle, &mut uploaded)?;
             installed.inspect(|it| tracing::info!("{}", printable(&it.to_string())));

@@ -19,6 +19,10 @@ struct Earlier {
 }
 
 impl Writer for Feed {
+    fn can_test(&self, literal: &Literal) -> bool {
+        search_term(literal).is_ok()
+    }
+
     fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible> {
         let own =
             entry.clause.literals.iter().map(search_term).collect::<Result<Vec<_>, _>>()?.join(" ");
@@ -73,6 +77,7 @@ fn search_term(literal: &Literal) -> Result<String, Inexpressible> {
         Template::DeliveredToIs => format!("deliveredto:\"{text}\""),
         Template::ToIs => return Err("Gmail's to: also finds other recipients"),
         Template::DomainIs => return Err("Gmail cannot tell a domain from its subdomains"),
+        Template::KindIs => return Err("Gmail cannot tell what kind of mail a message is"),
         _ => return Err("Gmail splits text into words in its own way"),
     };
     // A query has no escapes.

@@ -1,17 +1,19 @@
 //! Learned rules in other programs' formats.
 //!
-//! None of those has a gate, so only clauses that can be trusted without one go out.
+//! None of those has a gate or can hold mail, so only clauses that can be trusted without either go out.
 
 mod gmail;
+mod narrowing;
 mod selection;
 mod sieve;
 mod thunderbird;
 
 use serde::{Deserialize, Serialize};
 
+pub use narrowing::narrow;
 use selection::TrustedClause;
 
-use crate::learn::filing::ClauseReport;
+use crate::learn::filing::{ClauseReport, Literal};
 
 /// Headers by which a server calls a message spam, and how their values then begin.
 const SPAM_MARKS: [(&str, &str); 7] = [
@@ -93,6 +95,7 @@ pub struct LeftOut {
 type Inexpressible = &'static str;
 
 trait Writer {
+    fn can_test(&self, literal: &Literal) -> bool;
     /// Appends a clause that applies after those before it. Writes nothing when it fails.
     fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible>;
     fn finish(&self) -> String;
@@ -105,10 +108,20 @@ pub fn export(format: Format, account: &Account, folders: &[Folder]) -> Export {
         Format::Gmail => Box::new(gmail::Feed::default()),
     };
     let (entries, mut left_out) = selection::trusted(folders);
-    let mut exported = Vec::new();
-    for entry in entries {
+    let (mut exported, mut inbox_is_safe) = (Vec::new(), true);
+    for mut entry in entries {
         let (folder, clause) = (entry.folder.name.clone(), entry.report.text.clone());
-        match writer.add(&entry) {
+        if entry.folder.is_inbox() {
+            // To keep more in INBOX than the clause does is safe.
+            entry.clause.literals.retain(|literal| writer.can_test(literal));
+        }
+        let outcome = match entry.clause.required().next() {
+            _ if !inbox_is_safe => Err("it could catch mail that the rule of INBOX keeps"),
+            None => Err("this format cannot express it"),
+            Some(_) => writer.add(&entry),
+        };
+        inbox_is_safe &= outcome.is_ok() || !entry.folder.is_inbox();
+        match outcome {
             Ok(()) => exported.push(Exported { folder, clause }),
             Err(why) => left_out.push(LeftOut { folder, clause, why: why.into() }),
         }

@@ -10,12 +10,13 @@ pub(super) struct TrustedClause<'a> {
 }
 
 impl TrustedClause<'_> {
-    /// As in the daemon: pinned clauses first, the narrowest ahead, and then the best record.
-    fn precedence(&self) -> (bool, f64) {
+    /// As in the daemon: INBOX's rule, then pinned clauses with the narrowest ahead, then the best record.
+    fn precedence(&self) -> (u8, f64) {
         let ClauseReport { state, right, wrong, .. } = *self.report;
         match state {
-            ClauseState::Pinned => (true, self.clause.literals.len() as f64),
-            _ => (false, (f64::from(right) + 0.5) / (f64::from(wrong) + 0.5)),
+            _ if self.folder.is_inbox() => (2, 0.0),
+            ClauseState::Pinned => (1, self.clause.literals.len() as f64),
+            _ => (0, (f64::from(right) + 0.5) / (f64::from(wrong) + 0.5)),
         }
     }
 }
@@ -24,7 +25,7 @@ pub(super) fn trusted(folders: &[Folder]) -> (Vec<TrustedClause<'_>>, Vec<LeftOu
     let (mut entries, mut left_out) = (Vec::new(), Vec::new());
     for folder in folders {
         for report in &folder.clauses {
-            if !matches!(report.state, ClauseState::Pinned | ClauseState::Proven) {
+            if matches!(report.state, ClauseState::Trial | ClauseState::Disabled) {
                 continue;
             }
             match vet(folder, report) {
@@ -47,7 +48,7 @@ pub(super) fn trusted(folders: &[Folder]) -> (Vec<TrustedClause<'_>>, Vec<LeftOu
 fn vet(folder: &Folder, report: &ClauseReport) -> Result<Clause, String> {
     let (right, seen) =
         (f64::from(report.right), f64::from(report.right) + f64::from(report.wrong));
-    if report.state != ClauseState::Pinned && (seen == 0.0 || right / seen < folder.precision) {
+    if report.state == ClauseState::Proven && (seen == 0.0 || right / seen < folder.precision) {
         return Err(format!(
             "right {right} of {seen} times, short of precision {}",
             folder.precision

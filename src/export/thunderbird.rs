@@ -49,6 +49,10 @@ impl<'a> Filters<'a> {
 }
 
 impl Writer for Filters<'_> {
+    fn can_test(&self, literal: &Literal) -> bool {
+        alternatives(literal).is_ok()
+    }
+
     fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible> {
         // A filter is all AND or all OR, so each choice among alternatives becomes a filter.
         let mut conditions = vec![String::new()];
@@ -108,6 +112,7 @@ fn alternatives(literal: &Literal) -> Result<Vec<String>, Inexpressible> {
             let terms = terms.collect::<Result<Vec<_>, _>>()?;
             return Ok(if literal.negated { vec![terms.concat()] } else { terms });
         }
+        Template::KindIs => Err("Thunderbird cannot tell what kind of mail a message is"),
         _ => Err("Thunderbird cannot look for a whole word"),
     };
     Ok(vec![only?])

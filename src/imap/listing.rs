@@ -46,6 +46,8 @@ impl Listed {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Namespaces {
     pub personal: String,
+    /// Further personal ones, as which Dovecot lists its virtual folders.
+    secondary: Vec<String>,
     foreign: Vec<String>,
 }
 
@@ -167,7 +169,11 @@ fn special_use(attribute: &NameAttribute) -> Option<Role> {
         NameAttribute::Sent => Role::Sent,
         NameAttribute::Trash => Role::Trash,
         NameAttribute::Flagged => Role::Foreign,
-        NameAttribute::Extension(name) if name.eq_ignore_ascii_case("\\Important") => Role::Foreign,
+        NameAttribute::Extension(name) => match &*name.to_ascii_lowercase() {
+            "\\important" => Role::Foreign,
+            "\\snoozed" | "\\scheduled" | "\\memos" | "\\notes" | "\\xnotes" => Role::Managed,
+            _ => return None,
+        },
         _ => return None,
     })
 }
@@ -194,8 +200,13 @@ impl Namespaces {
             previous = c;
         }
         let [personal, other_users, shared] = prefixes;
+        let is_home =
+            |prefix: &String| prefix.is_empty() || prefix.to_uppercase().starts_with("INBOX");
+        let (home, mut secondary): (Vec<_>, Vec<_>) = personal.into_iter().partition(is_home);
+        let first_other = || (!secondary.is_empty()).then(|| secondary.remove(0));
         Self {
-            personal: personal.into_iter().next().unwrap_or_default(),
+            personal: home.into_iter().next().or_else(first_other).unwrap_or_default(),
+            secondary,
             foreign: [other_users, shared].concat(),
         }
     }
@@ -223,8 +234,9 @@ impl Namespaces {
             }
             _ => name,
         };
-        let special_use =
-            if foreign { Some(Role::Foreign) } else { attributes.iter().find_map(special_use) };
+        let secondary = self.secondary.iter().any(|prefix| as_parent.starts_with(prefix));
+        let marked = attributes.iter().find_map(special_use).or(secondary.then_some(Role::Virtual));
+        let special_use = if foreign { Some(Role::Foreign) } else { marked };
         Listed { wire, name, delimiter, special_use, status: None }
     }
 }
@@ -251,5 +263,9 @@ mod tests {
             Some(Role::Foreign)
         );
         assert_eq!(dovecot.describe("Publications".into(), Some('/'), &[]).special_use, None);
+
+        let views = Namespaces::parse(r#"(("Views/" "/")("" "/")) NIL NIL"#);
+        let role = |wire: &str| views.describe(wire.into(), Some('/'), &[]).special_use;
+        assert_eq!((role("Views/Unread"), role("Work")), (Some(Role::Virtual), None));
     }
 }

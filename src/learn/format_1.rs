@@ -7,7 +7,9 @@ use super::filing::format_1::OldFiler;
 use super::priority::format_1::OldRanker;
 use super::spam::SpamFilter;
 use crate::learn::filing::RuleEdit;
-use crate::lesson::FolderId;
+use crate::learn::usual::Usual;
+use crate::lesson::{FolderId, Lesson};
+use crate::message::Message;
 use crate::people::format_1::{Contacts, unite};
 
 #[derive(Deserialize)]
@@ -19,12 +21,19 @@ pub struct OldModels {
 }
 
 impl OldModels {
-    /// `rescued_failing` are senders whose mail was rescued from Junk though it failed authentication.
-    pub fn upgrade(self, rescued_failing: &[String]) -> Models {
+    /// `retained` are the examples, oldest first.
+    pub fn upgrade(self, retained: &[(Message, Lesson)]) -> Models {
+        let failing = retained.iter().filter(|(message, _)| message.failed_authentication());
+        let failing: Vec<_> = failing.map(|(message, _)| message.from.email.clone()).collect();
+        let kinds = retained.iter().map(|(message, _)| (message.id, message.kind)).collect();
+        let mut usual = Usual::default();
+        for (message, lesson) in retained {
+            usual.teach(message, lesson.filing.map(|filing| filing.folder));
+        }
         let (ranker, dealings) = self.ranker.split();
-        let mut people = unite(&self.contacts, dealings, rescued_failing);
-        let filer = self.filer.split(&mut people);
-        Models { people, filer, spam: self.spam, ranker }
+        let mut people = unite(&self.contacts, dealings, &failing);
+        let filer = self.filer.split(&mut people, &kinds);
+        Models { people, filer, spam: self.spam, ranker, usual }
     }
 }
 

@@ -5,8 +5,11 @@ pub mod format_1;
 
 pub mod math;
 mod models;
+mod needs;
 pub mod priority;
 pub mod spam;
 pub mod topics;
+pub mod usual;
 
 pub use models::{Assessment, Models, Part, Settings};
+pub use needs::{Addressed, Needs};

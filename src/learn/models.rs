@@ -1,10 +1,12 @@
 //! One account's learners behind one door, shared by the daemon and `replay`.
 
+use super::Needs;
 use super::filing::{Filer, FilingEstimate, FilingSettings, RuleChange};
 use super::priority::{PriorityEstimate, Ranker};
 use super::spam::{SpamEstimate, SpamFilter};
-use crate::config::{AccountConfig, PrioritySettings, SpamSettings};
+use crate::config::{AccountConfig, FolderMode, PrioritySettings, SpamSettings};
 use crate::learn::filing::{RuleEdit, Tuning};
+use crate::learn::usual::Usual;
 use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Message};
 use crate::people::People;
@@ -20,19 +22,25 @@ pub struct Settings {
 impl Settings {
     /// For an account that has folders of these names.
     pub fn of<'a>(config: &AccountConfig, folders: impl Iterator<Item = &'a str>) -> Self {
+        let folders: Vec<_> = folders.collect();
+        let opted_in =
+            folders.iter().filter(|name| config.folder_mode(name) == Some(FolderMode::File));
         let folder_precision = folders
+            .iter()
+            .copied()
             .map(|name| (name.to_owned(), config.folder_precision(name)))
             .filter(|&(_, precision)| precision != config.precision);
         let filing = FilingSettings {
             precision: config.precision,
             folder_precision: folder_precision.collect(),
+            opted_in: opted_in.map(|&name| name.to_owned()).collect(),
             rules_only: config.rules_only,
             grammar: config.grammar.clone(),
         };
         let mut priority = config.priority.clone();
-        if config.username.contains('@') {
-            priority.own_addresses.push(config.username.to_lowercase());
-        }
+        priority
+            .own_addresses
+            .extend(Some(config.username.to_lowercase()).filter(|it| !it.is_empty()));
         Self { filing, spam: config.spam.clone(), priority }
     }
 }
@@ -43,6 +51,7 @@ pub struct Models {
     pub(super) filer: Filer,
     pub(super) spam: SpamFilter,
     pub(super) ranker: Ranker,
+    pub(super) usual: Usual,
 }
 
 /// What has a checkpoint and a version of its own. The numbers are part of the store's format.
@@ -52,10 +61,12 @@ pub enum Part {
     Filing = 1,
     Spam = 2,
     Priority = 3,
+    Usual = 4,
 }
 
 impl Part {
-    pub const ALL: [Self; 4] = [Self::People, Self::Filing, Self::Spam, Self::Priority];
+    pub const ALL: [Self; 5] =
+        [Self::People, Self::Filing, Self::Spam, Self::Priority, Self::Usual];
 
     pub fn version(self) -> u32 {
         match self {
@@ -63,6 +74,7 @@ impl Part {
             Self::Filing => Filer::VERSION,
             Self::Spam => SpamFilter::VERSION,
             Self::Priority => Ranker::VERSION,
+            Self::Usual => Usual::VERSION,
         }
     }
 }
@@ -73,6 +85,7 @@ pub struct Assessment {
     pub filing: FilingEstimate,
     pub spam: SpamEstimate,
     pub priority: PriorityEstimate,
+    pub needs: Needs,
 }
 
 impl Models {
@@ -110,6 +123,7 @@ impl Models {
             Part::Filing => postcard::to_stdvec(&self.filer),
             Part::Spam => postcard::to_stdvec(&self.spam),
             Part::Priority => postcard::to_stdvec(&self.ranker),
+            Part::Usual => postcard::to_stdvec(&self.usual),
         }
     }
 
@@ -120,6 +134,7 @@ impl Models {
             Part::Filing => self.filer = postcard::from_bytes(bytes)?,
             Part::Spam => self.spam = postcard::from_bytes(bytes)?,
             Part::Priority => self.ranker = postcard::from_bytes(bytes)?,
+            Part::Usual => self.usual = postcard::from_bytes(bytes)?,
         }
         Ok(())
     }
@@ -141,7 +156,36 @@ impl Models {
         let spam = self.spam.assess(&self.people, message);
         let filing = self.filer.assess(&self.people, message, now);
         let priority = self.ranker.assess(&mut self.people, message, filing.guess, now);
-        Assessment { filing, spam, priority }
+        let needs = self.needs(message, &filing, now);
+        self.usual.note_arrival(message, filing.guess, &needs.familiarity, now);
+        Assessment { filing, spam, priority, needs }
+    }
+
+    /// What speaks for the owner's seeing the message before it is filed.
+    pub fn needs(&self, message: &Message, filing: &FilingEstimate, now: Timestamp) -> Needs {
+        let folder = Some(filing.guess).filter(|_| filing.confident);
+        Needs::of(message, &self.people, self.usual.familiarity(message, folder), now)
+    }
+
+    /// mailroost has moved the message. Only such a guess counts as right for being let stand.
+    pub fn note_moved(&mut self, id: Identity, folder: FolderId) {
+        self.filer.note_moved(id, folder);
+    }
+
+    /// The owner has read a message that was held, and let it be filed.
+    pub fn note_released(&mut self, message: &Message, folder: FolderId) {
+        self.usual.teach(message, Some(folder));
+    }
+
+    /// The owner has dragged the message to `folder` without opening it.
+    pub fn note_dragged_unread(&mut self, message: &Message, folder: FolderId) -> Vec<RuleChange> {
+        self.usual.note_dragged_unread(message);
+        self.filer.withdraw_corrections(&mut self.people, message, folder, true)
+    }
+
+    /// The owner's own filter delivered the message to a folder.
+    pub fn note_filtered(&mut self, message: &Message, now: Timestamp) {
+        self.usual.note_filtered(message, now);
     }
 
     /// Takes back what the message taught `before`, and teaches `after`.
@@ -158,10 +202,12 @@ impl Models {
         }
         if after.is_spam() {
             self.ranker.disregard(&mut self.people, message.id);
+            self.filer.disregard(message.id);
         }
         if before.filing == after.filing {
             return Vec::new();
         }
+        self.usual.teach(message, after.filing.map(|filing| filing.folder));
         self.filer.teach(&mut self.people, message, before.filing, after.filing, now)
     }
 

@@ -19,6 +19,12 @@ bitflags! {
         const HAD_JUNK_KEYWORD = 1 << 2;
         /// It vanished and has not yet been looked for everywhere.
         const UNEXPLAINED = 1 << 3;
+        /// It lies in INBOX because mailroost held it there.
+        const HELD = 1 << 4;
+        /// The owner's own filter delivered it where it is.
+        const FILTERED = 1 << 5;
+        /// A sweep put it where it is.
+        const SWEPT = 1 << 6;
     }
 }
 
@@ -38,6 +44,18 @@ pub struct Entry {
     pub flags: Flags,
     pub history: History,
     pub todo: Option<Box<Todo>>,
+    pub drag: Option<Box<Drag>>,
+}
+
+/// The owner's recent move of a message to where it is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Drag {
+    pub from: FolderId,
+    pub at: Timestamp,
+    /// What the message had taught until then.
+    pub before: Lesson,
+    /// It was one of many, which have been weighed together.
+    pub weighed: bool,
 }
 
 /// The part of an entry that follows the message from folder to folder.
@@ -53,7 +71,7 @@ pub struct History {
     pub home: FolderId,
 }
 
-/// What is to be done once the message has been fetched.
+/// What is to be done once the message has been fetched. Stored by position.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Todo {
     /// New mail: decide what to do with it.
@@ -69,8 +87,15 @@ pub enum Todo {
         only_if_moved: bool,
     },
     Sent,
+    /// The owner's move, until it is known among how many it was made.
+    Dragged(Lesson),
+    /// One of a few that show whether a move of many was a lesson.
+    Sample(Lesson),
+    /// A move is taken back, and the message teaches this again.
+    PutBack(Lesson),
+    /// It was held, and its wait is over.
+    Release,
 }
-
 impl Entry {
     pub(super) fn new(sighting: &Sighting, history: History) -> Self {
         Self {
@@ -80,6 +105,7 @@ impl Entry {
             flags: sighting.flags,
             history,
             todo: None,
+            drag: None,
         }
     }
 
@@ -94,7 +120,13 @@ impl Entry {
     /// What it will have taught once its todo is run.
     pub fn lesson(&self) -> Lesson {
         match self.todo() {
-            Some(Todo::FirstLook(lesson) | Todo::Teach(lesson)) => lesson,
+            Some(
+                Todo::FirstLook(lesson)
+                | Todo::Teach(lesson)
+                | Todo::Dragged(lesson)
+                | Todo::Sample(lesson)
+                | Todo::PutBack(lesson),
+            ) => lesson,
             Some(Todo::AwaitMove { lesson, only_if_moved: false, .. }) => lesson,
             _ => self.history.taught,
         }

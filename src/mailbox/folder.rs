@@ -45,6 +45,8 @@ pub struct Folder {
     pub(super) sampled: bool,
     /// When the newest delivery to INBOX arrived, by the server's clock.
     pub(super) latest_delivery: Timestamp,
+    /// Until it has, `latest_delivery` is when INBOX was last known to have had none.
+    pub(super) has_had_mail: bool,
 }
 
 impl Deref for Folder {
@@ -140,8 +142,14 @@ impl Folders {
     pub(super) fn add(&mut self, description: Description, cursor: Cursor) -> FolderId {
         let next = self.all.last_key_value().map_or(1, |(id, _)| id.0 + 1);
         let id = if description.wire == "INBOX" { FolderId::INBOX } else { FolderId(next) };
-        let folder =
-            Folder { description, cursor, deleted: false, sampled: false, latest_delivery: 0 };
+        let folder = Folder {
+            description,
+            cursor,
+            deleted: false,
+            sampled: false,
+            latest_delivery: 0,
+            has_had_mail: false,
+        };
         self.all.insert(id, folder);
         self.changed.insert(id);
         id

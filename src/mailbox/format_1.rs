@@ -2,8 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{Cursor, Description, Entry, Folder, Look, Opened, View};
+use super::{Cursor, Description, Entry, Folder, History, Look, Opened, Todo, View};
+use crate::flags::Flags;
 use crate::imap::FolderStatus;
+use crate::message::Identity;
 use crate::role::Role;
 use crate::time::Timestamp;
 
@@ -55,15 +57,24 @@ impl OldFolder {
             deleted: self.phase == Phase::Deleted,
             sampled: self.sampled,
             latest_delivery: self.latest_delivery,
+            has_had_mail: self.latest_delivery != 0,
         }
     }
 }
 
 #[derive(Deserialize)]
-pub struct OldEntry(Entry);
+pub struct OldEntry {
+    id: Identity,
+    arrived: u32,
+    left_since: u32,
+    flags: Flags,
+    history: History,
+    todo: Option<Box<Todo>>,
+}
 
 impl OldEntry {
     pub fn upgrade(self) -> Entry {
-        self.0
+        let Self { id, arrived, left_since, flags, history, todo } = self;
+        Entry { id, arrived, left_since, flags, history, todo, drag: None }
     }
 }

@@ -22,6 +22,7 @@ pub struct Index {
     by_id: BTreeSet<(Identity, Place)>,
     counts: BTreeMap<FolderId, u32>,
     with_todo: BTreeSet<Place>,
+    dragged: BTreeSet<Place>,
     unexplained: BTreeSet<Place>,
     changed: BTreeSet<PageKey>,
 }
@@ -42,6 +43,7 @@ impl Index {
             entries.iter().filter(|(_, entry)| test(entry)).map(|(place, _)| *place).collect()
         };
         index.with_todo = having(|entry| entry.todo.is_some());
+        index.dragged = having(|entry| entry.drag.is_some());
         index.unexplained = having(|entry| entry.history.marks.contains(Marks::UNEXPLAINED));
         index.entries = entries.into_iter().collect();
         index
@@ -88,6 +90,12 @@ impl Index {
         present.filter_map(|&place| Some((place, self.get(place)?)))
     }
 
+    /// What the owner has lately moved to the folder.
+    pub fn dragged_to(&self, folder: FolderId) -> impl Iterator<Item = (Place, &Entry)> {
+        let places = self.dragged.range(Place { folder, uid: 0 }..=Place { folder, uid: u32::MAX });
+        places.filter_map(|&place| Some((place, self.get(place)?)))
+    }
+
     pub fn unexplained(&self) -> &BTreeSet<Place> {
         &self.unexplained
     }
@@ -98,6 +106,9 @@ impl Index {
         *self.counts.entry(place.folder).or_default() += 1;
         if entry.todo.is_some() {
             self.with_todo.insert(place);
+        }
+        if entry.drag.is_some() {
+            self.dragged.insert(place);
         }
         if entry.history.marks.contains(Marks::UNEXPLAINED) {
             self.unexplained.insert(place);
@@ -111,6 +122,7 @@ impl Index {
         self.by_id.remove(&(entry.id, place));
         self.counts.entry(place.folder).and_modify(|count| *count -= 1);
         self.with_todo.remove(&place);
+        self.dragged.remove(&place);
         self.unexplained.remove(&place);
         self.changed.insert((place.folder, place.uid >> PAGE_BITS));
         Some(entry)

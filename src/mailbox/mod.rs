@@ -14,7 +14,7 @@ mod tracking;
 
 pub use change::{Change, FlagChange, Move, Mover, Timing};
 pub use cursor::{Cursor, Look, Opened, Scan};
-pub use entry::{Entry, History, Marks, Place, Todo, narrow};
+pub use entry::{Drag, Entry, History, Marks, Place, Todo, narrow};
 pub use folder::{Description, Folder, Folders, View};
 pub use index::{Index, PageKey};
 pub use rename::{is_same_folder, uids_agree};

@@ -6,7 +6,7 @@ use super::{
 use crate::flags::Flags;
 use crate::imap::Sighting;
 use crate::lesson::FolderId;
-use crate::time::{MINUTE, Timestamp};
+use crate::time::{HOUR, MINUTE, Timestamp};
 
 /// The server's clock may be this far behind.
 const CLOCK_SLACK: i64 = 10 * MINUTE;
@@ -27,7 +27,8 @@ impl Mailbox {
             && place.folder == Index::DEPARTED
             && earlier.history.home == folder
         {
-            (entry.left_since, entry.todo) = (earlier.left_since, earlier.todo);
+            (entry.left_since, entry.todo, entry.drag) =
+                (earlier.left_since, earlier.todo, earlier.drag);
         }
         self.index.insert(Place { folder, uid: sighting.uid }, entry);
     }
@@ -51,14 +52,28 @@ impl Mailbox {
             return Some(Change::Moved(self.moved(place, sighting, from, earlier)));
         }
         let timing = self.timing(place, sighting.arrived, known, now);
-        if folder == FolderId::INBOX && timing == Timing::New {
+        if folder == FolderId::INBOX && matches!(timing, Timing::New | Timing::OutOfTurn) {
             self.folders.update(folder, |inbox| {
-                inbox.latest_delivery = inbox.latest_delivery.max(sighting.arrived.min(now))
+                // One that lies in the future was taken from a wrong clock.
+                let latest =
+                    Some(inbox.latest_delivery).filter(|&at| at <= now || inbox.has_had_mail);
+                inbox.latest_delivery = latest.unwrap_or(0).max(sighting.arrived.min(now));
+                inbox.has_had_mail = true;
             });
         }
         self.index
             .insert(place, Entry::new(sighting, History { home: folder, ..History::default() }));
         Some(Change::Delivered { place, timing })
+    }
+
+    /// INBOX is up to date as of `now`. With no delivery to go by, this tells an import from new mail.
+    pub fn note_quiet(&mut self, now: Timestamp) {
+        self.folders.update(FolderId::INBOX, |inbox| {
+            if !inbox.has_had_mail {
+                // By the hour, so that a quiet account seldom touches the disk.
+                inbox.latest_delivery = (now - CLOCK_SLACK) / HOUR * HOUR;
+            }
+        });
     }
 
     /// `current` may include messages that are unchanged or unknown.

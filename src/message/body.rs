@@ -21,10 +21,12 @@ pub(super) mod form {
 }
 
 #[derive(Default)]
-pub(super) struct Body {
+pub struct Body {
     pub text: String,
 
     pub has_html: bool,
+    pub has_delivery_status: bool,
+    pub has_invitation: bool,
     pub has_plain_text: bool,
     pub deceptive_link: bool,
     /// The organisations that it links to.
@@ -71,6 +73,10 @@ impl Body {
         let mimetype = part.ctype.mimetype.as_str();
         self.form.add(form::PART, mimetype.as_bytes());
         self.form.add(form::PART, part.ctype.charset.as_bytes());
+        self.has_delivery_status |= mimetype.ends_with("delivery-status");
+        // A booking attaches an event too, but only to publish it (RFC 5546 §1.4).
+        let method = part.ctype.params.get("method").filter(|_| mimetype == "text/calendar");
+        self.has_invitation |= method.is_some_and(|method| !method.eq_ignore_ascii_case("publish"));
         let disposition = part.get_content_disposition();
         let attached = disposition.disposition == DispositionType::Attachment;
         if attached || !(mimetype.starts_with("text/") || mimetype.starts_with("multipart/")) {

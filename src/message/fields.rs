@@ -6,7 +6,7 @@ use mailparse::{MailHeader, parse_header};
 const MAX_DECODED_BYTES: usize = 4096;
 const MAX_NAME_BYTES: usize = 76;
 
-pub(super) struct Field<'a> {
+pub struct Field<'a> {
     /// Lower-cased.
     pub name: String,
     /// Neither unfolded nor decoded.

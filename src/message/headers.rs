@@ -38,6 +38,12 @@ pub struct Signals {
     pub html_only: bool,
     /// Its `Date` is unreadable, after its arrival or long before it.
     pub misdated: bool,
+    /// DMARC passed, or a DKIM signature of the sender's organisation did.
+    pub authenticated: bool,
+    /// It has `List-Id` or `List-Unsubscribe`.
+    pub listed: bool,
+    /// A header says that it was sent because the owner was mentioned, assigned or asked.
+    pub summons: bool,
 }
 
 pub(super) fn thread_key(message_id: &str) -> u64 {
@@ -81,7 +87,7 @@ fn note(field: &Field, message: &mut Message) {
         "list-id" => {
             message.list_id =
                 Some(last_bracketed(&value()).to_lowercase()).filter(|id| !id.is_empty());
-            message.signals.bulk = true;
+            (message.signals.bulk, message.signals.listed) = (true, true);
         }
         "in-reply-to" => {
             if let Some(parent) = bracketed(&field.text()).next() {
@@ -94,13 +100,18 @@ fn note(field: &Field, message: &mut Message) {
             let root = ids.next();
             message.ancestors.extend(ids.rev().take(MAX_ANCESTORS).chain(root).map(thread_key));
         }
-        "list-unsubscribe" | "list-post" | "mailing-list" | "feedback-id" => {
-            message.signals.bulk = true
-        }
+        "list-unsubscribe" => (message.signals.bulk, message.signals.listed) = (true, true),
+        "list-post" | "mailing-list" | "feedback-id" => message.signals.bulk = true,
         "precedence" => {
             message.signals.bulk |= matches!(&*value().to_lowercase(), "bulk" | "list" | "junk")
         }
         "auto-submitted" => message.signals.bulk |= !value().eq_ignore_ascii_case("no"),
+        // Such as `X-GitHub-Reason: mention` and `X-GitLab-NotificationReason: assigned`.
+        name if name.starts_with("x-") && name.ends_with("reason") => {
+            let reason = field.lower_case();
+            message.signals.summons |=
+                ["mention", "assign", "request"].iter().any(|it| reason.contains(it));
+        }
         _ => {}
     }
 }

@@ -8,6 +8,7 @@ mod fields;
 mod header_style;
 mod headers;
 mod html;
+mod kind;
 mod tokens;
 mod verdicts;
 mod words;
@@ -20,6 +21,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub use address::Address;
 pub use domain::organisation;
 pub use headers::Signals;
+pub use kind::{BUCKETS, Kind, KindModel, MODELLED, Scores, Sort, grams, guess_kind, is_robot};
 pub use tokens::Tokens;
 pub use words::{Word, Words, hash_text};
 
@@ -66,6 +68,7 @@ pub struct Message {
     /// thread's root last.
     pub ancestors: Vec<u64>,
     pub signals: Signals,
+    pub kind: Kind,
 
     /// Its route and the way its header is written.
     pub header_tokens: Tokens,
@@ -85,12 +88,17 @@ pub struct Excerpts {
 impl Message {
     /// Never fails: broken mail yields whatever could be read.
     pub fn parse(raw: &[u8], id: Identity, arrived: Timestamp) -> Self {
+        Self::parse_with(KindModel::shipped(), raw, id, arrived)
+    }
+
+    /// For trying out another model of kinds.
+    pub fn parse_with(kinds: KindModel, raw: &[u8], id: Identity, arrived: Timestamp) -> Self {
         let raw = without_carriage_returns(readable_part(raw));
         let raw = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&raw);
         let mut message = Self { id, arrived, ..Self::default() };
         let (fields, header_end) = fields::split(raw);
         headers::read(&fields, &mut message);
-        verdicts::read(&fields, &mut message.signals);
+        verdicts::read(&fields, &mut message);
         header_style::read(&fields, &mut message);
         let body = body::read(&fields, &raw[header_end..]);
         message.subject_words = Words::of(&message.subject);
@@ -101,6 +109,7 @@ impl Message {
         message.signals.html_only = body.has_html && !body.has_plain_text;
         let sender = message.from.domain().map(organisation);
         message.signals.links_to_sender = body.sites.iter().any(|site| Some(&**site) == sender);
+        message.kind = kinds.classify(&message, &kind::Form::read(&fields, &body));
         message.form_tokens = body.form;
         message
     }
@@ -112,6 +121,16 @@ impl Message {
 
     pub fn failed_authentication(&self) -> bool {
         self.signals.sender_forged || self.signals.spf_failed
+    }
+
+    /// Its list, or else its sender.
+    pub fn source(&self) -> &str {
+        self.list_id.as_deref().unwrap_or(&self.from.email)
+    }
+
+    /// Its headers or its address show that no person wrote it.
+    pub fn is_automatic(&self) -> bool {
+        self.kind != Kind::Discussion && (self.signals.bulk || is_robot(&self.from.email))
     }
 
     /// Such as an out-of-office reply or a bounce, as opposed to a post on a list.

@@ -1,7 +1,7 @@
 //! Features that are kept only as hashes, because no rule or person needs to read them.
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Repeats count towards this, so a message keeps fewer.
 const MAX_TOKENS: usize = 256;
@@ -15,11 +15,15 @@ impl Tokens {
         &self.0
     }
 
+    /// Whether a header of this lower-case name was found to have this word.
+    pub fn has_header_word(&self, name: &str, word: &str) -> bool {
+        self.0.binary_search(&token(xxh3_64(name.as_bytes()), word.as_bytes())).is_ok()
+    }
+
     /// The same text is another token in another `context`.
     pub(super) fn add(&mut self, context: u64, text: &[u8]) {
         if !self.is_full() {
-            // 28 bits are stored in four bytes.
-            self.0.push((xxh3_64_with_seed(text, context) >> 36) as u32);
+            self.0.push(token(context, text));
         }
     }
 
@@ -32,4 +36,9 @@ impl Tokens {
         self.0.dedup();
         self.0.shrink_to_fit();
     }
+}
+
+/// 28 bits are stored in four bytes.
+fn token(context: u64, text: &[u8]) -> u32 {
+    (xxh3_64_with_seed(text, context) >> 36) as u32
 }

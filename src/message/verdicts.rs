@@ -1,11 +1,11 @@
 //! What the owner's own server concluded about a message.
 //!
-//! Only bad news is read. A sender can write "pass" or "not spam" in any header, and a milter's
-//! real one may stand among the sender's, so good news is never taken from them. Position then
-//! serves only to leave out the complaints of other people's servers, such as a mailing list's.
+//! A sender can write "pass" or "not spam" in any header, and a milter's real one may stand among
+//! the sender's. So good news never outweighs bad, and the spam filter is told none.
 
 use std::net::IpAddr;
 
+use super::Message;
 use super::domain::organisation;
 use super::fields::Field;
 use super::headers::Signals;
@@ -31,7 +31,8 @@ pub(super) fn is_verdict(name: &str) -> bool {
         || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-pub(super) fn read(fields: &[Field], signals: &mut Signals) {
+pub(super) fn read(fields: &[Field], message: &mut Message) {
+    let (signals, sender) = (&mut message.signals, message.from.domain().map(organisation));
     if !fields.iter().any(|field| is_verdict(&field.name)) {
         return;
     }
@@ -39,6 +40,7 @@ pub(super) fn read(fields: &[Field], signals: &mut Signals) {
     // rspamd and spamass-milter append their fields, after all that the sender wrote.
     let authored = |name: &str| matches!(name, "received" | "from" | "subject" | "list-id");
     let last_authored = fields.iter().rposition(|field| authored(&field.name)).unwrap_or(0);
+    let (mut vouched, mut doubted) = (false, false);
     for (place, field) in fields.iter().enumerate() {
         if field.name == "authentication-results" {
             let results = without_comments(&field.lower_case());
@@ -46,10 +48,27 @@ pub(super) fn read(fields: &[Field], signals: &mut Signals) {
             let author = organisation(reporting_server(&results));
             if place < border || own_organisations.iter().any(|own| own == author) {
                 note_results(&results, signals);
+                vouched |= results.split(';').any(|result| vouches_for(result, sender));
+                doubted |= results.contains("dmarc=none") && !results.contains("dkim=pass");
             }
         } else if place < border || place > last_authored || field.name.starts_with("x-ms-") {
             signals.server_says_spam |= says_spam(field);
         }
+    }
+    signals.authenticated = vouched && !doubted && !(signals.sender_forged || signals.spf_failed);
+}
+
+fn vouches_for(result: &str, sender: Option<&str>) -> bool {
+    let mut words = result.split_whitespace();
+    let outcome = words.next();
+    let subject = words.find_map(|word| {
+        ["header.from=", "header.d=", "header.i="].iter().find_map(|name| word.strip_prefix(name))
+    });
+    let subject = subject.and_then(|name| name.rsplit('@').next()).map(organisation);
+    match outcome {
+        Some("dmarc=pass") => subject.is_none() || subject == sender,
+        Some("dkim=pass") => subject.is_some() && subject == sender,
+        _ => false,
     }
 }
 

@@ -10,6 +10,10 @@ use crate::lesson::FolderId;
 pub enum Ruling {
     Pinned,
     Disabled,
+    /// From a suggestion. Unlike a pin, it gives way to holds, drags and corrections.
+    Accepted,
+    /// INBOX's, for mail like some that the owner took back.
+    Correction,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -25,7 +25,7 @@ pub struct Contacts {
 /// The folder learner's part, for one source. Folders are positions in its own list.
 #[derive(Deserialize)]
 pub struct OldHabit {
-    folder: u16,
+    pub folder: u16,
     drags: u8,
     corrects: Option<u16>,
     settled: bool,
@@ -84,9 +84,9 @@ pub fn unite(contacts: &Contacts, dealings: Dealings, rescued_failing: &[String]
     people
 }
 
-pub fn add_habit(people: &mut People, source: u32, old: &OldHabit, id: impl Fn(u16) -> FolderId) {
+pub fn add_habit(people: &mut People, key: u64, old: &OldHabit, id: impl Fn(u16) -> FolderId) {
     let OldHabit { drags, settled, since, last_drag, last_topic, .. } = *old;
-    *people.habits.0.entry(Name::hashed(source.into())) = Habit {
+    *people.habits.0.entry(Name::hashed(key)) = Habit {
         folder: id(old.folder),
         corrects: old.corrects.map(&id),
         history: old.history.map(|(folder, times)| (id(folder), times)),

@@ -1,4 +1,4 @@
-//! What the owner has lately done by hand with each sender or list.
+//! What the owner has lately done by hand with each sort of mail from each sender or list.
 //!
 //! A few drags in a row outrank any amount of older mail, which no statistic over all mail would allow.
 
@@ -71,7 +71,7 @@ impl Habit {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Habits(pub(super) ByName<Habit, 2000>);
+pub struct Habits(pub(super) ByName<Habit, 4000>);
 
 impl Habits {
     pub fn of(&self, source: Name) -> Option<&Habit> {

@@ -134,6 +134,14 @@ impl People {
         self.correspondents.get(Name::of_sender(message))?.written
     }
 
+    pub fn is_disowned(&self, message: &Message) -> bool {
+        self.disowned.get(Name::of(&message.from.email)).is_some()
+    }
+
+    pub fn has_written_to(&self, address: &str) -> bool {
+        self.correspondents.get(Name::of(address)).is_some_and(|known| known.written.is_some())
+    }
+
     /// What has become of mail from the message's sender.
     pub fn reception(&self, message: &Message) -> Reception {
         self.senders.get(Name::of_sender(message)).copied().unwrap_or_default()

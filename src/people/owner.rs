@@ -47,7 +47,15 @@ impl Owner {
 
     /// A `+tag` before the `@` makes no difference (RFC 5233).
     pub fn has_address(&self, email: &str) -> bool {
-        self.aliases().any(|alias| untagged(&alias.email) == untagged(email))
+        let (user, domain) = untagged(email);
+        // A login without a domain stands for that user at any.
+        self.aliases()
+            .map(|alias| untagged(&alias.email))
+            .any(|own| own == (user, domain) || own == (user, ""))
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = &str> {
+        self.aliases().map(|alias| alias.email.as_str()).filter(|email| email.contains('@'))
     }
 
     pub fn has_name(&self, word: &str) -> bool {

@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::holds::{Hold, hold};
 use super::promises::is_dealt_with;
 use crate::flags::Flags;
 use crate::learn::Assessment;
+use crate::learn::filing::{Basis, FilingEstimate};
 use crate::lesson::FolderId;
 
 /// Where this account's mail may be sent.
@@ -33,13 +35,23 @@ pub enum Reason {
     FolderOnlyObserved,
     ServerCannotMove,
     BeforeFirstStart,
+    InboxRule,
+    Held(Hold),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Decision {
+    /// Where it goes, sooner or later.
     pub destination: Option<FolderId>,
     pub reason: Reason,
     pub mark_important: bool,
+}
+
+impl Decision {
+    /// Why it goes only after reading.
+    pub fn hold(&self) -> Option<Hold> {
+        if let Reason::Held(hold) = self.reason { Some(hold) } else { None }
+    }
 }
 
 /// Decides about a new INBOX message that has these flags.
@@ -54,39 +66,64 @@ pub fn decide(assessment: &Assessment, flags: Flags, destinations: &Destinations
 }
 
 fn decide_freely(assessment: &Assessment, flags: Flags, destinations: &Destinations) -> Decision {
-    let Assessment { filing, spam, priority } = assessment;
+    let Assessment { filing, spam, priority, needs } = assessment;
     let leave = |reason| Decision { destination: None, reason, mark_important: false };
     if is_dealt_with(flags, spam.confident) {
         return leave(Reason::OwnerGotThereFirst);
     }
     // Spam comes first, so that spam sent to a list is not filed with the list.
-    if spam.confident {
+    if spam.confident && filing.basis != Basis::PinnedToInbox {
         let reason = if destinations.junk.is_some() { Reason::Spam } else { Reason::SpamLeft };
         return Decision { destination: destinations.junk, ..leave(reason) };
     }
-    if spam.suspect {
+    if spam.suspect && filing.basis != Basis::PinnedToInbox {
         return leave(Reason::SuspectedSpam);
     }
-    let (destination, reason) = if filing.guess == FolderId::INBOX {
-        (None, Reason::BelongsInInbox)
-    } else if !filing.confident {
-        (None, Reason::Unsure)
-    } else if !(destinations.accepts_filing)(filing.guess) {
-        (None, Reason::FolderOnlyObserved)
-    } else if filing.clause.is_some() {
-        (Some(filing.guess), Reason::Rule)
-    } else {
-        (Some(filing.guess), Reason::Resemblance)
+    let hold = hold(needs, priority.important);
+    let (destination, reason) = match (folder_for(filing, destinations.accepts_filing), hold) {
+        (Ok(folder), Some(hold)) if filing.basis != Basis::Pinned => {
+            (Some(folder), Reason::Held(hold))
+        }
+        (Ok(folder), _) if filing.clause.is_some() => (Some(folder), Reason::Rule),
+        (Ok(folder), _) => (Some(folder), Reason::Resemblance),
+        (Err(reason), None)
+            if reason != Reason::InboxRule
+                && priority.unimportant
+                && destinations.later.is_some() =>
+        {
+            (destinations.later, Reason::Unimportant)
+        }
+        (Err(reason), _) => (None, reason),
     };
-    if destination.is_none() && priority.unimportant && destinations.later.is_some() {
-        return Decision { destination: destinations.later, ..leave(Reason::Unimportant) };
+    // A kind is only the sender's claim, and spam imitates alerts.
+    let is_true_alert = needs.kind.is_alert() && needs.credible && spam.log_odds <= 0.0;
+    let mark_important = !spam.suspect
+        && (priority.important || (is_true_alert && hold.is_some() && !priority.dismissed));
+    Decision { destination, reason, mark_important }
+}
+
+/// Where a message that is no spam belongs, or why it stays.
+pub fn folder_for(
+    filing: &FilingEstimate,
+    accepts_filing: &dyn Fn(FolderId) -> bool,
+) -> Result<FolderId, Reason> {
+    if matches!(filing.basis, Basis::PinnedToInbox | Basis::TakenBack) {
+        Err(Reason::InboxRule)
+    } else if filing.guess == FolderId::INBOX {
+        Err(Reason::BelongsInInbox)
+    } else if !filing.confident {
+        Err(Reason::Unsure)
+    } else if !accepts_filing(filing.guess) {
+        Err(Reason::FolderOnlyObserved)
+    } else {
+        Ok(filing.guess)
     }
-    Decision { destination, reason, mark_important: priority.important }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::message::Kind;
 
     const WORK: FolderId = FolderId(1);
     const JUNK: FolderId = FolderId(2);
@@ -127,5 +164,43 @@ mod tests {
             let decided = decision(flags, |it, _| it.spam.confident = true);
             assert_eq!(decided, (None, Reason::OwnerGotThereFirst));
         }
+    }
+
+    #[test]
+    fn the_first_row_that_applies_says_when_mail_may_go() {
+        let when = |change: fn(&mut Assessment)| decision(Flags::empty(), |it, _| change(it));
+        let held = |hold| (Some(WORK), Reason::Held(hold));
+        assert_eq!(when(|it| it.needs.kind = Kind::Code), held(Hold::Kind(Kind::Code)));
+        assert_eq!(when(|it| it.priority.important = true), held(Hold::Important));
+        assert_eq!(when(|it| it.needs.familiarity.unusual = true), held(Hold::Unusual));
+        assert_eq!(when(|it| it.needs.familiarity.left_by_filter = true), held(Hold::LeftByFilter));
+        let now = (Some(WORK), Reason::Resemblance);
+        assert_eq!(when(|it| (it.needs.kind, it.filing.basis) = (Kind::Code, Basis::Pinned)), now);
+        assert_eq!(
+            when(|it| (it.needs.kind, it.needs.familiarity.dragged_unread) = (Kind::Code, true)),
+            now
+        );
+        assert_eq!(
+            when(|it| (it.needs.kind, it.filing.basis) = (Kind::Code, Basis::Accepted)),
+            held(Hold::Kind(Kind::Code))
+        );
+        let never = (None, Reason::InboxRule);
+        assert_eq!(
+            when(|it| (it.filing.basis, it.priority.unimportant) = (Basis::TakenBack, true)),
+            never
+        );
+        assert_eq!(
+            when(|it| (it.filing.basis, it.spam.confident) = (Basis::PinnedToInbox, true)),
+            never
+        );
+    }
+
+    #[test]
+    fn what_needs_the_owner_never_goes_to_later() {
+        let decided = decision(Flags::empty(), |it, _| {
+            (it.filing.confident, it.priority.unimportant, it.needs.kind) =
+                (false, true, Kind::Failure)
+        });
+        assert_eq!(decided, (None, Reason::Unsure));
     }
 }

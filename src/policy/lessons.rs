@@ -8,14 +8,20 @@ use super::promises::overtaken_by_owner;
 use super::roles::{Heeds, Holds, Meaning, Says, meaning};
 use crate::flags::Flags;
 use crate::lesson::{Attention, FolderId, Lesson, Strength, Verdict};
-use crate::mailbox::{Change, Entry, Mailbox, Marks, Move, Mover, Place, Timing, Todo, narrow};
+use crate::mailbox::{
+    Change, Drag, Entry, Mailbox, Marks, Move, Mover, Place, Timing, Todo, narrow,
+};
 use crate::message::Identity;
-use crate::time::{MINUTE, Timestamp};
+use crate::time::{DAY, MINUTE, Timestamp};
 
 /// Time for a client to finish a move made by copy and delete.
 const COPY_GRACE: i64 = 10;
 /// A copy into INBOX teaches only if its original goes within this time.
 pub(super) const RETURN_GRACE: i64 = 10 * MINUTE;
+/// A message that is moved back within this time was moved by mistake.
+pub(super) const PUT_BACK_WITHIN: i64 = DAY;
+/// What is taken to INBOX is often filed again once it is dealt with, and the correction still stands.
+const PUT_BACK_FROM_INBOX_WITHIN: i64 = 15 * MINUTE;
 
 /// For the priority learner, which needs no message text.
 pub type Attended = Vec<(Identity, Attention)>;
@@ -32,7 +38,9 @@ pub fn react(
             Change::Moved(moved_one) => attended.extend(moved(mailbox, &moved_one, now)),
             Change::Flagged(change) => attended.extend(flag_lessons::react(mailbox, &change, now)),
             Change::OriginalLeft { id, owed } => original_left(mailbox, id, owed),
-            Change::Gone { entry, still_at } => attended.extend(gone(mailbox, &entry, still_at)),
+            Change::Gone { entry, still_at } => {
+                attended.extend(gone(mailbox, &entry, still_at, now))
+            }
         }
     }
     attended
@@ -53,7 +61,8 @@ fn delivered(mailbox: &mut Mailbox, place: Place, timing: Timing, now: Timestamp
     let todo = match holds {
         _ if seen_in_sent => None,
         _ if timing == Timing::FromBacklog => {
-            lesson_of_move(mailbox, &entry, None, place.folder).map(Todo::Teach)
+            entry.drag = drag_of(&entry, FolderId::INBOX, now);
+            lesson_of_move(mailbox, &entry, None, place.folder).map(Todo::Dragged)
         }
         // An import is sampled like the mail at the first start.
         Holds::Filed | Holds::Spam | Holds::Sent if old => {
@@ -69,7 +78,11 @@ fn delivered(mailbox: &mut Mailbox, place: Place, timing: Timing, now: Timestamp
             entry.history.marks.insert(Marks::AUTO_PLACED);
             Some(Todo::FirstLook(Lesson::default()))
         }
-        Holds::Filed => Some(Todo::FirstLook(Lesson::filed(place.folder, Strength::Ordinary))),
+        Holds::Filed => {
+            let by_filter = timing == Timing::New && !entry.flags.contains(Flags::SEEN);
+            entry.history.marks.set(Marks::FILTERED, by_filter);
+            Some(Todo::FirstLook(Lesson::filed(place.folder, Strength::Ordinary)))
+        }
         Holds::Spam => Some(Todo::FirstLook(Lesson::spam(Strength::Weak))),
         Holds::Anything => None,
     };
@@ -85,7 +98,10 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
     let Some(mut entry) = mailbox.index().get(place).cloned() else { return Vec::new() };
     let (from, to) = (meaning_of(mailbox, origin), meaning_of(mailbox, place.folder));
     let mut attended = Vec::new();
-    if let Some(Todo::Teach(owed) | Todo::FirstLook(owed)) = earlier.todo().filter(|_| finished) {
+    if let Some(
+        Todo::Teach(owed) | Todo::FirstLook(owed) | Todo::Dragged(owed) | Todo::PutBack(owed),
+    ) = earlier.todo().filter(|_| finished)
+    {
         entry.set_todo(Todo::Teach(owed));
     }
     // A keyword that it got while in Junk is no news.
@@ -93,21 +109,39 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
         entry.flags.insert(Flags::JUNK);
     }
     match by {
-        Mover::Mailroost => entry.history.marks.insert(Marks::AUTO_PLACED),
+        Mover::Mailroost => {
+            entry.history.marks = (entry.history.marks - Marks::HELD) | Marks::AUTO_PLACED
+        }
         // The folder is learned afresh from what it holds.
         Mover::Restore => {
             entry.history.taught.filing = None;
             mailbox.set_sampled(place.folder, false);
         }
         Mover::Owner => {
-            entry.history.marks.remove(Marks::AUTO_PLACED);
+            entry
+                .history
+                .marks
+                .remove(Marks::AUTO_PLACED | Marks::HELD | Marks::FILTERED | Marks::SWEPT);
             attended
                 .extend(attention_of_move(from, to, flags).map(|attention| (entry.id, attention)));
-            if let Some(lesson) = lesson_of_move(mailbox, earlier, Some(origin), place.folder) {
-                let only_if_moved = to.holds == Holds::Incoming || to.says == Says::Done;
-                let until = now + if only_if_moved { RETURN_GRACE } else { COPY_GRACE };
-                let awaited = Todo::AwaitMove { lesson, until, only_if_moved };
-                entry.set_todo(if finished { Todo::Teach(lesson) } else { awaited });
+            let todo = match taken_back(earlier, origin, place.folder, now) {
+                Some(before) => {
+                    entry.todo = None;
+                    (before != entry.history.taught).then_some(Todo::PutBack(before))
+                }
+                None => {
+                    entry.drag = drag_of(earlier, origin, now);
+                    lesson_of_move(mailbox, earlier, Some(origin), place.folder).map(Todo::Dragged)
+                }
+            };
+            match todo {
+                Some(Todo::Dragged(lesson) | Todo::PutBack(lesson)) if !finished => {
+                    let only_if_moved = to.holds == Holds::Incoming || to.says == Says::Done;
+                    let until = now + if only_if_moved { RETURN_GRACE } else { COPY_GRACE };
+                    entry.set_todo(Todo::AwaitMove { lesson, until, only_if_moved });
+                }
+                Some(todo) => entry.set_todo(todo),
+                None => {}
             }
             mailbox.annotate_copies(entry.id, |copy| {
                 copy.todo.take_if(|todo| overtaken_by_owner(**todo, finished));
@@ -115,7 +149,11 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
         }
         Mover::Nobody => {}
     }
-    if flags.contains(Flags::SEEN) {
+    // Mail that was read before mailroost moved it has not been seen where it now is.
+    if flags.contains(Flags::SEEN)
+        && by != Mover::Mailroost
+        && (by == Mover::Owner || earlier.left_since != 0)
+    {
         entry.left_since = narrow(now);
     }
     mailbox.annotate(place, |stored| *stored = entry);
@@ -123,6 +161,22 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
     let flagged = mailbox.flags_are(place.folder, [(place.uid, flags)]);
     attended.extend(react(mailbox, flagged, now));
     attended
+}
+
+fn drag_of(earlier: &Entry, from: FolderId, at: Timestamp) -> Option<Box<Drag>> {
+    Some(Box::new(Drag { from, at, before: earlier.lesson(), weighed: false }))
+}
+
+/// What the message taught before the owner's last move, if this one reverses that.
+fn taken_back(earlier: &Entry, from: FolderId, to: FolderId, now: Timestamp) -> Option<Lesson> {
+    let within = if from == FolderId::INBOX { PUT_BACK_FROM_INBOX_WITHIN } else { PUT_BACK_WITHIN };
+    let drag = earlier.drag.as_ref().filter(|drag| drag.from == to && now - drag.at <= within)?;
+    Some(drag.before)
+}
+
+/// What a copy that was waiting has to do, now that it turns out to be a move.
+fn todo_of_copy(copy: &Entry, lesson: Lesson) -> Todo {
+    if copy.drag.is_some() { Todo::Dragged(lesson) } else { Todo::PutBack(lesson) }
 }
 
 /// What the owner teaches by a move. Nothing means that the earlier lesson stands.
@@ -134,8 +188,7 @@ pub(super) fn lesson_of_move(
 ) -> Option<Lesson> {
     let from = origin.map(|origin| meaning_of(mailbox, origin));
     let came_from = |holds| from.is_some_and(|from| from.holds == holds);
-    let fetched_back =
-        to == FolderId::INBOX && from.is_some_and(|from| from.says == Says::Unimportant);
+    let fetched_back = to == FolderId::INBOX && from.is_some_and(|from| from.lends);
     let taught = earlier.lesson();
     let mut lesson = match meaning_of(mailbox, to).says {
         Says::Spam => return (!came_from(Holds::Spam)).then(|| Lesson::spam(Strength::Strong)),
@@ -172,8 +225,11 @@ fn attention_of_move(from: Meaning, to: Meaning, flags: Flags) -> Option<Attenti
 /// A copy that was waiting turns out to be a move. It takes over a lesson that the original `owed`.
 pub(super) fn original_left(mailbox: &mut Mailbox, id: Identity, mut owed: Option<Todo>) {
     mailbox.annotate_copies(id, |copy| match (copy.todo(), owed) {
-        (Some(Todo::AwaitMove { lesson, .. }), _) => copy.set_todo(Todo::Teach(lesson)),
-        (None, Some(Todo::Teach(_))) => copy.todo = owed.take().map(Box::new),
+        (Some(Todo::AwaitMove { lesson, .. }), _) => copy.set_todo(todo_of_copy(copy, lesson)),
+        (None, Some(Todo::Teach(lesson) | Todo::Dragged(lesson))) if copy.drag.is_some() => {
+            copy.set_todo(Todo::Teach(lesson));
+            owed = None;
+        }
         _ => {}
     });
 }
@@ -182,6 +238,7 @@ fn gone(
     mailbox: &mut Mailbox,
     entry: &Entry,
     still_at: Option<Place>,
+    now: Timestamp,
 ) -> Option<(Identity, Attention)> {
     let home = entry.history.home;
     let Some(archived) = still_at else {
@@ -190,7 +247,10 @@ fn gone(
         return unread.then_some((entry.id, Attention::DeletedUnread));
     };
     let lesson = lesson_of_move(mailbox, entry, Some(home), archived.folder)?;
-    mailbox.annotate(archived, |copy| copy.set_todo(Todo::Teach(lesson)));
+    mailbox.annotate(archived, |copy| {
+        copy.drag = drag_of(entry, home, now);
+        copy.set_todo(Todo::Dragged(lesson));
+    });
     None
 }
 
@@ -206,8 +266,9 @@ pub fn settle_copies(mailbox: &mut Mailbox, now: Timestamp, hurry: bool) -> Opti
         if (1..=RETURN_GRACE).contains(&(until - now)) && (only_if_moved || !hurry) {
             next = Some(until.min(next.unwrap_or(until)));
         } else {
-            let todo = (!only_if_moved).then(|| Box::new(Todo::Teach(lesson)));
-            mailbox.annotate(place, |entry| entry.todo = todo);
+            mailbox.annotate(place, |entry| {
+                entry.todo = (!only_if_moved).then(|| Box::new(todo_of_copy(entry, lesson)))
+            });
         }
     }
     next

@@ -2,9 +2,11 @@
 //! when the owner has had the last word. No I/O, no clock.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod bursts;
 mod decide;
 mod flag_lessons;
 mod folder_names;
+mod holds;
 mod lessons;
 mod promises;
 mod resting;
@@ -12,11 +14,15 @@ mod roles;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use decide::{Decision, Destinations, Reason, decide};
+pub use bursts::{TidyUp, settle_drags, weigh_sample};
+pub use decide::{Decision, Destinations, Reason, decide, folder_for};
 pub use flag_lessons::attention_shown;
 pub use folder_names::{is_ordinary_name, role_by_name};
+pub use holds::{Hold, Progress, hold, progress};
 pub use lessons::{Attended, react, settle_copies};
-pub use promises::{Obstacle, Survivor, is_backlog, may_move_to, owner_came_first, survivor};
+pub use promises::{
+    Licence, Obstacle, Survivor, is_backlog, may_move_to, may_sweep, owner_came_first, survivor,
+};
 pub use resting::{age, pick_first_lessons, sample_size};
 pub use roles::{
     Heeds, Holds, Receives, Shortcoming, accepts_filing, describe, destination, is_taught, meaning,

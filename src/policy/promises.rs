@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::holds::hold;
 use super::roles::{Receives, meaning};
 use crate::flags::Flags;
+use crate::learn::Needs;
+use crate::learn::filing::{Basis, FilingEstimate};
 use crate::lesson::{FolderId, Strength};
 use crate::mailbox::{Entry, Folders, Mailbox, Place, Todo};
 
@@ -30,12 +33,28 @@ pub enum Obstacle {
     CopyUnverified,
     /// The server said OK and did nothing.
     Ignored,
+    /// By the time a held message was read, its folder was no longer certain.
+    NoLongerSure,
+    /// So much newer mail is held that this is waited for no longer.
+    NeverRead,
+    /// The config leaves held mail in INBOX.
+    NeverFiled,
 }
 
 /// The owner has dealt with a new message before it was judged.
 pub(super) fn is_dealt_with(flags: Flags, is_spam: bool) -> bool {
     // It may have been rescued from Junk before mailroost ever saw it there.
     flags.intersects(TOUCHED) || (is_spam && flags.contains(Flags::NOT_JUNK))
+}
+
+/// On whose word a message is moved.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Licence {
+    /// The owner has not touched it.
+    Untouched,
+    /// It was held, and they have read it.
+    Read,
+    Asked,
 }
 
 /// The owner has got to a message between the decision to move it and the move. `ours` are the
@@ -45,11 +64,20 @@ pub fn owner_came_first(
     place: Place,
     entry: &Entry,
     ours: Flags,
-    automatic: bool,
+    licence: Licence,
 ) -> bool {
     let copied = || mailbox.present_copies(entry.id).any(|(other, _)| other != place);
-    entry.flags.contains(Flags::DELETED)
-        || (automatic && ((entry.flags - ours).intersects(TOUCHED) || copied()))
+    let theirs = entry.flags - ours;
+    theirs.contains(Flags::DELETED)
+        || match licence {
+            Licence::Untouched => theirs.intersects(TOUCHED) || copied(),
+            Licence::Read => {
+                theirs.intersects(Flags::FLAGGED | Flags::JUNK)
+                    || !theirs.contains(Flags::SEEN)
+                    || copied()
+            }
+            Licence::Asked => false,
+        }
 }
 
 #[derive(Debug, PartialEq)]
@@ -82,12 +110,27 @@ pub fn is_backlog(entry: &Entry) -> bool {
         && entry.lesson().filing.is_none_or(|filing| filing.strength < Strength::Strong)
 }
 
+/// A sweep leaves what INBOX's rule keeps, and what the owner needs to see and has not.
+pub fn may_sweep(filing: &FilingEstimate, needs: &Needs, flags: Flags) -> bool {
+    match filing.basis {
+        Basis::PinnedToInbox | Basis::TakenBack => false,
+        Basis::Pinned => true,
+        Basis::Habit | Basis::Accepted | Basis::YoungList | Basis::Opinion | Basis::Kind => {
+            flags.contains(Flags::SEEN) || hold(needs, false).is_none()
+        }
+    }
+}
+
 /// What is left to do for another copy of a message that the owner has moved: it is not to be
 /// judged any more, nor, once the move is `finished`, taught as before.
 pub(super) fn overtaken_by_owner(todo: Todo, finished: bool) -> bool {
     match todo {
-        Todo::Judge => true,
-        Todo::FirstLook(_) | Todo::Teach(_) => finished,
+        Todo::Judge | Todo::Release => true,
+        Todo::FirstLook(_)
+        | Todo::Teach(_)
+        | Todo::Dragged(_)
+        | Todo::Sample(_)
+        | Todo::PutBack(_) => finished,
         Todo::Sent | Todo::AwaitMove { .. } => false,
     }
 }

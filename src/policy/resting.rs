@@ -1,6 +1,6 @@
 //! Lessons from mail that merely lies there: the first start's sample, and mail read and left.
 
-use super::lessons::meaning_of;
+use super::lessons::{PUT_BACK_WITHIN, meaning_of};
 use super::roles::Holds;
 use crate::flags::Flags;
 use crate::lesson::{FolderId, Lesson, Strength};
@@ -70,12 +70,20 @@ fn first_lesson(entry: &mut Entry, folder: FolderId, holds: Holds, now: Timestam
     });
 }
 
-/// Finds mail that was read and then left in INBOX, or where mailroost put it.
+/// Finds mail that was read and then left in INBOX, or where mailroost put it. Forgets old drags.
 pub fn age(mailbox: &mut Mailbox, now: Timestamp) {
+    let is_stale = |(_, entry): &(Place, &Entry)| {
+        entry.todo.is_none()
+            && entry.drag.as_ref().is_some_and(|drag| now - drag.at > PUT_BACK_WITHIN)
+    };
+    for place in mailbox.entries().filter(is_stale).map(|(place, _)| place).collect::<Vec<_>>() {
+        mailbox.annotate(place, |entry| entry.drag = None);
+    }
     let is_settled = |(place, entry): &(Place, &Entry)| {
         entry.left_since != 0
             && now - i64::from(entry.left_since) >= SETTLED_AFTER
             && (place.folder == FolderId::INBOX || entry.history.marks.contains(Marks::AUTO_PLACED))
+            && !entry.history.marks.intersects(Marks::HELD | Marks::SWEPT)
             && !entry.flags.contains(Flags::DELETED)
             && entry.todo.is_none()
             && entry.history.taught.filing.is_none()

@@ -67,6 +67,8 @@ pub struct Meaning {
     pub says: Says,
     pub receives: Receives,
     pub heeds: Heeds,
+    /// Mail comes back from it to INBOX in the ordinary course, which is no correction.
+    pub lends: bool,
     /// The role of the folders below it.
     pub children: Role,
 }
@@ -74,21 +76,25 @@ pub struct Meaning {
 #[rustfmt::skip]
 pub fn meaning(role: Role) -> Meaning {
     use {Heeds as H, Receives as R, Role::*, View as V};
-    let (view, holds, says, receives, heeds, children) = match role {
-        Inbox    => (V::Home,      Holds::Incoming, Says::BelongsHere, R::Corrections, H::Unread,       Filed),
-        Filed    => (V::Home,      Holds::Filed,    Says::BelongsHere, R::Automatic,   H::Unread,       Filed),
-        Later    => (V::Home,      Holds::Anything, Says::Unimportant, R::Automatic,   H::Unread,       Filed),
+    let (view, holds, says, receives, heeds, lends, children) = match role {
+        Inbox      => (V::Home,      Holds::Incoming, Says::BelongsHere, R::Corrections, H::Unread,       false, Filed),
+        Filed      => (V::Home,      Holds::Filed,    Says::BelongsHere, R::Automatic,   H::Unread,       false, Filed),
+        Later      => (V::Home,      Holds::Anything, Says::Unimportant, R::Automatic,   H::Unread,       true,  Filed),
         // Folders below Junk hold spam, or ham to train another filter; neither is filing.
-        Junk     => (V::Home,      Holds::Spam,     Says::Spam,        R::Automatic,   H::JunkKeywords, Excluded),
-        Archive  => (V::Home,      Holds::Anything, Says::Done,        R::Undo,        H::Attention,    Archive),
-        All      => (V::Mirror,    Holds::Anything, Says::Done,        R::Undo,        H::Nothing,      Filed),
-        Sent     => (V::Outgoing,  Holds::Sent,     Says::Keep,        R::Undo,        H::Nothing,      Sent),
-        Drafts   => (V::Home,      Holds::Anything, Says::Keep,        R::Undo,        H::Nothing,      Drafts),
-        Excluded => (V::Home,      Holds::Anything, Says::Keep,        R::Undo,        H::Nothing,      Filed),
-        Trash    => (V::Home,      Holds::Anything, Says::Discard,     R::Nothing,     H::JunkKeywords, Trash),
-        Foreign  => (V::Unwatched, Holds::Anything, Says::Nothing,     R::Nothing,     H::Nothing,      Filed),
+        Junk       => (V::Home,      Holds::Spam,     Says::Spam,        R::Automatic,   H::JunkKeywords, false, Quarantine),
+        Quarantine => (V::Home,      Holds::Anything, Says::Nothing,     R::Nothing,     H::Nothing,      false, Quarantine),
+        Archive    => (V::Home,      Holds::Anything, Says::Done,        R::Undo,        H::Attention,    false, Archive),
+        Workflow   => (V::Home,      Holds::Anything, Says::Done,        R::Corrections, H::Attention,    true,  Workflow),
+        Managed    => (V::Home,      Holds::Anything, Says::Nothing,     R::Nothing,     H::Nothing,      true,  Managed),
+        All        => (V::Mirror,    Holds::Anything, Says::Done,        R::Undo,        H::Nothing,      false, Filed),
+        Sent       => (V::Outgoing,  Holds::Sent,     Says::Keep,        R::Undo,        H::Nothing,      false, Sent),
+        Drafts     => (V::Home,      Holds::Anything, Says::Keep,        R::Undo,        H::Nothing,      false, Drafts),
+        Excluded   => (V::Home,      Holds::Anything, Says::Keep,        R::Undo,        H::Nothing,      false, Filed),
+        Trash      => (V::Home,      Holds::Anything, Says::Discard,     R::Nothing,     H::JunkKeywords, false, Trash),
+        Virtual    => (V::Unwatched, Holds::Anything, Says::Nothing,     R::Nothing,     H::Nothing,      false, Virtual),
+        Foreign    => (V::Unwatched, Holds::Anything, Says::Nothing,     R::Nothing,     H::Nothing,      false, Filed),
     };
-    Meaning { view, holds, says, receives, heeds, children }
+    Meaning { view, holds, says, receives, heeds, lends, children }
 }
 
 /// The folder learner knows the folder.
@@ -139,25 +145,37 @@ fn role_of(
         return Role::Inbox;
     }
     let parent = lineage(&folder.name).skip(1).find_map(|name| special.get(name));
+    let by_name = role_by_name(&folder.name);
     let marked = folder.special_use.or(parent.map(|&role| meaning(role).children));
-    let usual = marked.unwrap_or_else(|| role_by_name(&folder.name));
+    // A second namespace may also be real storage, which its name then shows.
+    let marked = marked.filter(|&role| role != Role::Virtual || by_name == Role::Filed);
+    let usual = marked.unwrap_or(by_name);
     let mode = config.folder_mode(&folder.name);
     let (is_junk, is_later) =
         (is_named(folder, &config.spam.folder), is_named(folder, &config.priority.later_folder));
     // Trash is only ever ruled out by the server's word that it is elsewhere.
     let name_misleads = mode == Some(FolderMode::File)
-        && marked.is_none()
+        && marked.is_none_or(|role| role == Role::Virtual)
         && (usual != Role::Trash || has_trash)
         && !(is_junk || is_later);
     match usual {
         Role::Inbox => Role::Filed,
         _ if name_misleads => Role::Filed,
-        Role::Trash | Role::Foreign | Role::All | Role::Sent | Role::Drafts => usual,
+        Role::Trash | Role::Foreign | Role::Virtual | Role::All | Role::Sent | Role::Drafts => {
+            usual
+        }
         _ if mode == Some(FolderMode::Exclude) => Role::Excluded,
         _ if is_junk => Role::Junk,
-        Role::Filed if is_later => Role::Later,
+        Role::Filed | Role::Workflow | Role::Managed if is_later => Role::Later,
         Role::Archive if mode == Some(FolderMode::File) => Role::Filed,
-        Role::Filed | Role::Archive | Role::Junk | Role::Later | Role::Excluded => usual,
+        Role::Filed
+        | Role::Archive
+        | Role::Junk
+        | Role::Later
+        | Role::Excluded
+        | Role::Workflow
+        | Role::Managed
+        | Role::Quarantine => usual,
     }
 }
 

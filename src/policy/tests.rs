@@ -19,12 +19,16 @@ pub const TRASH: FolderId = FolderId(4);
 const ARCHIVE: FolderId = FolderId(5);
 const LATER: FolderId = FolderId(6);
 const SENT: FolderId = FolderId(7);
+const TO_DO: FolderId = FolderId(8);
+const SNOOZED: FolderId = FolderId(9);
+const CONFIRMED: FolderId = FolderId(10);
 pub const MAIL: Identity = Identity(7);
 
 /// A mailbox that is shown what a server would show it.
 pub struct World {
     pub mailbox: Mailbox,
     attention: Attended,
+    now: Timestamp,
 }
 
 impl World {
@@ -32,16 +36,28 @@ impl World {
         let (mut mailbox, mut config) = (Mailbox::default(), AccountConfig::default());
         mailbox.set_first_start(NOW - DAY);
         config.priority.later_folder = Some("Later".into());
-        let names = ["INBOX", "Work", "News", "Junk", "Trash", "Archive", "Later", "Sent"];
+        let names = [
+            "INBOX",
+            "Work",
+            "News",
+            "Junk",
+            "Trash",
+            "Archive",
+            "Later",
+            "Sent",
+            "To Do",
+            "Snoozed",
+            "Junk/Confirmed",
+        ];
         for folder in describe(&names.map(Listed::named), &config) {
             mailbox.add_folder(folder, Cursor::of_new_folder());
         }
-        Self { mailbox, attention: Vec::new() }
+        Self { mailbox, attention: Vec::new(), now: NOW }
     }
 
     fn show<C: IntoIterator<Item = Change>>(&mut self, show: impl FnOnce(&mut Mailbox) -> C) {
         let changes = show(&mut self.mailbox);
-        self.attention.extend(react(&mut self.mailbox, changes, NOW));
+        self.attention.extend(react(&mut self.mailbox, changes, self.now));
     }
 
     pub fn put(&mut self, id: Identity, folder: FolderId, flags: Flags) -> Place {
@@ -78,9 +94,12 @@ impl World {
     /// Does what is to be done as the daemon would, and returns what that taught.
     fn lessons(&mut self) -> Vec<Lesson> {
         let mut lessons = Vec::new();
+        settle_drags(&mut self.mailbox, self.now, true);
         let todos = self.mailbox.index().todos().map(|(place, entry)| (place, entry.clone()));
         for (place, entry) in todos.collect::<Vec<_>>() {
-            if let Some(Todo::Teach(lesson) | Todo::FirstLook(lesson)) = entry.todo() {
+            if let Some(Todo::Teach(lesson) | Todo::FirstLook(lesson) | Todo::PutBack(lesson)) =
+                entry.todo()
+            {
                 self.mailbox.annotate_copies(entry.id, |copy| copy.history.taught = lesson);
                 lessons.push(lesson);
             }
@@ -98,6 +117,7 @@ fn last_lesson(path: &[FolderId]) -> Option<Lesson> {
     let mut place = account.put(MAIL, path[0], Flags::SEEN);
     for &folder in &path[1..] {
         account.lessons();
+        account.now += 2 * DAY;
         place = account.drag(place, folder);
     }
     account.lessons().pop()
@@ -106,7 +126,7 @@ fn last_lesson(path: &[FolderId]) -> Option<Lesson> {
 #[test]
 fn moves_teach_by_the_table() {
     let not_spam = Some(Verdict { spam: false, strength: Strong });
-    let table: [(&[FolderId], Option<Lesson>); 14] = [
+    let table: [(&[FolderId], Option<Lesson>); 19] = [
         (&[INBOX], None),
         (&[WORK], Some(Lesson::filed(WORK, Ordinary))),
         (&[JUNK], Some(Lesson::spam(Weak))),
@@ -121,10 +141,89 @@ fn moves_teach_by_the_table() {
         (&[WORK, ARCHIVE], None),
         (&[INBOX, ARCHIVE], Some(Lesson::filed(INBOX, Ordinary))),
         (&[INBOX, LATER, INBOX], None),
+        (&[INBOX, TO_DO], Some(Lesson::filed(INBOX, Ordinary))),
+        (&[INBOX, TO_DO, INBOX], None),
+        (&[INBOX, SNOOZED], None),
+        (&[INBOX, SNOOZED, INBOX], None),
+        (&[INBOX, JUNK, CONFIRMED], None),
     ];
     for (path, lesson) in table {
         assert_eq!(last_lesson(path), lesson, "{path:?}");
     }
+}
+
+#[test]
+fn a_move_that_is_put_back_restores_the_earlier_lesson() {
+    for (home, mistake) in [(INBOX, JUNK), (WORK, NEWS), (WORK, INBOX), (JUNK, INBOX)] {
+        let mut account = World::new();
+        let place = account.put(MAIL, home, Flags::SEEN);
+        let before = account.lessons().pop().unwrap_or_default();
+        let moved = account.drag(place, mistake);
+        assert!(account.lessons()[0].is_deliberate());
+        account.drag(moved, home);
+        assert_eq!(account.lessons(), [before], "{home:?} {mistake:?}");
+    }
+}
+
+/// `count` messages in `folder`, an hour apart, of which the newest is `age` old.
+fn fill(account: &mut World, folder: FolderId, count: i64, age: i64) -> Vec<Place> {
+    let put = |hours| {
+        let arrived = NOW - age - hours * 3600;
+        account.put_from(arrived, Identity(arrived as u64), folder, Flags::SEEN)
+    };
+    let places = (0..count).rev().map(put).collect();
+    account.lessons();
+    places
+}
+
+#[test]
+fn mail_that_is_picked_for_its_age_teaches_no_folder() {
+    // The origin, how many are moved and how old they are, what the destination holds, and the lessons.
+    for (from, count, age, stored, lessons) in [
+        (INBOX, 3, 90 * DAY, 0, 3),
+        (INBOX, 25, DAY * 3, 0, 25),
+        (INBOX, 25, 90 * DAY, 0, 0),
+        (INBOX, 3, 30 * DAY, 30, 0),
+        (WORK, 3, 7 * DAY, 0, 0),
+    ] {
+        let mut account = World::new();
+        fill(&mut account, NEWS, stored, 40 * DAY);
+        let old = fill(&mut account, from, count, age);
+        fill(&mut account, from, 30, 0);
+        for place in old {
+            account.drag(place, NEWS);
+        }
+        assert_eq!(account.lessons().len(), lessons, "{from:?} {count} {age}");
+    }
+}
+
+#[test]
+fn of_a_large_move_only_a_sample_is_fetched_and_what_came_early_is_withdrawn() {
+    let mut account = World::new();
+    let places = fill(&mut account, INBOX, 600, 0);
+    let first = account.drag(places[0], NEWS);
+    assert_eq!(account.lessons().len(), 1);
+    for &place in &places[1..] {
+        account.drag(place, NEWS);
+    }
+    let (_, due) = settle_drags(&mut account.mailbox, NOW, false);
+    settle_drags(&mut account.mailbox, due.expect("the move may still be running"), false);
+    let index = account.mailbox.index();
+    assert_eq!(index.get(first).unwrap().todo(), Some(Todo::PutBack(Lesson::default())));
+    assert_eq!(
+        index.todos().filter(|(_, it)| matches!(it.todo(), Some(Todo::Sample(_)))).count(),
+        30
+    );
+    assert_eq!(index.todos().count(), 31);
+}
+
+#[test]
+fn an_import_is_not_new_mail_though_nothing_has_been_delivered_yet() {
+    let mut account = World::new();
+    account.mailbox.note_quiet(NOW - 60);
+    account.put_from(NOW - DAY / 2, Identity(1), INBOX, Flags::empty());
+    let new = account.put(Identity(2), INBOX, Flags::empty());
+    assert!(account.mailbox.index().todos().map(|(place, _)| place).eq([new]));
 }
 
 #[test]
@@ -154,6 +253,7 @@ fn a_client_that_never_expunges_can_still_change_its_mind() {
     let junked = account.put(MAIL, JUNK, Flags::SEEN);
     account.flag(INBOX, [(original.uid, Flags::SEEN | Flags::DELETED)]);
     assert_eq!(account.lessons(), [Lesson::spam(Strong)]);
+    account.now += 2 * DAY;
     let back = account.drag(junked, INBOX);
     assert!(account.lessons()[0].verdict.is_some_and(|verdict| !verdict.spam));
 

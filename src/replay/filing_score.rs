@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
+use crate::policy::Hold;
 use crate::role::Role;
 
 /// What became of one folder's mail, and what else was moved there.
@@ -17,6 +18,8 @@ pub struct FolderScore {
     pub misfiled: usize,
     /// Other folders' messages, INBOX's included, that were moved there.
     pub wrongly_filed: usize,
+    /// Of all that were moved there, those that would first wait in INBOX to be read.
+    pub after_reading: usize,
 }
 
 #[derive(Default)]
@@ -24,8 +27,8 @@ pub struct FilingTally {
     folders: BTreeMap<String, FolderScore>,
     wrong_guesses: usize,
     spam_filed: usize,
+    holds: Vec<(Hold, usize)>,
 }
-
 /// Rates run from 0 to 1, and are absent where there is nothing to count.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FilingScore {
@@ -34,6 +37,8 @@ pub struct FilingScore {
     pub wrong_moves: usize,
     /// Spam that was moved to a folder. It is in none of the other figures.
     pub spam_filed: usize,
+    /// Why mail would wait to be read, the commonest reason first.
+    pub holds: Vec<(Hold, usize)>,
     /// The share of filed mail that was moved to its folder.
     pub coverage: Option<f64>,
     /// The share of moves that were right.
@@ -51,6 +56,15 @@ impl FilingTally {
     pub fn add(&mut self, outcome: &Outcome) {
         // The only other destination is Junk, which is the spam score's business.
         let moved_to = outcome.moved_to.filter(|_| !outcome.assessment.spam.confident);
+        if let Some((folder, hold)) =
+            moved_to.zip(outcome.hold).filter(|_| outcome.folder.role != Role::Junk)
+        {
+            self.folders.entry(folder.to_owned()).or_default().after_reading += 1;
+            match self.holds.iter_mut().find(|(known, _)| *known == hold) {
+                Some((_, count)) => *count += 1,
+                None => self.holds.push((hold, 1)),
+            }
+        }
         match outcome.folder.role {
             Role::Junk => self.spam_filed += usize::from(moved_to.is_some()),
             Role::Inbox => self.count("INBOX", outcome.guess, moved_to),
@@ -71,7 +85,8 @@ impl FilingTally {
         }
     }
 
-    pub fn score(self) -> FilingScore {
+    pub fn score(mut self) -> FilingScore {
+        self.holds.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let share = |part: f64, whole: usize| (whole > 0).then(|| part / whole as f64);
         let total =
             |count: fn(&FolderScore) -> usize| self.folders.values().map(count).sum::<usize>();
@@ -91,6 +106,7 @@ impl FilingTally {
             right_moves,
             wrong_moves,
             spam_filed: self.spam_filed,
+            holds: self.holds,
             coverage: share(right_moves as f64, filed.iter().map(|one| one.messages).sum()),
             precision: share(right_moves as f64, right_moves + wrong_moves),
             top_guess_error: share(self.wrong_guesses as f64, messages),

@@ -6,7 +6,7 @@ use super::{Letter, StoredFolder};
 use crate::flags::Flags;
 use crate::learn::{Assessment, Models, Settings};
 use crate::lesson::{FolderId, Lesson, Strength};
-use crate::policy::{Destinations, decide};
+use crate::policy::{Destinations, Hold, decide};
 use crate::role::Role;
 use crate::time::Timestamp;
 
@@ -19,6 +19,8 @@ pub struct Outcome<'a> {
     pub index: usize,
     pub guess: &'a str,
     pub moved_to: Option<&'a str>,
+    /// Why it would go only after reading.
+    pub hold: Option<Hold>,
     pub assessment: Assessment,
 }
 
@@ -61,7 +63,12 @@ impl<'a> Replayer<'a> {
             can_move: true,
         };
         let decision = decide(&assessment, Flags::empty(), &destinations);
+        decision
+            .destination
+            .into_iter()
+            .for_each(|folder| self.models.note_moved(letter.message.id, folder));
         let outcome = Outcome {
+            hold: decision.hold(),
             folder,
             index: letter.index,
             guess: self.name(assessment.filing.guess),

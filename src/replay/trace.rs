@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::Outcome;
+use crate::message::Kind;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -15,6 +16,8 @@ struct Line<'a> {
     index: usize,
     guess: &'a str,
     moved_to: Option<&'a str>,
+    when: Option<&'a str>,
+    kind: Kind,
     spam: f64,
     priority: f64,
 }
@@ -37,6 +40,8 @@ impl Trace {
             index: outcome.index,
             guess: outcome.guess,
             moved_to: outcome.moved_to,
+            when: outcome.moved_to.map(|_| if outcome.hold.is_some() { "read" } else { "now" }),
+            kind: outcome.assessment.needs.kind,
             spam: outcome.assessment.spam.log_odds,
             priority: outcome.assessment.priority.log_odds,
         })?;

@@ -217,7 +217,7 @@ impl Session<'_> {
     }
 
     fn conclude(&mut self, id: u32, state: State) -> Result<()> {
-        let effect = self.account()?.conclude(id, state)?;
+        let effect = self.account()?.conclude(id, state, time::now())?;
         self.take_effects(effect);
         Ok(())
     }

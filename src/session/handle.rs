@@ -275,7 +275,7 @@ impl Handle {
     /// Writes what is unwritten, if the store is open.
     pub fn save(&self, checkpoint: bool) -> store::Result<()> {
         let Some(account) = &mut *self.account.lock() else { return Ok(()) };
-        account.request_checkpoint(checkpoint);
+        account.request_checkpoint(checkpoint, time::now());
         account.commit(time::now())
     }
 }

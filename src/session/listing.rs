@@ -26,14 +26,15 @@ impl Session<'_> {
         let unexplained: Vec<Place> =
             self.account()?.mailbox().index().unexplained().iter().copied().collect();
         if Instant::now() >= self.next_listing || !unexplained.is_empty() {
+            let listed_at = time::now();
             self.list_folders().await?;
             self.scan_stale().await?;
             self.account()?.observe(time::now(), |mailbox| mailbox.settle_departures(&unexplained));
+            if self.stale.is_empty() {
+                self.account()?.mailbox_mut().note_quiet(listed_at);
+            }
         }
-        let hurry = !self.standing.waiting.is_empty();
-        self.next_copy_due =
-            policy::settle_copies(self.account()?.mailbox_mut(), time::now(), hurry);
-        Ok(())
+        self.settle_moves()
     }
 
     fn take_hints(&mut self) -> Result<()> {
@@ -81,8 +82,10 @@ impl Session<'_> {
                 None => policy::pick_first_lessons(account.mailbox_mut(), id, now),
             }
         }
-        if housekeeping {
+        if housekeeping || thorough {
             policy::age(account.mailbox_mut(), now);
+        }
+        if housekeeping {
             self.postponed.clear();
             self.next_housekeeping = Instant::now() + HOUSEKEEPING;
         }

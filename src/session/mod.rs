@@ -109,7 +109,8 @@ pub struct Session<'a> {
     stale: BTreeMap<FolderId, Look>,
     next_listing: Instant,
     next_housekeeping: Instant,
-    next_copy_due: Option<Timestamp>,
+    /// When a timer runs out, by the wall clock.
+    next_due: Option<Timestamp>,
     last_commit: Instant,
     last_progress: Option<Instant>,
     /// The next listing trusts no summary that could hide a change.
@@ -152,7 +153,7 @@ impl<'a> Session<'a> {
             stale: BTreeMap::new(),
             next_listing: now,
             next_housekeeping: now,
-            next_copy_due: None,
+            next_due: None,
             last_commit: now,
             last_progress: None,
             thorough: true,
@@ -179,6 +180,8 @@ impl<'a> Session<'a> {
         self.report_connected()?;
         let mut busy = self.run_todos().await?;
         self.act().await?;
+        self.settle_moves()?;
+        self.review_waits()?;
         busy = busy || self.backfill().await?;
         let mut account = self.account()?;
         let due = account.is_primed() || self.last_commit.elapsed() > FIRST_START_COMMIT;
@@ -186,7 +189,7 @@ impl<'a> Session<'a> {
             || !account.mailbox().index().unexplained().is_empty()
             || self.has_todos(&account);
         if due {
-            account.request_checkpoint(false);
+            account.request_checkpoint(false, time::now());
             account.commit(time::now())?;
             for (note, folder) in self.important.drain(..) {
                 self.handle.tell(Bulletin::Important { note: &note, folder: &folder });
@@ -201,6 +204,23 @@ impl<'a> Session<'a> {
             self.handle.reload_account()?;
         }
         Ok(busy)
+    }
+
+    fn settle_moves(&mut self) -> Result<()> {
+        let hurry = !self.standing.waiting.is_empty();
+        let (effects, due) = self.account()?.settle_moves(time::now(), hurry)?;
+        self.next_due = due;
+        self.take_effects(effects);
+        Ok(())
+    }
+
+    fn review_waits(&mut self) -> Result<()> {
+        if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) {
+            let (effects, due) = self.account()?.review_waits(&self.handle.config, time::now())?;
+            self.next_due = self.next_due.into_iter().chain(due).min();
+            self.take_effects(effects);
+        }
+        Ok(())
     }
 
     async fn wait(&mut self) -> Result<()> {
@@ -223,10 +243,10 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         self.account()?.tidy(handle.is_one_of_many())?;
-        let copy_due = self
-            .next_copy_due
+        let due = self
+            .next_due
             .map(|due| Instant::now() + Duration::from_secs((due - time::now()).max(0) as u64));
-        let wake = self.next_listing.min(copy_due.unwrap_or(self.next_listing));
+        let wake = self.next_listing.min(due.unwrap_or(self.next_listing));
         let jobs = &mut self.standing.jobs;
         let waiting = &mut self.standing.waiting;
         let mut called = false;

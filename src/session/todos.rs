@@ -15,6 +15,8 @@ use crate::time::{self, Timestamp};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
     FirstStart,
+    /// Of a move of many messages.
+    Sample,
     /// Before judging, so that a drag counts for the very next message.
     Lessons,
     NewMail,
@@ -33,13 +35,17 @@ struct Due {
     place: Place,
     id: Identity,
     arrived: Timestamp,
+    /// Where the owner moved it from.
+    origin: Option<FolderId>,
 }
 
 impl Session<'_> {
     /// Runs one batch of each stage. Returns whether there was any.
     pub(super) async fn run_todos(&mut self) -> Result<bool> {
         let mut worked = false;
-        for stage in [Stage::FirstStart, Stage::Lessons, Stage::NewMail, Stage::Background] {
+        for stage in
+            [Stage::FirstStart, Stage::Sample, Stage::Lessons, Stage::NewMail, Stage::Background]
+        {
             let mut due: Vec<Due> = self
                 .due(&*self.account()?)
                 .filter(|(of, _)| *of == stage)
@@ -70,9 +76,14 @@ impl Session<'_> {
                 size = (self.account()?.folders().iter().count() * FIRST_START_BATCH_PER_FOLDER)
                     .clamp(BATCH, LARGEST_BATCH);
             }
+            if stage == Stage::Sample
+                && let Some(&Due { place, origin, .. }) = due.first()
+            {
+                due.retain(|it| (it.place.folder, it.origin) == (place.folder, origin));
+            }
             due.truncate(size);
             worked |= !due.is_empty();
-            self.run_batch(&due).await?;
+            self.run_batch(stage, &due).await?;
             // New mail is acted on before anything else is fetched.
             if matches!(stage, Stage::FirstStart | Stage::NewMail) && !due.is_empty() {
                 break;
@@ -95,15 +106,22 @@ impl Session<'_> {
                 }
                 Todo::FirstLook(_) | Todo::Sent if !account.is_primed() => Stage::FirstStart,
                 Todo::FirstLook(_) => Stage::Background,
-                Todo::Teach(_) | Todo::Sent => Stage::Lessons,
+                Todo::Sample(_) => Stage::Sample,
+                Todo::Teach(_) | Todo::PutBack(_) | Todo::Sent => Stage::Lessons,
                 Todo::Judge if self.handle.mode != Mode::Command => Stage::NewMail,
-                Todo::Judge | Todo::AwaitMove { .. } => return None,
+                Todo::Release if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) => {
+                    Stage::Background
+                }
+                Todo::Judge | Todo::Release | Todo::AwaitMove { .. } | Todo::Dragged(_) => {
+                    return None;
+                }
             };
-            Some((stage, Due { place, id: entry.id, arrived: entry.arrived.into() }))
+            let origin = entry.drag.as_ref().map(|drag| drag.from);
+            Some((stage, Due { place, id: entry.id, arrived: entry.arrived.into(), origin }))
         })
     }
 
-    async fn run_batch(&mut self, batch: &[Due]) -> Result<()> {
+    async fn run_batch(&mut self, stage: Stage, batch: &[Due]) -> Result<()> {
         let mut by_folder: BTreeMap<FolderId, BTreeMap<u32, &Due>> = BTreeMap::new();
         for due in batch {
             by_folder.entry(due.place.folder).or_default().insert(due.place.uid, due);
@@ -128,7 +146,14 @@ impl Session<'_> {
             read.await?;
             self.account()?.observe(time::now(), |mailbox| mailbox.flags_are(folder, flags));
         }
+        if stage == Stage::Sample {
+            let sample: Vec<_> =
+                messages.iter().map(|(&place, message)| (place, message)).collect();
+            let effect = self.account()?.weigh_sample(&sample, time::now())?;
+            self.take_effects(effect);
+        }
         let permissions = Permissions {
+            files_held: self.handle.config.file_after_reading.0.is_some(),
             can_move: self.connection.can_move(),
             mark: self.mark.clone(),
             dry_run: self.handle.mode == Mode::DryRun,

@@ -73,6 +73,8 @@ pub enum Space {
     /// Events kept to rebuild the models from.
     Example = 9,
     Checkpoint = 10,
+    /// Held mail, by the number of its record.
+    Wait = 11,
 }
 
 /// Two numbers, by which a space is ordered.
@@ -86,6 +88,19 @@ pub struct Batch {
 }
 
 impl Batch {
+    pub fn put_or_remove(
+        &mut self,
+        space: Space,
+        key: Key,
+        value: Option<&impl Serialize>,
+    ) -> Result<()> {
+        match value {
+            Some(value) => self.put(space, key, value)?,
+            None => self.remove(space, key),
+        }
+        Ok(())
+    }
+
     pub fn put(&mut self, space: Space, key: Key, value: &impl Serialize) -> Result<()> {
         self.put_bytes(space, key, &codec::encode(value)?);
         Ok(())

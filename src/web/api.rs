@@ -88,6 +88,7 @@ fn is_offered(request: &Request) -> bool {
             | Log(_)
             | Explain { .. }
             | Top { .. }
+            | Waiting { .. }
             | Undo(_)
             | Correct { .. }
             | Rules { .. }

@@ -23,6 +23,18 @@ pub fn filing_reasons(note: &Note) -> Vec<String> {
         FilingEvidence::Veto(Veto::Stranger) => format!(
             "{folder} holds nothing from this sender or list, and too little speaks for a new one."
         ),
+        FilingEvidence::Veto(Veto::OtherSort) => {
+            format!("{folder} holds only other kinds of mail from this sender or list.")
+        }
+        FilingEvidence::Veto(Veto::CatchAll) => format!(
+            "{folder} holds mail of every kind, so it is no destination unless you set its mode to file."
+        ),
+        FilingEvidence::Veto(Veto::OldStore) => format!(
+            "{folder} holds only old mail, so it is no destination unless you set its mode to file."
+        ),
+        FilingEvidence::Kind(kind) => {
+            format!("You have lately filed all mail of the kind {} in {folder}.", kind.name())
+        }
         FilingEvidence::Dragged { drags, clause } => {
             format!("You dragged {drags} messages in a row to {folder} where {clause}.")
         }
@@ -140,6 +152,10 @@ fn phrases(factor: Factor) -> [&'static str; 2] {
         Factor::Reply => ["it is part of a conversation", ""],
         Factor::PartInThread => ["you have written in this thread", ""],
         Factor::DaysSinceSent => ["it came while you were busy with your mail", ""],
+        Factor::Alert => ["it is a code, a security notice or a failure", ""],
+        Factor::Routine => ["", "it is routine mail"],
+        Factor::NewSender => ["a person writes to you for the first time", ""],
+        Factor::Disowned => ["", "you have marked this sender as junk"],
         Factor::FolderActedOn => {
             ["you often act on this folder's mail", "you seldom act on this folder's mail"]
         }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::evidence::{filing_reasons, priority_reasons, spam_reasons};
 use super::{journal, overlay};
 use crate::account::Note;
+use crate::actions::Act;
 use crate::api::explain::Explanation;
 use crate::api::top::{Top, Unread};
 use crate::text::printable;
@@ -25,7 +26,7 @@ pub fn json(explanation: &Explanation) -> Value {
     let judgement = explanation.judgement.as_ref().map(worded);
     overlay(
         explanation,
-        json!({ "judgement": judgement, "actions": journal::json(&explanation.actions) }),
+        json!({ "judgement": judgement, "actions": journal::json(&explanation.actions), "waits_until": explanation.waits_until.map(|it| it.to_string()) }),
     )
 }
 
@@ -43,10 +44,9 @@ impl fmt::Display for Explanation {
             let indented = |evidence: &[String]| {
                 evidence.iter().map(|line| format!("  {line}")).collect::<Vec<_>>()
             };
-            let moved = self
-                .actions
-                .iter()
-                .find(|record| record.kind.is_automatic() && record.folder.is_some());
+            let moved = self.actions.iter().find(|record| {
+                (record.kind.is_automatic() || record.kind == Act::Held) && record.folder.is_some()
+            });
             let outcome = moved.map_or("left in INBOX".into(), |record| {
                 journal::deed(record) + &journal::remark(&record.state)
             });
@@ -57,7 +57,9 @@ impl fmt::Display for Explanation {
                 time::local(note.arrived)
             ));
             lines.push(format!("It was {outcome} because {}.", note.reason));
+            lines.extend(self.waits_until.map(|until| format!("It goes there {until}.")));
             lines.push(String::new());
+            lines.extend(note.kind.map(|kind| format!("Kind: {}", kind.name())));
             lines.push(format!(
                 "Folder: {}, confidence {:.3}, threshold {:.3}",
                 note.guess, note.confidence, note.threshold

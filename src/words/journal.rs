@@ -8,9 +8,12 @@ use super::{overlay, priority_reasons};
 use crate::actions::{Act, Cause, Record, State};
 use crate::api::activity::Log;
 use crate::api::undo::{Outcome, Skipped};
+use crate::api::waiting::{Held, Until, Waiting};
+use crate::learn::Addressed;
 use crate::learn::filing::{Clause, RuleChange};
 use crate::lesson::FolderId;
-use crate::policy::{Obstacle, Reason};
+use crate::message::Kind;
+use crate::policy::{Hold, Obstacle, Reason};
 use crate::text::printable;
 use crate::time;
 
@@ -32,11 +35,19 @@ pub fn outcome_json(outcome: &Outcome) -> Value {
     overlay(outcome, json!({ "actions": json(&outcome.actions), "skipped": skipped(outcome) }))
 }
 
+pub fn waiting_json(waiting: &Waiting) -> Value {
+    let worded = |Held { record, until }: &Held| {
+        overlay(&json(std::slice::from_ref(record))[0], json!({ "until": until.to_string() }))
+    };
+    waiting.0.iter().map(worded).collect()
+}
+
 pub fn line(record: &Record) -> String {
     let Record { id, from, subject, .. } = record;
     let (at, deed, remark) = (time::local(record.at), deed(record), remark(&record.state));
     let reason = cause(record, str::to_owned);
     printable(&match record.kind {
+        Act::Tidied => format!("#{id} {at} {reason}"),
         Act::Lesson => format!("#{id} {at} {deed} that \"{subject}\" from {from} {reason}"),
         _ => format!("#{id} {at} {deed}{remark}: \"{subject}\" from {from} [{reason}]"),
     })
@@ -49,6 +60,7 @@ pub fn log_line(record: &Record) -> String {
     let confidence =
         record.confidence.map(|it| format!(", confidence {it:.3}")).unwrap_or_default();
     printable(&match record.kind {
+        Act::Tidied => cause(record, discreet),
         Act::Lesson => format!("learned that a message from {from} {}", cause(record, discreet)),
         _ => format!(
             "#{id} {}: a message from {from}{confidence}{}",
@@ -69,7 +81,8 @@ pub fn deed(record: &Record) -> String {
         Act::Swept => format!("swept into {folder}"),
         Act::Undo if record.folder.is_none() => "unmarked".into(),
         Act::Undo => format!("returned to {folder}"),
-        Act::Lesson => "learned".into(),
+        Act::Lesson | Act::Tidied => "learned".into(),
+        Act::Held => format!("held in INBOX for {folder}"),
     }
 }
 
@@ -78,6 +91,7 @@ pub fn remark(state: &State) -> String {
     match state {
         State::Done => String::new(),
         State::Pending => " (pending)".into(),
+        State::Waiting => " (waiting)".into(),
         State::DryRun => " (dry run)".into(),
         State::Dropped(why) => format!(" (not done: {why})"),
         State::Undone => " (undone)".into(),
@@ -91,6 +105,13 @@ fn cause(record: &Record, show: fn(&str) -> String) -> String {
         Cause::Quoted(text) | Cause::Clause(text) => text.clone(),
         Cause::Judged(reason) => reason.to_string(),
         Cause::Important(evidence) => priority_reasons(evidence).swap_remove(0),
+        Cause::Read(id) => format!("you had read it, after it was held as #{id}"),
+        Cause::PutBack => "was put back, so its last move teaches nothing".into(),
+        Cause::Alert(kind) => Hold::Kind(*kind).to_string(),
+        Cause::TidyUp { from, messages } => format!(
+            "you moved {messages} messages from {from} to {}; that is a tidy-up, and teaches nothing",
+            record.folder.as_deref().unwrap_or_default()
+        ),
         Cause::ConfirmedSweep => "you confirmed the sweep".into(),
         Cause::Undid(id) => format!("you undid #{id}"),
         Cause::Corrected(id) => format!("you corrected #{id}"),
@@ -134,6 +155,8 @@ fn skipped(outcome: &Outcome) -> Vec<String> {
 impl fmt::Display for Reason {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
+            Self::Held(hold) => return hold.fmt(out),
+            Self::InboxRule => "it matches the rule of INBOX",
             Self::Quoted(text) => text,
             Self::Spam => "it is spam",
             Self::Rule => "it matches the folder's rule",
@@ -151,6 +174,25 @@ impl fmt::Display for Reason {
     }
 }
 
+impl fmt::Display for Hold {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Kind(Kind::Code) => "it is a code, or a link to sign in or confirm",
+            Self::Kind(Kind::Security) => "it is a security notice",
+            Self::Kind(Kind::Failure) => "it reports a failure",
+            Self::Kind(_) => "it is an invitation",
+            Self::Addressed(Addressed::ByPerson) => "a person wrote it to you",
+            Self::Addressed(Addressed::InThread) => "it is in a thread that you wrote in",
+            Self::Addressed(Addressed::ByName) => "it mentions you or asks something of you",
+            Self::Important => "it looks important",
+            Self::Unusual => "it is unlike the mail that is filed from its sender or list",
+            Self::LeftByFilter => {
+                "your own filter left it in INBOX, and files the rest from its sender or list"
+            }
+        })
+    }
+}
+
 impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
@@ -162,6 +204,9 @@ impl fmt::Display for Obstacle {
             Self::Restored => "it was under way in a restored backup",
             Self::FolderClosed => "the folder cannot be opened",
             Self::CopyUnverified => "its copy could not be verified",
+            Self::NoLongerSure => "its folder was no longer certain",
+            Self::NeverRead => "too much newer mail is held",
+            Self::NeverFiled => "file_after_reading is \"never\"",
             Self::Ignored => "the server did not carry it out",
         })
     }
@@ -173,6 +218,35 @@ impl fmt::Display for Log {
             return writeln!(out, "Nothing to show.");
         }
         self.0.iter().try_for_each(|record| writeln!(out, "{}", line(record)))
+    }
+}
+
+impl fmt::Display for Until {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Read => out.write_str("after you have read it"),
+            Self::Answered => out.write_str("after you have read and answered it"),
+            Self::Time(due) => write!(out, "at {}", time::local(*due)),
+        }
+    }
+}
+
+impl fmt::Display for Waiting {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return writeln!(out, "No mail is held.");
+        }
+        self.0.iter().try_for_each(|Held { record, until }| {
+            let Record { id, from, subject, .. } = record;
+            let (folder, why) =
+                (record.folder.as_deref().unwrap_or_default(), cause(record, str::to_owned));
+            writeln!(out, "{}", printable(&format!("#{id} \"{subject}\" from {from}")))?;
+            writeln!(
+                out,
+                "  {}",
+                printable(&format!("Held because {why}. It goes to {folder} {until}."))
+            )
+        })
     }
 }
 

@@ -62,6 +62,7 @@ impl From<Answer> for Worded {
             Answer::Log(it) => Self::with_json(journal::json(&it.0), it),
             Answer::Explanation(it) => Self::with_json(explanation::json(&it), it),
             Answer::Top(it) => Self::with_json(explanation::top_json(&it), it),
+            Answer::Waiting(it) => Self::with_json(journal::waiting_json(&it), it),
             Answer::Trends(it) => Self::of(it),
             Answer::Map(it) => Self::of(it),
             Answer::Moves(it) => Self {

@@ -44,9 +44,15 @@ impl fmt::Display for Report {
 
 impl fmt::Display for FilingScore {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "Messages   Filed  Wrongly filed  Folder")?;
-        for (name, FolderScore { messages, filed, wrongly_filed, .. }) in &self.folders {
-            writeln!(out, "{messages:8}  {filed:6}  {wrongly_filed:13}  {}", printable(name))?;
+        writeln!(out, "Messages   Filed  Wrongly filed  After reading  Folder")?;
+        for (name, FolderScore { messages, filed, wrongly_filed, after_reading, .. }) in
+            &self.folders
+        {
+            writeln!(
+                out,
+                "{messages:8}  {filed:6}  {wrongly_filed:13}  {after_reading:13}  {}",
+                printable(name)
+            )?;
         }
         let Self { messages, right_moves, wrong_moves, spam_filed, .. } = self;
         writeln!(
@@ -64,6 +70,9 @@ impl fmt::Display for FilingScore {
         .map(percent);
         writeln!(out, "  coverage {coverage}, precision {precision}, top-guess error {error}")?;
         writeln!(out, "  mean over folders: correct {correct}, wrong {wrong}, neutral {neutral}")?;
+        for (hold, count) in &self.holds {
+            writeln!(out, "  {count} would wait in INBOX until read: {hold}")?;
+        }
         if *spam_filed > 0 {
             writeln!(out, "  spam filed with good mail: {spam_filed}")?;
         }

@@ -13,6 +13,8 @@ impl fmt::Display for ClauseState {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.pad(match self {
             Self::Pinned => "pinned",
+            Self::Correction => "correction",
+            Self::Accepted => "accepted",
             Self::Proven => "proven",
             Self::Trial => "trial",
             Self::Disabled => "disabled",

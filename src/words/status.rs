@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::{overlay, percent};
 use crate::api::status::{FolderLine, Health, Status};
 use crate::api::trends::{Series, Trends};
+use crate::learn::filing::Veto;
 use crate::learn::priority::PriorityStanding;
 use crate::learn::spam::SpamStanding;
 use crate::policy::Shortcoming;
@@ -70,6 +71,13 @@ impl fmt::Display for Status {
             time::local(first_start)
         )?;
         writeln!(out, "  Spam: {}\n  Priority: {}", self.spam, self.priority)?;
+        if self.waiting > 0 {
+            writeln!(
+                out,
+                "  Held in INBOX until read: {}; `mailroost waiting` lists them",
+                self.waiting
+            )?;
+        }
         if self.pending_actions > 0 {
             writeln!(out, "  {} actions are pending", self.pending_actions)?;
         }
@@ -81,11 +89,18 @@ impl fmt::Display for Status {
             writeln!(out, "  Warning: {}", printable(&warning.to_string()))
         })?;
         writeln!(out, "\n  messages   moved   wrong dragged  folder")?;
-        for FolderLine { name, role, accepts_mail, messages, moved, wrong, dragged, .. } in
-            &self.folders
+        for FolderLine {
+            name, role, accepts_mail, misfit, messages, moved, wrong, dragged, ..
+        } in &self.folders
         {
             let remark = match role {
                 Role::Filed if !accepts_mail => " (observed)".to_owned(),
+                Role::Filed if *misfit == Some(Veto::CatchAll) => {
+                    " (a catch-all, so nothing is filed here)".to_owned()
+                }
+                Role::Filed if misfit.is_some() => {
+                    " (only old mail, so nothing is filed here)".to_owned()
+                }
                 Role::Filed | Role::Inbox => String::new(),
                 role => format!(" ({role:?})").to_lowercase(),
             };

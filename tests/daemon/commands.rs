@@ -141,6 +141,7 @@ fn a_suggestion_is_accepted_swept_and_undone_as_one_batch() {
 fn mail_cannot_steer_the_terminal() {
     let Story { roost, mut owner, dovecot: _server } = Story::trained();
     let subject = "=?utf-8?q?Garden_Weekly_=1B[2J=0Aforged=C2=9B?=";
+    roost.run(&["rules", "pin", "News", "from is letter@garden.example"]);
     owner.deliver(&letter("hostile", "letter@garden.example", subject, "", "compost"));
     roost.sync();
     for command in [&["log"][..], &["explain"], &["top"], &["log", "--json"]] {
@@ -198,5 +199,9 @@ fn undoing_a_correction_returns_the_message_and_the_lesson() {
     let correction = ask(&roost, Request::Correct { record, folder: "Other".into() }).json;
     roost.run(&["undo", &correction["actions"][0]["id"].to_string()]);
     owner.expect(&news(4), "News");
-    assert_eq!(roost.lessons()[3..], ["belongs in Other", "belongs in News"]);
+    assert_eq!(
+        roost.lessons()[3..],
+        ["belongs in Other", "was put back, so its last move teaches nothing"]
+    );
+    assert!(!roost.learned().0.contains_key("Other"));
 }

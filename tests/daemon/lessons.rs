@@ -85,9 +85,9 @@ fn a_reused_message_id_is_not_taken_for_a_move() {
     owner.deliver(&letter(
         "news-1",
         "letter@garden.example",
-        "Garden Weekly, a special",
+        "Garden Weekly, issue 99",
         "",
-        "compost and roses",
+        news(99).split_once("\r\n\r\n").unwrap().1,
     ));
     roost.sync();
     assert_eq!((owner.count("News"), roost.learned().0["News"]), (4, 3));

@@ -30,6 +30,7 @@ fn mail_is_questioned_undone_and_corrected_in_a_browser() {
     browser.click("", "Dismiss");
 
     train(&mut owner, &roost);
+    roost.run(&["rules", "pin", "News", "from is letter@garden.example"]);
     let subject = format!("Garden Weekly {HOSTILE}");
     let hostile = letter("hostile", "letter@garden.example", &subject, "", "compost");
     owner.deliver_all([&hostile, &news(4), &news(5)]);

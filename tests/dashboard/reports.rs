@@ -53,6 +53,7 @@ fn search_ignores_letter_case_in_any_script() {
     let Story { mut roost, mut owner, dovecot: _server } = Story::new();
     let dashboard = Dashboard::start(&mut roost, "");
     train(&mut owner, &roost);
+    roost.run(&["rules", "pin", "News", "from is letter@garden.example"]);
     let subject = "Garden Weekly: Весенние РАБОТЫ, Äpfel, 庭の便り";
     owner.deliver_all([letter("spring", "letter@garden.example", subject, "", "compost"), news(4)]);
     roost.sync();

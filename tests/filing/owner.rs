@@ -78,7 +78,7 @@ impl Owner {
         let from = format!("desk{}@office.example.net", self.random.u32(..8));
         let (subject, body) =
             (self.words("task", 3), self.words("task", 20) + &self.words("word", 10));
-        self.mail(&from, "", &subject, &body)
+        self.mail(&from, "User-Agent: Mutt\n", &subject, &body)
     }
 
     pub fn post(&mut self) -> Message {

@@ -98,7 +98,7 @@ fn a_replacement_is_pinned_and_a_failed_edit_changes_nothing() {
         assert!(owner.edit(DEV, &edit).is_err());
         assert_eq!(owner.texts(DEV), [LIST]);
     }
-    assert!(owner.edit(INBOX, &RuleEdit::Pin(LIST.into())).is_err());
+
     let narrower = format!("{LIST} and not subject has \"vote\"");
     owner.edit(DEV, &replace("LIST IS dev.example.org", &narrower)).unwrap();
     assert_eq!(

@@ -83,6 +83,29 @@ impl Roost {
         fs::write(&path, edit(&fs::read_to_string(&path).unwrap())).unwrap();
     }
 
+    /// Returns a function that sets how far off mailroost's clock is, such as `+4d`.
+    pub fn fake_clock(&mut self) -> impl Fn(&str) + use<> {
+        let library = Command::new("faketime")
+            .args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"])
+            .output()
+            .expect("scripts/test installs faketime");
+        let file = self.path("clock");
+        let environment = [
+            ("LD_PRELOAD", str::from_utf8(&library.stdout).unwrap().trim()),
+            ("FAKETIME_TIMESTAMP_FILE", file.to_str().unwrap()),
+            ("FAKETIME_NO_CACHE", "1"),
+            ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
+        ];
+        self.environment =
+            environment.map(|(key, value)| (key.to_owned(), value.to_owned())).into();
+        let set = move |offset: &str| {
+            fs::write(file.with_extension("new"), offset).unwrap();
+            fs::rename(file.with_extension("new"), &file).unwrap();
+        };
+        set("+0");
+        set
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mailroost"));
         command.arg("--config").arg(self.path("config.toml")).args(arguments);

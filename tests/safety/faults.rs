@@ -283,32 +283,10 @@ fn a_restored_mailbox_is_neither_drags_nor_new_mail() {
     assert_eq!(roost.json(&["status"])[0]["messages"], 7);
 }
 
-/// Returns a function that sets how far off mailroost's clock is, such as `+4d`.
-fn fake_clock(roost: &mut Roost) -> impl Fn(&str) + use<> {
-    let library = Command::new("faketime")
-        .args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"])
-        .output()
-        .expect("scripts/test installs faketime");
-    let file = roost.path("clock");
-    let environment = [
-        ("LD_PRELOAD", str::from_utf8(&library.stdout).unwrap().trim()),
-        ("FAKETIME_TIMESTAMP_FILE", file.to_str().unwrap()),
-        ("FAKETIME_NO_CACHE", "1"),
-        ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
-    ];
-    roost.environment = environment.map(|(key, value)| (key.to_owned(), value.to_owned())).into();
-    let set = move |offset: &str| {
-        fs::write(file.with_extension("new"), offset).unwrap();
-        fs::rename(file.with_extension("new"), &file).unwrap();
-    };
-    set("+0");
-    set
-}
-
 #[test]
 fn filing_goes_on_when_the_clock_jumps() {
     let Proxied { mut roost, proxy: _proxy, mut owner, dovecot: _server } = Proxied::new(&[]);
-    let set_clock = fake_clock(&mut roost);
+    let set_clock = roost.fake_clock();
     set_clock("+400d");
     roost.start(&[]);
     set_clock("+0");
@@ -338,7 +316,7 @@ fn mail_read_and_left_for_days_teaches_but_unread_mail_does_not() {
             .map(|from| roost.json(&["rules", "try", &format!("from is \"{from}\"")]))
     };
     assert_eq!(learned(&roost), [serde_json::json!({"News": 3}), serde_json::json!({})]);
-    fake_clock(&mut roost)("+4d");
+    roost.fake_clock()("+4d");
     roost.sync();
     assert_eq!(learned(&roost), [serde_json::json!({"News": 4}), serde_json::json!({"INBOX": 1})]);
 }

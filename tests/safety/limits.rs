@@ -17,6 +17,7 @@ fn capped() -> Proxied {
 #[test]
 fn huge_and_deeply_nested_messages_are_sorted_from_their_opening() {
     let mut story = capped();
+    story.roost.run(&["rules", "pin", "News", "from is letter@garden.example"]);
     let with_header =
         |issue, header: &str| news(issue).replacen("\r\n\r\n", &format!("\r\n{header}\r\n\r\n"), 1);
     let recipients: Vec<_> =
@@ -89,6 +90,7 @@ fn a_burst_of_ten_thousand_deliveries() {
             .map(|number| if number % 2 == 0 { news(number + 10) } else { personal(number) }),
     );
     roost.sync();
+
     assert_eq!((owner.count("INBOX"), owner.count("News")), (5001, 5003));
     assert!(proxy.count("UID MOVE") < 200, "moves are sent in batches");
     assert!(roost.is_healthy());

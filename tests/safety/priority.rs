@@ -31,7 +31,7 @@ fn important_mail_gets_the_keyword_and_nothing_else_changes() {
     assert_eq!((proxy.count("UID STORE"), proxy.count("UID MOVE")), (1, 0));
     let top = roost.json(&["top"]);
     assert_eq!(top[0]["subject"], "Question 100");
-    assert!(top[0]["reasons"].to_string().contains("you answer"), "{top}");
+    assert!(top[0]["reasons"].to_string().contains("you often act on"), "{top}");
 
     let standing = roost.json(&["status"])[0]["priority"].clone();
     roost.run(&["undo", "--since", "1h"]);

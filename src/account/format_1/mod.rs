@@ -61,7 +61,7 @@ fn each<Old: DeserializeOwned, New: Serialize>(
 fn convert_models(store: &Store, folders: &Folders) -> Result<()> {
     let (version, sequence, slot, pieces): (u32, u64, u64, u64) =
         store.get(Space::Meta, CHECKPOINT_HEADER)?.unwrap_or_default();
-    let (mut edits, mut rescued_failing) = (Vec::new(), Vec::new());
+    let (mut edits, mut retained) = (Vec::new(), Vec::new());
     for space in [Space::Example, Space::Event] {
         for row in store.scan(space) {
             let (key, value) = row?;
@@ -71,9 +71,7 @@ fn convert_models(store: &Store, folders: &Folders) -> Result<()> {
             match event {
                 _ if matches!(space, Space::Event) || sequence_of(key) >= sequence => {}
                 Event::RuleEdited(folder, edit) => edits.push((folder, edit)),
-                Event::Received { message, .. } if message.failed_authentication() => {
-                    rescued_failing.push(message.from.email)
-                }
+                Event::Received { message, lesson, .. } => retained.push((message, lesson)),
                 _ => {}
             }
         }
@@ -81,7 +79,7 @@ fn convert_models(store: &Store, folders: &Folders) -> Result<()> {
     let bytes = read_pieces(store, slot, pieces)?.filter(|_| version == MODEL_VERSION);
     let old = bytes.and_then(|bytes| postcard::from_bytes::<OldModels>(&bytes).ok());
     let models = old.map(|old| {
-        let mut models = old.upgrade(&rescued_failing);
+        let mut models = old.upgrade(&retained);
         // Format 1 had the owner's clauses only in the rules, and erased them with a folder's.
         models.restore_edits(&edits, folders.ever_known().map(|(id, it)| (id, it.name.as_str())));
         name_folders(&mut models, folders);

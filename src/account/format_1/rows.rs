@@ -3,12 +3,15 @@
 use serde::Deserialize;
 
 use crate::account::{Event, Note};
-use crate::actions::{Act, Cause, Intent, Record, State};
+use crate::actions::{Act, Cause, Intent, MarkChange, Record, State};
 use crate::learn::filing::{FilingEvidence, RuleEdit};
 use crate::learn::priority::PriorityEvidence;
 use crate::learn::spam::SpamEvidence;
 use crate::lesson::{Attention, FolderId, Lesson};
-use crate::message::{Address, Excerpts, Identity, Message, Signals, Tokens, Words};
+use crate::mailbox::Place;
+use crate::message::{
+    Address, Excerpts, Identity, Kind, Message, Signals, Tokens, Words, guess_kind,
+};
 use crate::policy::{Obstacle, Reason};
 use crate::time::Timestamp;
 
@@ -59,11 +62,34 @@ impl From<OldRecord> for Record {
 }
 
 #[derive(Deserialize)]
-pub struct OldIntent(Intent);
+pub struct OldIntent {
+    kind: Act,
+    message: Identity,
+    place: Place,
+    to: Option<FolderId>,
+    destination_top: u32,
+    mark: Option<MarkChange>,
+    since: Timestamp,
+    refused: bool,
+    undoes: Option<u32>,
+}
 
 impl From<OldIntent> for Intent {
     fn from(old: OldIntent) -> Self {
-        old.0
+        let OldIntent { kind, message, place, to, destination_top, mark, since, refused, undoes } =
+            old;
+        Self {
+            kind,
+            message,
+            place,
+            to,
+            destination_top,
+            mark,
+            since,
+            refused,
+            undoes,
+            after_reading: false,
+        }
     }
 }
 
@@ -96,6 +122,7 @@ impl From<OldNote> for Note {
             from: old.from,
             subject: old.subject,
             reason: Reason::Quoted(old.reason),
+            kind: None,
             guess: old.guess,
             confidence: old.confidence,
             threshold: old.threshold,
@@ -129,7 +156,7 @@ pub struct OldMessage {
     body_words: Words,
     message_id: Option<String>,
     ancestors: Vec<u64>,
-    signals: Signals,
+    signals: [bool; 10],
     _attachments: u8,
     _has_html: bool,
     header_tokens: Tokens,
@@ -139,7 +166,28 @@ pub struct OldMessage {
 
 impl From<OldMessage> for Message {
     fn from(old: OldMessage) -> Self {
-        Self {
+        let [sender_forged, bulk, server_says_spam, spf_failed, dkim_failed, rest @ ..] =
+            old.signals;
+        let [deceptive_link, links_to_sender, relayed_by_sender, html_only, misdated] = rest;
+        let unsubscribes_by =
+            |scheme| old.header_tokens.has_header_word("list-unsubscribe", scheme);
+        let signals = Signals {
+            sender_forged,
+            bulk,
+            server_says_spam,
+            spf_failed,
+            dkim_failed,
+            deceptive_link,
+            links_to_sender,
+            relayed_by_sender,
+            html_only,
+            misdated,
+            listed: old.list_id.is_some()
+                || ["mailto", "http", "https"].into_iter().any(unsubscribes_by),
+            ..Signals::default()
+        };
+        let message = Self {
+            kind: Kind::default(),
             id: old.id,
             arrived: old.arrived,
             from: old.from,
@@ -152,11 +200,12 @@ impl From<OldMessage> for Message {
             body_words: old.body_words,
             message_id: old.message_id,
             ancestors: old.ancestors,
-            signals: old.signals,
+            signals,
             header_tokens: old.header_tokens,
             form_tokens: old.form_tokens,
             excerpts: old.excerpts,
-        }
+        };
+        Self { kind: guess_kind(&message), ..message }
     }
 }
 
@@ -177,10 +226,10 @@ impl From<OldEvent> for Event {
             OldEvent::FolderNamed(folder, name) => Self::FolderNamed(folder, name),
             OldEvent::FolderRetired(folder) => Self::FolderRetired(folder),
             OldEvent::Received(message, lesson, attention) => {
-                Self::Received { message: message.into(), lesson, attention }
+                Self::Received { message: message.into(), lesson, attention, by_filter: false }
             }
             OldEvent::Taught(message, before, after) => {
-                Self::Taught { message: message.into(), before, after }
+                Self::Taught { message: message.into(), before, after, dragged_unread: false }
             }
             OldEvent::Sent(message) => Self::Sent(message.into()),
             OldEvent::Attended(all) => Self::Attended(all),

@@ -46,6 +46,7 @@ impl Condition {
             CcIs | CcHas => &["Cc"],
             RecipientIs | RecipientHas => &["To", "Cc"],
             SubjectHas | SubjectContains => &["Subject"],
+            KindIs => return Err("Sieve cannot tell what kind of mail a message is"),
             BodyHas => return Err("Sieve does not read a body as mailroost does"),
         });
         let plain = |test| Self { test, proof: None, uses_regex: false };

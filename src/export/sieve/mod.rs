@@ -4,6 +4,7 @@ mod condition;
 
 use super::{DMARC_FAILURE, Inexpressible, SPAM_MARKS, TrustedClause, Writer};
 use crate::flags::SIEVE_KEYWORD;
+use crate::learn::filing::Literal;
 use crate::text::printable;
 use condition::Condition;
 
@@ -15,6 +16,10 @@ pub(super) struct Script {
 }
 
 impl Writer for Script {
+    fn can_test(&self, literal: &Literal) -> bool {
+        Condition::of(literal).is_ok()
+    }
+
     fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible> {
         let conditions =
             entry.clause.literals.iter().map(Condition::of).collect::<Result<Vec<_>, _>>()?;

@@ -2,10 +2,11 @@
 
 use anyhow::{Context, ensure};
 
-use super::features::source_key;
-use super::folders::{FolderIndex, INBOX};
+use super::features::{habit_key, source_key};
+use super::folders::FolderIndex;
 use super::{Clause, Filer, RuleEdit, SyntaxError};
 use crate::lesson::FolderId;
+use crate::message::Sort;
 use crate::people::{Name, People, Ruling};
 
 /// The clause that an edit takes away, and the one that it sets.
@@ -15,6 +16,7 @@ impl RuleEdit {
     fn parse(&self) -> Result<Parsed, SyntaxError> {
         Ok(match self {
             Self::Pin(new) => (None, Some((new.parse()?, Ruling::Pinned))),
+            Self::Accept(new) => (None, Some((new.parse()?, Ruling::Accepted))),
             Self::Disable(new) => (None, Some((new.parse()?, Ruling::Disabled))),
             Self::Forget(old) => (Some(old.parse()?), None),
             Self::Replace { old, new } => {
@@ -50,7 +52,9 @@ impl Filer {
         let disabled = new.iter().filter(|(_, ruling)| *ruling == Ruling::Disabled);
         for clause in old.iter().chain(disabled.map(|(clause, _)| clause)) {
             for source in clause.required().map(source_key) {
-                people.habits_mut().forget(Name::hashed(source.into()), folder);
+                for sort in Sort::ALL {
+                    people.habits_mut().forget(Name::hashed(habit_key(source, sort)), folder);
+                }
             }
         }
         if let Some((clause, ruling)) = &new {
@@ -64,6 +68,6 @@ impl Filer {
     }
 
     fn ruled(&self, folder: FolderId) -> Option<FolderIndex> {
-        self.folders.find(folder).filter(|&place| place != INBOX && !self.folders[place].retired)
+        self.folders.find(folder).filter(|&place| !self.folders[place].retired)
     }
 }

@@ -6,16 +6,28 @@ use super::folders::{FolderIndex, INBOX};
 use super::gate::{self, Inputs};
 use super::opinion::Candidate;
 use super::predictions::{Ground, Outcome, Prediction};
-use super::rules::Match;
+use super::rules::{Match, RuleClause};
 use super::threshold::threshold;
 use super::{Basis, ClauseState, Filer, FilingEstimate, Predicate, Template};
 use crate::learn::math::sigmoid;
-use crate::message::Message;
+use crate::lesson::FolderId;
+use crate::message::{Identity, Message, Sort};
 use crate::people::{Habit, People};
 use crate::time::Timestamp;
 
 /// The cosine at which bodies look as if they came from one template.
 const SAME_TEMPLATE: f32 = 0.5;
+
+/// All that is known about a message before a folder is chosen.
+pub struct Case<'a> {
+    pub features: &'a Features<'a>,
+    pub sort: Sort,
+    pub habit: Option<&'a Habit>,
+    pub matches: Vec<Match<'a>>,
+    candidates: Vec<Candidate>,
+    /// Folders and their probabilities, the likeliest first.
+    ranked: Vec<(FolderIndex, f32)>,
+}
 
 pub struct Judgement {
     estimate: FilingEstimate,
@@ -43,17 +55,36 @@ impl Filer {
                 place,
                 ground: match estimate.basis {
                     _ if estimate.veto.is_some() => Ground::Fixed,
-                    Basis::Pinned => Ground::Fixed,
+                    Basis::PinnedToInbox | Basis::TakenBack | Basis::Pinned | Basis::Accepted => {
+                        Ground::Fixed
+                    }
+                    Basis::Kind => Ground::Kind,
                     Basis::Habit | Basis::YoungList => Ground::Habit,
                     Basis::Opinion => self.usual_ground(),
                 },
                 inputs,
                 confidence: estimate.confidence as f32,
                 moved: estimate.confident,
-                outcome: Outcome::Open,
+                outcome: if estimate.confident { Outcome::Withheld } else { Outcome::Open },
             });
         }
         estimate
+    }
+
+    pub fn note_moved(&mut self, id: Identity, folder: FolderId) {
+        let place = self.folders.find(folder);
+        if let Some(it) = self
+            .predictions
+            .find(id)
+            .filter(|it| it.outcome == Outcome::Withheld && Some(it.place) == place)
+        {
+            it.outcome = Outcome::Open;
+        }
+    }
+
+    /// The message is spam, so a guess about it was neither right nor wrong.
+    pub fn disregard(&mut self, id: Identity) {
+        self.predictions.forget(|prediction| prediction.id == id);
     }
 
     /// Discussion lists often break DMARC, so their `List-Id` still counts. That of a newsletter
@@ -72,20 +103,47 @@ impl Filer {
     pub(super) fn judge(&self, people: &People, features: &Features, now: Timestamp) -> Judgement {
         let matches = self.rules.matches(features);
         let candidates = self.candidates(features, &matches, now);
-        let ranked = self.rank(&candidates, &matches);
-        let habit = features.source_name().and_then(|source| people.habits().of(source));
-        let (place, basis) =
-            self.choose(&matches, habit, ranked.first().map_or(INBOX, |best| best.0));
+        let sort = self.sort(features);
+        let habit = self.habit(people, features, sort);
+        let case = Case {
+            features,
+            sort,
+            habit,
+            ranked: self.rank(&candidates, &matches),
+            matches,
+            candidates,
+        };
+        let (place, basis) = self.choose(&case);
+        let first = self.weigh(&case, place, basis);
+        let by_kind = || {
+            let unsure = basis == Basis::Opinion && !first.0.confident && !self.settings.rules_only;
+            let place = unsure.then(|| self.folder_of_kind(features, sort))??;
+            Some(self.weigh(&case, place, Basis::Kind)).filter(|it| it.0.confident)
+        };
+        let (estimate, place, inputs) = by_kind().unwrap_or(first);
+        Judgement { estimate, place, inputs, candidates: case.candidates }
+    }
 
+    /// How sure a move to `place` is on this basis, and what the gate was told.
+    fn weigh(
+        &self,
+        case: &Case,
+        place: FolderIndex,
+        basis: Basis,
+    ) -> (FilingEstimate, FolderIndex, Inputs) {
+        let Case { features, matches, candidates, ranked, .. } = case;
         let found = matches.iter().find(|found| found.place == place);
         let opinion = ranked.iter().find(|one| one.0 == place).map_or(0.0, |one| one.1);
         let resemblance =
             candidates.iter().find(|one| one.place == place).map_or(0.0, |one| one.resemblance);
         let (inputs, gated) = self.ask_gate(place, found, opinion);
-        let machine_made = features.message.signals.bulk || resemblance >= SAME_TEMPLATE;
+        let machine_made = features.message.signals.bulk
+            || features.message.is_automatic()
+            || resemblance >= SAME_TEMPLATE;
         let by_source = || self.predictions.precision(Ground::Habit);
         let (confidence, threshold) = match basis {
-            Basis::Pinned => (1.0, 0.0),
+            Basis::PinnedToInbox | Basis::TakenBack | Basis::Pinned | Basis::Accepted => (1.0, 0.0),
+            Basis::Kind => (self.predictions.precision(Ground::Kind), self.precision(place)),
             Basis::Habit if machine_made => (gated.max(by_source()), 0.0),
             Basis::Habit | Basis::YoungList if by_source() >= self.precision(place) => {
                 (gated.max(by_source()), 0.0)
@@ -96,10 +154,15 @@ impl Filer {
             }
         };
         let veto = (place != INBOX && basis != Basis::Pinned)
-            .then(|| self.veto(features, place, found, habit, resemblance))
+            .then(|| self.veto(case, place, basis, resemblance))
             .flatten();
 
         let has_footing = place != INBOX && (found.is_some() || !self.settings.rules_only);
+        let clause = if place == INBOX {
+            self.inbox_match(features)
+        } else {
+            found.map(|found| found.entry)
+        };
         let runner_up = ranked.iter().find(|one| one.0 != place);
         let estimate = FilingEstimate {
             guess: self.folders[place].id,
@@ -109,26 +172,36 @@ impl Filer {
             runner_up: runner_up.map(|&(place, opinion)| {
                 (self.folders[place].id, opinion.min(1.0 - confidence).into())
             }),
-            clause: found.map(|found| found.entry.clause().to_string()),
+            clause: clause.map(|clause| clause.clause().to_string()),
             basis,
             veto,
         };
-        Judgement { estimate, place, inputs, candidates }
+        (estimate, place, inputs)
+    }
+
+    fn inbox_match(&self, features: &Features) -> Option<&RuleClause> {
+        self.rules.get(INBOX)?.best_match(features)
     }
 
     /// The first of these that applies names the folder.
-    fn choose(
-        &self,
-        matches: &[Match],
-        habit: Option<&Habit>,
-        likeliest: FolderIndex,
-    ) -> (FolderIndex, Basis) {
+    fn choose(&self, case: &Case) -> (FolderIndex, Basis) {
+        let Case { matches, habit, .. } = case;
+        let likeliest = case.ranked.first().map_or(INBOX, |best| best.0);
+        match self.inbox_match(case.features).map(RuleClause::state) {
+            Some(ClauseState::Pinned) => return (INBOX, Basis::PinnedToInbox),
+            Some(_) => return (INBOX, Basis::TakenBack),
+            None => {}
+        }
         if let Some(found) = matches.first().filter(|it| it.entry.state() == ClauseState::Pinned) {
             return (found.place, Basis::Pinned);
         }
         if let Some(place) = habit.and_then(Habit::settled_in).and_then(|id| self.folders.find(id))
         {
             return (place, Basis::Habit);
+        }
+        if let Some(found) = matches.first().filter(|it| it.entry.state() == ClauseState::Accepted)
+        {
+            return (found.place, Basis::Accepted);
         }
         // One who drags is held to three drags, lest one thread take its whole list along.
         let is_young_list =

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::features::{Features, Key, Kinship};
 use super::folders::{FolderIndex, INBOX};
 use super::packed_lists::PackedLists;
-use crate::message::Identity;
+use crate::message::{Identity, Sort};
 use crate::text::clip;
 use crate::time::Timestamp;
 
@@ -59,16 +59,46 @@ pub struct Example {
     pub arrived: Timestamp,
     pub source: Option<Key>,
     pub subject: Box<str>,
-    size: u16,
+    pub(super) size: u16,
+    pub sort: Sort,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct Examples {
-    all: Vec<Example>,
+#[derive(Serialize, Deserialize)]
+pub struct Examples<E = Example> {
+    all: Vec<E>,
     /// The slots that are not gone, by place, oldest first.
     held: Vec<VecDeque<Slot>>,
     postings: PackedLists<Posting>,
     held_postings: usize,
+}
+
+impl Default for Examples {
+    fn default() -> Self {
+        Self {
+            all: Vec::new(),
+            held: Vec::new(),
+            postings: PackedLists::default(),
+            held_postings: 0,
+        }
+    }
+}
+
+impl<E> Examples<E> {
+    /// For examples of an older format. `upgrade` also gives a key that the example lacked.
+    pub fn upgrade(self, mut upgrade: impl FnMut(E) -> (Example, Key)) -> Examples {
+        let Self { all, held, mut postings, held_postings } = self;
+        let convert = |(slot, old)| {
+            let (example, key) = upgrade(old);
+            postings.push(key, Posting::new(slot, 0));
+            example
+        };
+        Examples { all: (0..).zip(all).map(convert).collect(), held, postings, held_postings }
+    }
+
+    /// The newest first, with those that are gone.
+    pub fn all(&self) -> impl Iterator<Item = &E> {
+        self.all.iter().rev()
+    }
 }
 
 impl Examples {
@@ -122,6 +152,7 @@ impl Examples {
         features: &Features,
         weights: &[f32],
         place: FolderIndex,
+        sort: Sort,
         window: usize,
     ) -> Slot {
         let slot = self.all.len() as Slot;
@@ -143,6 +174,7 @@ impl Examples {
             source: features.kin(Kinship::Source),
             subject: clip(&features.message.subject, SUBJECT_BYTES).into(),
             size: features.terms.len() as u16,
+            sort,
         });
         self.held_postings += features.terms.len();
         if self.held.len() <= usize::from(place) {

@@ -7,7 +7,7 @@ use super::features::Features;
 use super::folders::FolderIndex;
 use super::opinion::{Neighbours, Vector};
 use super::{Basis, Clause, ClauseReport, Filer, FilingEstimate, Veto};
-use crate::message::Message;
+use crate::message::{Kind, Message};
 use crate::people::People;
 
 const TELLING_WORDS: usize = 5;
@@ -29,6 +29,8 @@ pub enum FilingEvidence {
     Words(Vec<String>),
     /// The subject of a message there.
     Resembles(String),
+    /// Lately all mail of this kind has gone there.
+    Kind(Kind),
 }
 
 impl Filer {
@@ -42,7 +44,7 @@ impl Filer {
         let features = self.features(message);
         let vector = Vector::of(&features, &self.examples);
         let dragged = || {
-            let habit = people.habits().of(features.source_name()?)?;
+            let habit = self.habit(people, &features, self.sort(&features))?;
             let clause = Clause::from(features.predicate(features.source()?)).to_string();
             (estimate.basis == Basis::Habit)
                 .then(|| FilingEvidence::Dragged { drags: habit.drags(), clause })
@@ -50,6 +52,7 @@ impl Filer {
         let mut all = Vec::new();
         all.extend(message.signals.sender_forged.then_some(FilingEvidence::ForgedSender));
         all.extend(estimate.veto.map(FilingEvidence::Veto).or_else(dragged));
+        all.extend((estimate.basis == Basis::Kind).then_some(FilingEvidence::Kind(message.kind)));
         let found = self.rules.get(place).and_then(|rule| rule.best_match(&features));
         all.extend(found.map(|clause| FilingEvidence::Clause(clause.report())));
         let words = self.telling_words(&features, &vector, place);

@@ -5,10 +5,12 @@ use std::ops::Range;
 use foldhash::{HashSet, HashSetExt};
 
 use super::clause::{Predicate, Template, address_words};
-use crate::message::{Address, Message, Words, hash_text};
+use crate::message::{Address, Message, Sort, Words, hash_text};
 use crate::people::Name;
 use crate::time::DAY;
 
+/// Stored keys are salted with the numbers of the first templates, then of the kinships, then of the rest.
+const FIRST_KINSHIP: u32 = 14;
 const PERIODS: [i64; 2] = [7 * DAY, 45 * DAY];
 
 /// The hash of a predicate, a kinship or a period.
@@ -20,7 +22,8 @@ pub fn key_of(predicate: &Predicate) -> Key {
 
 /// The key of the predicate whose text has this hash.
 pub fn word_key(template: Template, hash: u32) -> Key {
-    salted(hash, template as u32)
+    let number = template as u32;
+    salted(hash, if number < FIRST_KINSHIP { number } else { number + KINSHIPS as u32 })
 }
 
 fn salted(hash: u32, salt: u32) -> Key {
@@ -99,6 +102,7 @@ impl<'a> Features<'a> {
         features.add_recipients(Template::ToIs, Template::ToHas, &message.to);
         features.add_recipients(Template::CcIs, Template::CcHas, &message.cc);
         features.add_words(Template::SubjectHas, &message.subject_words);
+        features.add_text(Template::KindIs, message.kind.name());
         features.note_kinships();
         features.add_words(Template::BodyHas, &message.body_words);
         features
@@ -125,9 +129,12 @@ impl<'a> Features<'a> {
         self.terms.first().filter(|term| term.template <= Template::FromIs)
     }
 
-    /// The source under which `people` knows the message.
-    pub fn source_name(&self) -> Option<Name<'_>> {
-        Some(Name { key: self.kin(Kinship::Source)?.into(), text: self.text(self.source()?) })
+    /// The name under which `people` keeps the habit for this sort of mail from the message's source.
+    pub fn habit_name(&self, sort: Sort) -> Option<Name<'_>> {
+        Some(Name {
+            key: habit_key(self.kin(Kinship::Source)?, sort),
+            text: self.text(self.source()?),
+        })
     }
 
     pub fn is_reply(&self) -> bool {
@@ -194,8 +201,12 @@ pub fn source_key(predicate: &Predicate) -> Key {
     kin_key(Kinship::Source, key_of(predicate))
 }
 
+pub fn habit_key(source: Key, sort: Sort) -> u64 {
+    u64::from(source) << 8 | sort as u64
+}
+
 fn kin_key(kinship: Kinship, hash: u32) -> Key {
-    salted(hash, Template::ALL.len() as u32 + kinship as u32)
+    salted(hash, FIRST_KINSHIP + kinship as u32)
 }
 
 /// A hash of a set, whatever its order.

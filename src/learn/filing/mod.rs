@@ -3,6 +3,7 @@
 
 mod accuracy;
 mod clause;
+mod corrections;
 mod edit;
 mod estimate;
 mod examples;
@@ -17,6 +18,7 @@ mod opinion;
 mod packed_lists;
 mod predictions;
 mod rules;
+mod sorts;
 mod teach;
 mod threshold;
 mod types;
@@ -77,9 +79,11 @@ impl Filer {
     /// Introduces or renames a folder, with the owner's clauses for it. Names use `/` between levels.
     pub fn name_folder(&mut self, people: &mut People, folder: FolderId, name: &str) {
         let place = self.folders.admit(folder).or_else(|| self.folders.find(folder));
-        let Some(place) = place.filter(|&place| place != INBOX) else { return };
-        self.folders.rename(place, name);
-        people.edits_mut().name_folder(folder, name);
+        let Some(place) = place else { return };
+        if place != INBOX {
+            self.folders.rename(place, name);
+            people.edits_mut().name_folder(folder, name);
+        }
         for (clause, ruling) in people.edits().of(folder) {
             clause.parse().into_iter().for_each(|clause| self.rules.of(place).set(clause, *ruling));
         }
@@ -113,6 +117,11 @@ impl Filer {
             .collect();
         rules.sort_by(|a, b| a.folder.cmp(&b.folder));
         rules
+    }
+
+    /// Why nothing is filed in the folder by itself, if its mail shows it to be no destination.
+    pub fn misfit(&self, folder: FolderId) -> Option<Veto> {
+        self.no_destination(self.folders.find(folder).filter(|&place| place != INBOX)?)
     }
 
     /// How many lessons stand for the folder.

@@ -30,6 +30,8 @@ pub enum Ground {
     Habit,
     /// The owner's order, or a guess that no confidence could have moved.
     Fixed,
+    /// Where all mail of its kind goes.
+    Kind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +40,8 @@ pub enum Outcome {
     Unchallenged,
     Right,
     Wrong,
+    /// It was sure enough to act on, but no move has been made, so that silence proves nothing.
+    Withheld,
 }
 
 /// A guess of a folder other than INBOX.
@@ -58,7 +62,7 @@ impl Prediction {
     /// Whether it was right, and how much that counts.
     pub fn verdict(&self) -> Option<(bool, f32)> {
         match self.outcome {
-            Outcome::Open => None,
+            Outcome::Open | Outcome::Withheld => None,
             Outcome::Unchallenged => Some((self.moved, UNCHALLENGED_WEIGHT)),
             known => Some((known == Outcome::Right, 1.0)),
         }

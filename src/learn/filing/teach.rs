@@ -1,14 +1,14 @@
 //! What one lesson does to every part of the filer.
 
 use super::examples::{Slot, Standing};
-use super::features::{Features, Kinship};
+use super::features::{Features, Kinship, habit_key};
 use super::folders::{FolderIndex, INBOX};
 use super::opinion::Vector;
 use super::predictions::{Ground, Outcome, Prediction};
 use super::rules::Update;
-use super::{Filer, RuleChange};
+use super::{Clause, Filer, Predicate, RuleChange};
 use crate::lesson::{Filing, Strength};
-use crate::message::Message;
+use crate::message::{Message, Sort};
 use crate::people::{Drag, Name, People};
 use crate::time::Timestamp;
 
@@ -24,13 +24,14 @@ impl Filer {
     ) -> Vec<RuleChange> {
         let features = self.features(message);
         let vector = Vector::of(&features, &self.examples);
-        let taught = self.take_back(people, &features, &vector, before);
+        let sort = self.sort(&features);
+        let taught = self.take_back(people, &features, &vector, sort, before);
         let lesson =
             after.and_then(|after| Some((self.folders.admit(after.folder)?, after.strength)));
         let lesson = lesson.filter(|&(place, strength)| {
             let admit =
                 |source| people.habits_mut().admit(source, self.folders[place].id, message.arrived);
-            strength == Strength::Strong || features.source_name().is_none_or(admit)
+            strength == Strength::Strong || features.habit_name(sort).is_none_or(admit)
         });
         self.personal.learn(message.id, lesson.map(|(place, _)| place));
         let Some((place, strength)) = lesson else {
@@ -41,13 +42,23 @@ impl Filer {
             return Vec::new();
         };
         let moved_to = self.check_predictions(people, message, place, now);
-        let whole_source = strength == Strength::Strong
-            && self.note_drag(people, &features, taught.or(moved_to), place, now);
-
+        let from = taught.or(moved_to).filter(|&from| from != INBOX);
+        let (mut changes, mut settled) = (Vec::new(), None);
+        if strength == Strength::Strong {
+            let taken_from = from.filter(|_| place == INBOX);
+            let distinction = taken_from.and_then(|from| self.distinction(people, &features, from));
+            // An exception says nothing against the rest of the source's mail.
+            if distinction.is_none() {
+                settled = self.note_drag(people, &features, sort, from, place, now);
+            }
+            let kept = distinction.or_else(|| self.exception_to_fixed(&features, taken_from?));
+            changes.extend(kept.and_then(|clause| self.keep_in_inbox(people, clause)));
+        }
         self.folders.note_lesson(place, message.arrived);
         self.linear.learn(&vector, &self.folders, place);
         let mistaken = self.rules.score(&features, place);
-        let slot = self.examples.add(&features, &vector.weights, place, self.tuning.retention);
+        let slot =
+            self.examples.add(&features, &vector.weights, place, sort, self.tuning.retention);
         let update = Update {
             features: &features,
             slot,
@@ -57,9 +68,17 @@ impl Filer {
             folders: &self.folders,
             grammar: &self.settings.grammar,
             ranking_weights: &self.tuning.weights.ranking,
-            changes: Vec::new(),
+            changes,
         };
-        let changes = update.apply(&mut self.rules, &mistaken, whole_source);
+        let mut changes = update.apply(&mut self.rules, &mistaken, settled);
+        if strength == Strength::Strong {
+            changes.extend(self.withdraw_corrections(
+                people,
+                message,
+                self.folders[place].id,
+                false,
+            ));
+        }
         if self.examples.trim() {
             self.linear.compact(&self.examples, &self.folders);
         }
@@ -72,6 +91,7 @@ impl Filer {
         people: &mut People,
         features: &Features,
         vector: &Vector,
+        sort: Sort,
         before: Option<Filing>,
     ) -> Option<FolderIndex> {
         let before = before?;
@@ -82,7 +102,8 @@ impl Filer {
             self.rules.unscore(features, place);
             self.linear.unlearn(vector, place);
         }
-        if let Some(source) = features.source_name().filter(|_| before.strength == Strength::Strong)
+        if let Some(source) =
+            features.habit_name(sort).filter(|_| before.strength == Strength::Strong)
         {
             people.habits_mut().take_back_drag(source, before.folder);
         }
@@ -116,11 +137,10 @@ impl Filer {
                 && let Some(source) = prediction.source
             {
                 let folder = self.folders[prediction.place].id;
-                people.habits_mut().note_move_stood(
-                    Name::hashed(source.into()),
-                    folder,
-                    prediction.at,
-                );
+                for sort in Sort::ALL {
+                    let name = Name::hashed(habit_key(source, sort));
+                    people.habits_mut().note_move_stood(name, folder, prediction.at);
+                }
             }
         }
         moved_to
@@ -132,24 +152,23 @@ impl Filer {
         match prediction.ground {
             Ground::Gate => self.gate.learn(&shipped.gate, inputs, right, weight),
             Ground::RulesGate => self.rules_gate.learn(&shipped.rules_gate, inputs, right, weight),
-            Ground::Habit | Ground::Fixed => {}
+            Ground::Habit | Ground::Fixed | Ground::Kind => {}
         }
     }
 
-    /// Returns whether this drag settles where all mail from the message's source goes.
+    /// If this drag settles where all such mail from the message's source goes, returns a clause for that mail.
     fn note_drag(
         &mut self,
         people: &mut People,
         features: &Features,
+        sort: Sort,
         from: Option<FolderIndex>,
         place: FolderIndex,
         now: Timestamp,
-    ) -> bool {
-        let Some((source, name)) = features.kin(Kinship::Source).zip(features.source_name()) else {
-            return false;
-        };
+    ) -> Option<Clause> {
+        let (source, name) = features.kin(Kinship::Source).zip(features.habit_name(sort))?;
         let drag = Drag {
-            from: from.filter(|&from| from != INBOX).map(|from| self.folders[from].id),
+            from: from.map(|from| self.folders[from].id),
             to: self.folders[place].id,
             topic: features.kin(Kinship::Topic),
             is_reply: features.is_reply(),
@@ -157,24 +176,31 @@ impl Filer {
         };
         let habit = people.habits_mut().note_drag(name, &drag);
         if !habit.is_ripe() {
-            return false;
+            return None;
         }
         let examples = &self.examples;
         let elsewhere: Vec<Slot> = (examples.having(source, Standing::Kept))
-            .filter(|&slot| examples[slot].place != place)
+            .filter(|&slot| examples[slot].place != place && examples[slot].sort == sort)
             .collect();
         // Mail that the owner spreads over folders is filed by topic, not by its source.
         let mut folders: Vec<_> = elsewhere.iter().map(|&slot| examples[slot].place).collect();
         folders.retain(|&one| one != INBOX);
         if !features.message.signals.bulk && is_scattered(folders) {
-            return false;
+            return None;
         }
         habit.settle();
         elsewhere.into_iter().for_each(|slot| self.examples.remove(slot));
         // The owner has changed their mind, which is no fault of the earlier guesses.
-        let overtaken = |one: &Prediction| one.outcome == Outcome::Open || one.place != place;
+        let overtaken = |one: &Prediction| one.verdict().is_none() || one.place != place;
         self.predictions.forget(|one| one.source == Some(source) && overtaken(one));
-        true
+        let (message, clause) =
+            (features.message, Clause::from(features.predicate(features.source()?)));
+        // One address sends adverts and receipts alike, while a list is seldom used for both.
+        let is_mixed = message.list_id.is_none()
+            && message.is_automatic()
+            && sort == Sort::of(message.kind)
+            && message.kind.is_routine();
+        Some(if is_mixed { clause.and(Predicate::kind_is(message.kind)) } else { clause })
     }
 }
 

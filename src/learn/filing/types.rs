@@ -1,6 +1,6 @@
 //! What the filer is told, and what it reports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,8 @@ pub struct FilingSettings {
     pub precision: f64,
     /// Overrides `precision`, by folder name.
     pub folder_precision: BTreeMap<String, f64>,
+    /// Folders that take mail even if they look like a catch-all or a store.
+    pub opted_in: BTreeSet<String>,
     pub rules_only: bool,
     pub grammar: Vec<Restriction>,
 }
@@ -22,6 +24,7 @@ impl Default for FilingSettings {
         Self {
             precision: AccountConfig::default().precision,
             folder_precision: BTreeMap::new(),
+            opted_in: BTreeSet::new(),
             rules_only: false,
             grammar: Vec::new(),
         }
@@ -48,13 +51,20 @@ pub struct FilingEstimate {
 /// What names the folder, in the order in which they apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Basis {
+    /// INBOX's rule: a clause that the owner pinned, or one from mail that they took back.
+    PinnedToInbox,
+    TakenBack,
     Pinned,
     /// The owner's drags have settled where its source goes.
     Habit,
+    /// A clause from a suggestion that the owner accepted.
+    Accepted,
     /// Its list has so far been found in one folder only.
     YoungList,
     #[default]
     Opinion,
+    /// Lately, all mail of its kind has gone to one folder, whoever sent it.
+    Kind,
 }
 
 /// What a lesson did to a rule: it added a clause, dropped one, or did both to change one.
@@ -86,6 +96,8 @@ pub struct ClauseReport {
 #[serde(rename_all = "snake_case")]
 pub enum ClauseState {
     Pinned,
+    Correction,
+    Accepted,
     Proven,
     Trial,
     Disabled,
@@ -103,4 +115,6 @@ pub enum RuleEdit {
     /// Keeps the clause from acting and from being learned again.
     Disable(String),
     Forget(String),
+    /// Adds a suggested clause.
+    Accept(String),
 }

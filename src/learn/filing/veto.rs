@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::estimate::Case;
 use super::examples::Standing;
 use super::features::{Features, Kinship, source_key};
 use super::folders::{FolderIndex, INBOX};
 use super::rules::Match;
-use super::{ClauseState, Filer};
-use crate::people::Habit;
+use super::{Basis, ClauseState, Filer};
+use crate::message::Sort;
+use crate::time::DAY;
 
 /// Sources that a folder needs before mail from yet another may be filed there.
 const OPEN_FOLDER_SOURCES: usize = 5;
@@ -17,6 +19,12 @@ const ENOUGH_INBOX_LESSONS: u32 = 20;
 const SAME_MATTER: f32 = 0.4;
 /// This many examples outweigh one correction, and no number outweighs two in a row.
 const ESTABLISHED: usize = 20;
+/// The cosine at which two bodies are of one sort, whatever the model of kinds says.
+const SAME_SORT: f32 = 0.6;
+/// A folder's character is read from this many of its newest examples, and needs a third as many.
+const CHARACTER: usize = 45;
+/// A store's newest mail is this much older than the account's.
+const STORE_AGE: i64 = 60 * DAY;
 
 /// Notes store these by position, so new ones go last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,18 +35,25 @@ pub enum Veto {
     Corrected,
     /// Its source is new to a folder that is not known to take new ones.
     Stranger,
+    /// The folder holds only other sorts of mail from its source.
+    OtherSort,
+    /// The folder holds mail of every sort, as INBOX does.
+    CatchAll,
+    /// The folder holds assorted mail, and none of it is recent.
+    OldStore,
 }
 
 impl Filer {
-    /// `found` is the folder's matching clause, and `resemblance` the best cosine with its bodies.
+    /// `resemblance` is the best cosine with the folder's bodies.
     pub(super) fn veto(
         &self,
-        features: &Features,
+        case: &Case,
         place: FolderIndex,
-        found: Option<&Match>,
-        habit: Option<&Habit>,
+        basis: Basis,
         resemblance: f32,
     ) -> Option<Veto> {
+        let Case { features, habit, sort, .. } = *case;
+        let found = case.matches.iter().find(|found| found.place == place);
         let precedents = |kinship| {
             let kin = features
                 .kin(kinship)
@@ -71,8 +86,46 @@ impl Filer {
             Some(Veto::Disabled)
         } else if corrected {
             Some(Veto::Corrected)
+        } else if basis == Basis::Accepted {
+            None
+        } else if let Some(veto) = self.no_destination(place) {
+            Some(veto)
+        } else if basis == Basis::Kind {
+            features.message.signals.sender_forged.then_some(Veto::Stranger)
+        } else if known == 0 && !named() && !welcome() {
+            Some(Veto::Stranger)
         } else {
-            (known == 0 && !named() && !welcome()).then_some(Veto::Stranger)
+            (known > 0 && resemblance < SAME_SORT && self.is_other_sort(features, sort, place))
+                .then_some(Veto::OtherSort)
+        }
+    }
+
+    /// Three adverts say nothing of the same shop's receipts. An alert may follow its source once it is read.
+    fn is_other_sort(&self, features: &Features, sort: Sort, place: FolderIndex) -> bool {
+        let mut filed = self.of_source(features).filter(|(_, it)| it.place == place).peekable();
+        sort != Sort::Alert
+            && filed.peek().is_some()
+            && filed.all(|(_, it)| it.sort != sort && it.sort != Sort::Human)
+    }
+
+    pub(super) fn no_destination(&self, place: FolderIndex) -> Option<Veto> {
+        let folder = &self.folders[place];
+        let newest: Vec<_> = self.examples.in_folder(place).rev().take(CHARACTER).collect();
+        let assorted = newest.len() >= CHARACTER / 3
+            && self.examples.sources(place, CHARACTER) > OPEN_FOLDER_SOURCES;
+        if !assorted || self.settings.opted_in.contains(&folder.name) {
+            return None;
+        }
+        let share = |sort| {
+            newest.iter().filter(|&&slot| self.examples[slot].sort == sort).count() as f32
+                / newest.len() as f32
+        };
+        let sorts = Sort::ALL.into_iter().filter(|&sort| share(sort) >= 0.08).count();
+        let latest = self.folders.iter().map(|(_, it)| it.last_used).max().unwrap_or_default();
+        if sorts >= 4 && (0.08..0.6).contains(&share(Sort::Human)) {
+            Some(Veto::CatchAll)
+        } else {
+            (latest.saturating_sub(folder.last_used) > STORE_AGE).then_some(Veto::OldStore)
         }
     }
 }

@@ -4,6 +4,8 @@ use Trend::{Lowers, Raises, Stated};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
+use super::wording::Wording;
+use crate::message::Kind;
 
 /// Which way a measure may push as it grows. Fixing this keeps a fit on few replies from learning noise.
 #[derive(Clone, Copy)]
@@ -51,6 +53,10 @@ pub enum Factor {
     PartInThread,
     DaysSinceSent,
     FolderActedOn,
+    Alert,
+    Routine,
+    NewSender,
+    Disowned,
 }
 
 const REQUEST_WORDS: [&str; 8] = ["let", "know", "could", "would", "can", "need", "want", "think"];
@@ -153,7 +159,10 @@ pub static MEASURES: &[Measure] = &[
     Measure {
         factor: Factor::Questions,
         trend: Raises,
-        read: |e| e.wording.questions() as f32 + flag(e.message.subject.ends_with(['?', '？'])),
+        read: |e| {
+            Wording::questions_in(e.wording.fresh) as f32
+                + flag(e.message.subject.ends_with(['?', '？']))
+        },
     },
     Measure { factor: Factor::Requests, trend: Raises, read: |e| e.wording.count(&REQUEST_WORDS) },
     Measure { factor: Factor::PersonalWords, trend: Raises, read: |e| e.wording.pronoun_share() },
@@ -208,6 +217,29 @@ pub static MEASURES: &[Measure] = &[
         factor: Factor::FolderActedOn,
         trend: Stated(&[(0.3, 0.4), (2.0, 0.4)]),
         read: |e| e.action_lift(e.history.folders.get(e.groups.folder).copied()),
+    },
+    // Kind.
+    Measure {
+        factor: Factor::Alert,
+        trend: Stated(&[(1.0, 2.0)]),
+        // Without a believable sender, it is as likely to be an imitation.
+        read: |e| {
+            flag(
+                e.message.kind.is_alert()
+                    && (e.message.signals.authenticated || e.sender.opened > e.sender.acted),
+            )
+        },
+    },
+    Measure { factor: Factor::Routine, trend: Lowers, read: |e| flag(e.message.kind.is_routine()) },
+    Measure {
+        factor: Factor::NewSender,
+        trend: Raises,
+        read: |e| flag(e.sender.received < 1.0 && e.message.kind == Kind::Personal),
+    },
+    Measure {
+        factor: Factor::Disowned,
+        trend: Stated(&[(1.0, -2.0)]),
+        read: |e| flag(e.people.is_disowned(e.message)),
     },
 ];
 

@@ -19,6 +19,7 @@ pub use factors::{Factor, MEASURES, Measure, Trend};
 pub use global::{Curve, GlobalModel};
 pub use ranker::Ranker;
 pub use thresholds::Bounds;
+pub(super) use wording::Wording;
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,8 @@ pub struct PriorityEstimate {
     pub important: bool,
     /// Low enough to go to Later, with a record better than chance.
     pub unimportant: bool,
+    /// The owner's corrections and habits speak clearly against marking such mail.
+    pub dismissed: bool,
 }
 
 /// Notes store these by position, so new ones go last.

@@ -29,6 +29,8 @@ const CORRECTION_AGGRESSIVENESS: f32 = 1.0;
 const CORRECTION_MARGIN: f32 = 1.0;
 /// Smaller contributions to the log-odds are not worth a mention.
 const NOTABLE: f32 = 0.1;
+/// What the personal model says once the owner has taken the mark off such mail.
+const DISMISSED: f32 = -1.5;
 
 #[derive(Serialize, Deserialize)]
 pub struct Ranker {
@@ -82,7 +84,7 @@ impl Ranker {
             return estimate;
         }
         let entry = self.entry(people, message, folder, now);
-        let estimate = self.judge(entry.log_odds);
+        let estimate = self.judge(&entry.features);
         let (before, after) = (Reception::default(), entry.fate.reception());
         self.history.recount(&entry.groups, before, after);
         people.recount(Name::of_sender(message), before, after);
@@ -99,7 +101,7 @@ impl Ranker {
         now: Timestamp,
     ) -> PriorityEstimate {
         self.reassess(message.id)
-            .unwrap_or_else(|| self.judge(self.entry(people, message, folder, now).log_odds))
+            .unwrap_or_else(|| self.judge(&self.entry(people, message, folder, now).features))
     }
 
     /// The owner did something with a message. Unknown ids still show that the owner is around.
@@ -230,18 +232,20 @@ impl Ranker {
 
     fn reassess(&self, id: Identity) -> Option<PriorityEstimate> {
         let entry = &self.deliveries.entries[self.deliveries.position(id)?];
-        Some(self.judge(self.log_odds(&entry.features)))
+        Some(self.judge(&entry.features))
     }
 
     fn log_odds(&self, features: &Features) -> f32 {
         self.global.log_odds(&features.levels) + self.personal.log_odds(features)
     }
 
-    fn judge(&self, log_odds: f32) -> PriorityEstimate {
+    fn judge(&self, features: &Features) -> PriorityEstimate {
+        let log_odds = self.log_odds(features);
         let (bounds, trusted) = (self.bounds(), self.record.beats_chance());
         PriorityEstimate {
             log_odds: log_odds.into(),
             important: trusted && log_odds >= bounds.important,
+            dismissed: self.personal.log_odds(features) < DISMISSED,
             unimportant: trusted && log_odds < bounds.unimportant,
         }
     }

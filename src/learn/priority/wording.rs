@@ -8,7 +8,7 @@ const GREETING_BYTES: usize = 40;
 /// More than this says nothing new, and costs time.
 const READ_BYTES: usize = 1000;
 
-pub(super) struct Wording<'a> {
+pub struct Wording<'a> {
     /// The text above the first quotation.
     pub fresh: &'a str,
     pub words: Words,
@@ -16,12 +16,17 @@ pub(super) struct Wording<'a> {
 }
 
 impl<'a> Wording<'a> {
-    pub fn read(text: &'a str) -> Self {
+    /// The text above the first quotation.
+    pub fn fresh(text: &str) -> &str {
         let unquoted = text.split_inclusive('\n').take_while(|line| {
             let line = line.trim_start();
             !QUOTE_OPENERS.iter().any(|opener| line.starts_with(opener))
         });
-        let fresh = text[..unquoted.map(str::len).sum()].trim();
+        text[..unquoted.map(str::len).sum()].trim()
+    }
+
+    pub fn read(text: &'a str) -> Self {
+        let fresh = Self::fresh(text);
         Self {
             fresh,
             words: Words::of(clip(fresh, READ_BYTES)),
@@ -30,13 +35,14 @@ impl<'a> Wording<'a> {
     }
 
     /// Question marks that end a word: those in links and for lost characters do not count.
-    pub fn questions(&self) -> usize {
+    pub fn questions_in(text: &str) -> usize {
+        let fresh = Self::fresh(text);
         let ends_word = |(at, mark): &(usize, &str)| {
-            let (before, after) = (&self.fresh[..*at], &self.fresh[at + mark.len()..]);
+            let (before, after) = (&fresh[..*at], &fresh[at + mark.len()..]);
             before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
         };
-        let ascii = self.fresh.match_indices('?').filter(ends_word).count();
-        ascii + self.fresh.matches('？').count() + self.fresh.matches('؟').count()
+        let ascii = fresh.match_indices('?').filter(ends_word).count();
+        ascii + fresh.matches('？').count() + fresh.matches('؟').count()
     }
 
     pub fn count(&self, wanted: &[&str]) -> f32 {
@@ -58,6 +64,6 @@ mod tests {
     #[test]
     fn only_the_senders_own_questions_count() {
         let text = "Ready? See http://example.org/a?b=1 好吗？\n> Why?\n";
-        assert_eq!(Wording::read(text).questions(), 2);
+        assert_eq!(Wording::questions_in(text), 2);
     }
 }

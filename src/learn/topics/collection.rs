@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::learn::filing::{FilingEstimate, Predicate, Template};
+use crate::learn::filing::{Basis, FilingEstimate, Predicate, Template};
 use crate::lesson::FolderId;
 use crate::message::{Identity, Message};
 use crate::text::clip;
@@ -72,8 +72,7 @@ impl Collection {
         let gate = allowed.map(|it| AllowedMove {
             folder: it.guess,
             confidence: it.confidence as f32,
-            // Only the owner's order is certain and faces no threshold.
-            pinned: it.confidence >= 1.0 && it.threshold <= 0.0,
+            pinned: matches!(it.basis, Basis::Pinned | Basis::Accepted),
         });
         let sketch = Sketch { gate, ..self.sketch(message) };
         self.sketches.push(sketch);

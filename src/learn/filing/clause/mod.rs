@@ -40,6 +40,16 @@ impl Clause {
         self.literals.iter().filter(|literal| !literal.negated).map(|literal| &literal.predicate)
     }
 
+    pub fn and(mut self, predicate: Predicate) -> Self {
+        self.literals.push(Literal { negated: false, predicate });
+        self
+    }
+
+    pub fn and_not(mut self, predicate: Predicate) -> Self {
+        self.literals.push(Literal { negated: true, predicate });
+        self
+    }
+
     /// Equality, whatever the order of the literals.
     pub fn same_as(&self, other: &Self) -> bool {
         let within = |a: &Self, b: &Self| a.literals.iter().all(|one| b.literals.contains(one));

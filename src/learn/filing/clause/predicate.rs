@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Address, Message, Words};
+use crate::message::{Address, Kind, Message, Words};
 
 /// `Is` compares a whole address or identifier, `Has` looks for one whole word as `Words` splits
 /// them, and `Contains` for any text. All ignore letter case.
@@ -28,10 +28,11 @@ pub enum Template {
     BodyHas,
     /// Only owners write this one; it is never learned.
     SubjectContains,
+    KindIs,
 }
 
 impl Template {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::ListIs,
         Self::FromIs,
         Self::DomainIs,
@@ -46,6 +47,7 @@ impl Template {
         Self::SubjectHas,
         Self::BodyHas,
         Self::SubjectContains,
+        Self::KindIs,
     ];
 
     /// The field and the verb in the rule syntax.
@@ -65,6 +67,7 @@ impl Template {
             Self::SubjectHas => ("subject", "has"),
             Self::BodyHas => ("body", "has"),
             Self::SubjectContains => ("subject", "contains"),
+            Self::KindIs => ("kind", "is"),
         }
     }
 
@@ -90,6 +93,10 @@ pub struct Predicate {
 }
 
 impl Predicate {
+    pub fn kind_is(kind: Kind) -> Self {
+        Self { template: Template::KindIs, text: kind.name().into() }
+    }
+
     pub fn holds(&self, message: &Message) -> bool {
         let text = self.text.as_str();
         let among = |addresses: &[Address]| addresses.iter().any(|address| address.email == text);
@@ -110,6 +117,7 @@ impl Predicate {
             Template::SubjectHas => has(&message.subject_words),
             Template::BodyHas => has(&message.body_words),
             Template::SubjectContains => message.subject.to_lowercase().contains(text),
+            Template::KindIs => message.kind.name() == text,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 use std::str::FromStr;
 
 use super::{Clause, Literal, Predicate, Template};
-use crate::message::Words;
+use crate::message::{Kind, Words};
 use crate::text::printable;
 
 /// Shown as the problem, the clause, and a caret under the place.
@@ -111,6 +111,9 @@ impl<'a> Parser<'a> {
             text = word.text.to_owned();
         } else {
             text = text.to_lowercase();
+        }
+        if template == Template::KindIs && Kind::named(&text).is_none() {
+            return Err(start.expected(Kind::ALL.map(Kind::name).to_vec()));
         }
         Ok(Literal { negated, predicate: Predicate { template, text } })
     }

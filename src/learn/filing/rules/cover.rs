@@ -53,9 +53,7 @@ impl Update<'_> {
     }
 
     /// Adds the clause that names the message's sender or list.
-    pub(super) fn cover_source(&mut self, rule: &mut Rule) {
-        let Some(source) = self.features.source() else { return };
-        let clause = Clause::from(self.features.predicate(source));
+    pub(super) fn cover_source(&mut self, rule: &mut Rule, clause: Clause) {
         if let Some(entry) = rule.entries.iter_mut().find(|entry| *entry.clause() == clause) {
             if entry.is_learned() {
                 (entry.origin, entry.wrong) = (Origin::Dragged, 0);

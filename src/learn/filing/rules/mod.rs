@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::accuracy::Accuracy;
 use super::examples::Examples;
 use super::features::Features;
-use super::folders::FolderIndex;
+use super::folders::{FolderIndex, INBOX};
 use super::{Clause, ClauseState};
 use crate::people::Ruling;
 use rule_clause::Origin;
@@ -39,6 +39,8 @@ impl Rule {
         let origin = match ruling {
             Ruling::Pinned => Origin::Pinned,
             Ruling::Disabled => Origin::Disabled,
+            Ruling::Accepted => Origin::Accepted,
+            Ruling::Correction => Origin::Correction,
         };
         match self.position(&clause) {
             Some(at) => self.entries[at].origin = origin,
@@ -100,10 +102,11 @@ impl Rules {
         &mut self.0[usize::from(place)]
     }
 
-    /// The rules that match, in the order in which they apply: the most trusted first.
+    /// The rules that match, INBOX's aside, in the order in which they apply: the most trusted first.
     pub fn matches(&self, features: &Features) -> Vec<Match<'_>> {
         let mut matches: Vec<_> = (0..FolderIndex::MAX)
             .zip(&self.0)
+            .skip(1)
             .filter_map(|(place, rule)| {
                 Some(Match { place, rule, entry: rule.best_match(features)? })
             })
@@ -126,7 +129,7 @@ impl Rules {
             if matched {
                 rule.accuracy.note(right);
                 rule.run = if right { rule.run.saturating_add(1) } else { 0 };
-                mistaken.extend((!right).then_some(place));
+                mistaken.extend((!right && place != INBOX).then_some(place));
             }
         }
         mistaken

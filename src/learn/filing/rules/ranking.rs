@@ -65,7 +65,10 @@ impl Ranking<'_> {
         let postings = self.examples.postings(term.key).len();
         // What most mail has, such as the owner's address, describes no folder.
         let commonplace = postings > total / 2 + 1 && term.template > Template::FromIs;
-        if commonplace || (term.template == Template::BodyHas && postings > MAX_BODY_POSTINGS) {
+        if commonplace
+            || term.template == Template::KindIs
+            || (term.template == Template::BodyHas && postings > MAX_BODY_POSTINGS)
+        {
             return None;
         }
         let (mut own, mut foreign, mut exclusive) = (0.0_f32, 0.0_f32, true);

@@ -20,6 +20,8 @@ pub enum Origin {
     Dragged,
     Pinned,
     Disabled,
+    Accepted,
+    Correction,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +71,8 @@ impl RuleClause {
         match self.origin {
             Origin::Pinned => ClauseState::Pinned,
             Origin::Disabled => ClauseState::Disabled,
+            Origin::Accepted => ClauseState::Accepted,
+            Origin::Correction => ClauseState::Correction,
             Origin::Dragged if self.wrong == 0 => ClauseState::Proven,
             _ if self.right >= PROOF.max(self.wrong.saturating_mul(PROVEN_ODDS)) => {
                 ClauseState::Proven
@@ -94,6 +98,7 @@ impl RuleClause {
     pub fn trust(&self) -> f32 {
         match self.origin {
             Origin::Pinned => 100.0 + self.clause.literals.len() as f32,
+            Origin::Accepted | Origin::Correction => 50.0 + self.clause.literals.len() as f32,
             _ => self.accuracy.log_odds(),
         }
     }

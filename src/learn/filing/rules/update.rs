@@ -28,13 +28,13 @@ pub struct Update<'a> {
 }
 
 impl<'a> Update<'a> {
-    /// `mistaken` are the other folders whose rules match the message. With `whole_source`, the
-    /// owner has shown that all mail from its sender or list belongs here.
+    /// `mistaken` are the other folders whose rules match the message. `settled` is the mail
+    /// that the owner's drags have just shown to belong here.
     pub fn apply(
         mut self,
         rules: &mut Rules,
         mistaken: &[FolderIndex],
-        whole_source: bool,
+        settled: Option<Clause>,
     ) -> Vec<RuleChange> {
         let mut consistent = true;
         for &other in mistaken {
@@ -42,8 +42,8 @@ impl<'a> Update<'a> {
         }
         if self.place != INBOX {
             let rule = rules.of(self.place);
-            if whole_source {
-                self.cover_source(rule);
+            if let Some(clause) = settled {
+                self.cover_source(rule, clause);
             }
             if !rule.entries.iter().any(|entry| entry.matches(self.features)) {
                 consistent &= self.cover(rule);

@@ -29,6 +29,7 @@ function facts(status) {
   const entries = Object.entries({
     "Watching since": status.first_start === null ? "Not yet" : day(status.first_start),
     Mail: `${count(status.messages, "message")} in ${count(status.folders.length, "folder")}`,
+    "Held until read": number(status.waiting),
     "Pending actions": number(status.pending_actions),
     Spam: sentence(status.spam),
     Priority: sentence(status.priority),
@@ -36,8 +37,9 @@ function facts(status) {
   return html.dl(entries.map(([term, value]) => [html.dt(term), html.dd(value)]));
 }
 
-function folderRow({ name, role, accepts_mail: accepts, messages, moved, wrong, dragged }) {
-  const remark = role === "filed" ? !accepts && "observed" : role !== name.toLowerCase() && role;
+function folderRow({ name, role, accepts_mail: accepts, misfit, messages, moved, wrong, dragged }) {
+  const unused = accepts ? misfit && "no destination" : "observed";
+  const remark = role === "filed" ? unused : role !== name.toLowerCase() && role;
   const label = html.span({ class: "deed" }, folder(name), remark && badge("plain", remark));
   return [label, ...[messages, moved, wrong, dragged].map(number)];
 }

@@ -1,7 +1,8 @@
 // Unread mail, the most important first.
 
 import { html } from "../lib/dom.js";
-import { day, sentence } from "../lib/format.js";
+import { count, day, sentence } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
 import { badge, empty, envelope, folder, heading, muted } from "../lib/widgets.js";
 
 const LIMIT = 50;
@@ -18,8 +19,19 @@ function row(mail, place) {
   );
 }
 
+function heldRow(record) {
+  const why = `Held because ${record.reason}. It is filed ${record.until}.`;
+  return html.li(
+    { class: "unread held" },
+    html.span({ class: "emblem" }, icon("later")),
+    html.div(envelope(record, html.time(day(record.at))), html.bdi({ class: "reason" }, why)),
+    html.span({ class: "deed" }, folder(record.folder)),
+  );
+}
+
 export async function priority({ ask, status }) {
-  const unread = await ask({ top: { limit: LIMIT } });
+  const limit = { limit: LIMIT };
+  const [unread, held] = await Promise.all([ask({ top: limit }), ask({ waiting: limit })]);
   const advice = "New mail is ranked here by what you tend to read, answer and flag.";
   return [
     heading("Priority", "Recent unread mail, with what you are likeliest to act on first."),
@@ -27,5 +39,9 @@ export async function priority({ ask, status }) {
       ? html.ol({ class: "rows" }, unread.map(row))
       : empty("priority", "No recent mail is unread", advice),
     muted(`${sentence(status.priority)}.`),
+    held.length > 0 && [
+      html.h2({ class: "day" }, `Waiting in INBOX: ${count(status.waiting, "message")}`),
+      html.ul({ class: "rows" }, held.reverse().map(heldRow)),
+    ],
   ];
 }

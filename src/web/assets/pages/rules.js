@@ -15,7 +15,14 @@ import {
 } from "../lib/widgets.js";
 import { clauseEditor } from "../parts/clause-editor.js";
 
-const TONES = { pinned: "accent", proven: "good", trial: "warm", disabled: "plain" };
+const TONES = {
+  pinned: "accent",
+  correction: "accent",
+  accepted: "good",
+  proven: "good",
+  trial: "warm",
+  disabled: "plain",
+};
 
 /** Sets the quoted parts off from the keywords. */
 const highlighted = (text) =>
@@ -27,6 +34,7 @@ export async function rules({ ask, status }) {
   const list = html.div({ class: "stack" });
   const adding = html.div({ class: "card", hidden: true });
   const destinations = status.folders.filter(({ role }) => role === "filed");
+  destinations.push(...status.folders.filter(({ role }) => role === "inbox"));
 
   async function load(focused) {
     const { rules } = await ask({ rules: { all: true } });
@@ -63,8 +71,8 @@ export async function rules({ ask, status }) {
         right + wrong > 0 && `${number(right)} right, ${number(wrong)} wrong`,
       ),
       actions(
-        state !== "pinned" && change("Pin", "Pinned. It moves matching mail at once."),
-        ["pinned", "disabled"].includes(state) && change("Forget", "Forgotten."),
+        state !== "pinned" && change("Pin", "Pinned. It decides about matching mail."),
+        !["proven", "trial"].includes(state) && change("Forget", "Forgotten."),
         editButton,
         state !== "disabled" && change("Disable", "Disabled. It will not be learned again."),
       ),
@@ -103,7 +111,8 @@ export async function rules({ ask, status }) {
   return [
     heading(
       "Rules",
-      "Learned from how you file. A pinned clause moves mail at once; a disabled one is stopped.",
+      "Learned from how you file. A pinned clause moves mail at once; a disabled one is stopped. " +
+        "The rule of INBOX keeps mail there, and outranks all others.",
       destinations.length > 0 && button("Add a clause", add, { class: "primary" }),
     ),
     adding,

@@ -30,12 +30,13 @@ function opinions(note) {
   );
 }
 
-export function explanation(record, { judgement, now_in: places }) {
+export function explanation(record, { judgement, now_in: places, waits_until: until }) {
   const whereabouts = places.length
     ? ["It is now in ", places.map(folder)]
     : "It is no longer on the server.";
   return [
     html.p(html.strong(`#${record.id}: `), html.bdi(record.reason)),
+    until && html.p("It goes to ", folder(record.folder ?? judgement?.guess), ` ${until}.`),
     judgement ? opinions(judgement) : muted("Scores are kept only for recently arrived mail."),
     html.p({ class: "whereabouts" }, whereabouts),
   ];

@@ -15,9 +15,17 @@ const KINDS = {
   swept: { picture: "backlog", deed: "Swept into", undoable: true },
   correction: { picture: "move", deed: "Corrected to", undoable: true },
   undo: { picture: "undo", deed: "Returned to", deedInPlace: "Unmarked" },
+  held: { picture: "later", deed: "Held in INBOX for" },
+  tidied: { picture: "backlog", deed: "You tidied mail into", aboutMany: true },
   lesson: { picture: "lesson", deed: "You moved it to", deedInPlace: "Learned from you" },
 };
-const STATES = { pending: "Pending", dry_run: "Dry run", undone: "Undone", corrected: "Corrected" };
+const STATES = {
+  pending: "Pending",
+  waiting: "Waiting",
+  dry_run: "Dry run",
+  undone: "Undone",
+  corrected: "Corrected",
+};
 const DESTINATION_ROLES = ["inbox", "filed", "later", "junk"];
 
 function outcome(record) {
@@ -37,7 +45,7 @@ function outcome(record) {
 
 export function recordRow(page, record) {
   const { ask, status } = page;
-  const { picture, undoable } = KINDS[record.kind];
+  const { picture, undoable, aboutMany } = KINDS[record.kind];
   const panel = html.div({ class: "panel", hidden: true });
   const named = (verb) => ({ class: "quiet", "aria-label": `${verb}: ${subject(record.subject)}` });
 
@@ -51,6 +59,11 @@ export function recordRow(page, record) {
 
   async function undo() {
     await move(ask, { undo: { actions: [record.id], scope: {} } }, () => "Undone.");
+    await refresh();
+  }
+
+  async function keep() {
+    await ask({ undo: { actions: [record.id], scope: {} } });
     await refresh();
   }
 
@@ -97,12 +110,13 @@ export function recordRow(page, record) {
   const row = html.li(
     { class: `record ${record.kind}`, tabindex: -1 },
     html.span({ class: "emblem" }, icon(picture)),
-    envelope(record, html.time(clock(record.at))),
+    envelope(aboutMany ? { subject: "A tidy-up", from: "" } : record, html.time(clock(record.at))),
     outcome(record),
     actions(
       canUndo && !status.dry_run && button("Undo", undo, named("Undo")),
-      !status.dry_run && disclosure("Move", destinations),
-      disclosure("Why", reasons),
+      record.state === "waiting" && button("Keep in INBOX", keep, named("Keep in INBOX")),
+      !aboutMany && !status.dry_run && disclosure("Move", destinations),
+      !aboutMany && disclosure("Why", reasons),
     ),
     panel,
   );

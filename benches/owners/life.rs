@@ -1,0 +1,194 @@
+//! One account on Dovecot, with the real daemon beside it and a clock that can be put forward.
+
+use std::collections::{BTreeMap, HashMap};
+
+use mailroost::time::{self, DAY, HOUR, Timestamp};
+
+use crate::harness::{Dovecot, Owner, Roost, mail};
+use crate::post::{ADDRESS, Letter, Post};
+
+pub const DAYS: i64 = 28;
+const STEP: i64 = 6 * HOUR;
+
+/// A message, and what has become of it.
+pub struct Fate {
+    pub letter: Letter,
+    pub arrived: Timestamp,
+    pub read_at: Option<Timestamp>,
+    /// Where mailroost moved it, and whether it had been read by then.
+    pub moved: Option<(String, bool)>,
+    pub marked: bool,
+    /// It was delivered to INBOX while the daemon ran.
+    pub is_new: bool,
+}
+
+pub struct Life {
+    pub roost: Roost,
+    pub client: Owner,
+    pub start: Timestamp,
+    pub now: Timestamp,
+    pub fates: Vec<Fate>,
+    post: Post,
+    set_clock: Box<dyn Fn(&str)>,
+    /// The UID of each message in INBOX, by its position in `fates`.
+    inbox: BTreeMap<usize, u32>,
+    positions: HashMap<String, usize>,
+}
+
+impl Life {
+    pub fn new(dovecot: &Dovecot, user: &str, seed: u64) -> Self {
+        let mut roost = Roost::over_tls(dovecot, user);
+        roost.configure(&format!("priority.own_addresses = [\"{ADDRESS}\"]"));
+        let start = time::now() - (DAYS + 1) * DAY;
+        Self {
+            set_clock: Box::new(roost.fake_clock()),
+            roost,
+            client: dovecot.owner(user),
+            start,
+            now: start,
+            fates: Vec::new(),
+            post: Post::new(seed),
+            inbox: BTreeMap::new(),
+            positions: HashMap::new(),
+        }
+    }
+
+    pub fn day(&self) -> i64 {
+        (self.now - self.start) / DAY
+    }
+
+    /// Mail from before the first start, all of it read.
+    pub fn history(&mut self, days_ago: std::ops::Range<i64>, folder: impl Fn(&Letter) -> String) {
+        let (from, to) =
+            (self.start - days_ago.end * DAY, self.start - days_ago.start * DAY - HOUR);
+        self.deliver(from, to, true, folder);
+    }
+
+    pub fn start_daemon(&mut self) {
+        self.wind_clock();
+        self.roost.start(&[]);
+        self.look();
+    }
+
+    /// Some hours pass, in which mail comes and the daemon does its work. Returns false at the end.
+    pub fn step(&mut self, filter: impl Fn(&Letter) -> String) -> bool {
+        self.roost.sync();
+        self.look();
+        self.now += STEP;
+        self.wind_clock();
+        self.deliver(self.now - STEP, self.now, false, filter);
+        self.roost.sync();
+        self.look();
+        self.day() < DAYS
+    }
+
+    /// Positions in `fates` of the mail in INBOX.
+    pub fn in_inbox(&self, wanted: impl Fn(&Fate) -> bool) -> Vec<usize> {
+        self.inbox.keys().copied().filter(|&at| wanted(&self.fates[at])).collect()
+    }
+
+    /// A question from a person gets its answer.
+    pub fn read(&mut self, wanted: impl Fn(&Fate) -> bool) {
+        for at in self.in_inbox(|fate| fate.read_at.is_none() && wanted(fate)) {
+            let fate = &mut self.fates[at];
+            let answers = fate.letter.group == "people"
+                && fate.letter.urgent
+                && fate.letter.text.contains('?');
+            let flags = if answers { "\\Seen \\Answered" } else { "\\Seen" };
+            self.client.command(&format!("UID STORE {} +FLAGS ({flags})", self.inbox[&at]));
+            fate.read_at = Some(self.now);
+        }
+    }
+
+    /// Drags each message in INBOX that is given a folder, all for one folder at once.
+    pub fn file(&mut self, mut folder: impl FnMut(&Fate) -> Option<String>) {
+        let mut drags = BTreeMap::<String, Vec<String>>::new();
+        self.inbox.retain(|&at, uid| {
+            folder(&self.fates[at])
+                .map(|to| drags.entry(to).or_default().push(uid.to_string()))
+                .is_none()
+        });
+        for (to, uids) in drags {
+            self.create(&to);
+            self.client.command(&format!("UID MOVE {} \"{to}\"", uids.join(",")));
+        }
+    }
+
+    pub fn move_all(&mut self, from: &str, uids: &str, to: &str) {
+        self.create(to);
+        self.client.select(from);
+        self.client.command(&format!("UID MOVE {uids} \"{to}\""));
+        self.client.select("INBOX");
+    }
+
+    fn create(&mut self, folder: &str) {
+        let _exists = self.client.try_command(&format!("CREATE \"{folder}\""));
+    }
+
+    fn wind_clock(&self) {
+        (self.set_clock)(&format!("{:+}", self.now - time::now()));
+    }
+
+    fn deliver(
+        &mut self,
+        from: Timestamp,
+        to: Timestamp,
+        is_old: bool,
+        folder: impl Fn(&Letter) -> String,
+    ) {
+        let count = i64::from(self.post.per_week()) * (to - from) / (7 * DAY);
+        for arrived in (1..=count).map(|nth| from + (to - from) * nth / count) {
+            let letter = self.post.write(arrived);
+            let (folder, flags) = (folder(&letter), if is_old { "\\Seen" } else { "" });
+            let date =
+                chrono::DateTime::from_timestamp(arrived, 0).unwrap().format("%d-%b-%Y %T +0000");
+            self.create(&folder);
+            let text = &letter.text;
+            self.client.command(&format!(
+                "APPEND \"{folder}\" ({flags}) \"{date}\" {{{}+}}\r\n{text}",
+                text.len()
+            ));
+            let is_new = !is_old && folder == "INBOX";
+            if is_new {
+                self.inbox.insert(self.fates.len(), 0);
+            }
+            self.positions.insert(letter.id.clone(), self.fates.len());
+            let read_at = is_old.then_some(arrived);
+            self.fates.push(Fate { letter, arrived, read_at, moved: None, marked: false, is_new });
+        }
+    }
+
+    /// Whatever has left INBOX without the owner's doing was moved by mailroost.
+    fn look(&mut self) {
+        let before = std::mem::take(&mut self.inbox);
+        for (at, uid, marked) in self.list("INBOX") {
+            self.inbox.insert(at, uid);
+            self.fates[at].marked |= marked;
+        }
+        let is_gone =
+            |at: &usize, inbox: &BTreeMap<_, _>| before.contains_key(at) && !inbox.contains_key(at);
+        if before.keys().any(|at| is_gone(at, &self.inbox)) {
+            for folder in self.client.folders() {
+                for (at, ..) in
+                    self.list(&folder).into_iter().filter(|(at, ..)| is_gone(at, &self.inbox))
+                {
+                    self.fates[at].moved = Some((folder.clone(), self.fates[at].read_at.is_some()));
+                }
+            }
+        }
+        self.client.select("INBOX");
+    }
+
+    /// Each message's position in `fates`, its UID, and whether it is marked important.
+    fn list(&mut self, folder: &str) -> Vec<(usize, u32, bool)> {
+        self.client.select(folder);
+        let lines =
+            self.client.command("UID FETCH 1:* (FLAGS BODY.PEEK[HEADER.FIELDS (Message-ID)])");
+        let read = |line: &String| {
+            let uid = line.split_once("UID ")?.1.split(' ').next()?.parse().ok()?;
+            line.contains("Message-ID: <")
+                .then(|| (self.positions[mail::id(line)], uid, line.contains("$Important")))
+        };
+        lines.iter().filter_map(read).collect()
+    }
+}

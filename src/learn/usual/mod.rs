@@ -1,0 +1,178 @@
+//! What is usual from each source, so that one FAILED among fifty OK stands out in any language.
+
+mod dates;
+mod likeness;
+mod sketch;
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bounded_map::BoundedMap;
+use crate::lesson::FolderId;
+use crate::message::{Kind, Message};
+use crate::people::Name;
+use crate::time::{DAY, Timestamp};
+use likeness::is_unusual;
+use sketch::Sketch;
+
+const SKETCHES_PER_SOURCE: usize = 20;
+/// Mail by people is only checked for being no template, which takes fewer.
+const PERSONAL_SKETCHES: usize = 6;
+/// Weights are halved past this sum, so that they follow a change.
+const MAX_WEIGHT: f32 = 80.0;
+/// So many drags of unread mail show that the owner does not need to see that sort.
+const UNREAD_DRAGS: usize = 3;
+/// The likeness at which two messages come from one template.
+const SAME_TEMPLATE: f32 = 0.6;
+/// Deliveries that show a filter at work, and the most that are remembered.
+const FILTER_PROOF: u8 = 2;
+const FILTER_MEMORY: u8 = 12;
+/// After this long without a delivery by the filter, each arrival in INBOX suggests that it is gone.
+const FILTER_SILENCE: i64 = 7 * DAY;
+
+/// How a message compares with what has been filed from its source.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Familiarity {
+    /// Mail from its sender's own address has been filed.
+    pub known_sender: bool,
+    /// Most of the source's mail is of a routine kind.
+    pub routine_source: bool,
+    /// It repeats the subject or the text of several others.
+    pub templated: bool,
+    /// The owner's own filter files the rest.
+    pub left_by_filter: bool,
+    /// It is unlike those in the folder that it is headed for.
+    pub unusual: bool,
+    /// The owner keeps dragging its like there unread.
+    pub dragged_unread: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Source {
+    /// The oldest first.
+    sketches: Vec<Sketch>,
+    filtered: u8,
+    last_filtered: Timestamp,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Usual {
+    sources: BoundedMap<Source, 1000>,
+}
+
+fn key(message: &Message) -> u64 {
+    Name::of(message.source()).key
+}
+
+impl Usual {
+    pub const VERSION: u32 = 1;
+
+    /// `folder` is where it would be filed, if anywhere.
+    pub fn familiarity(&self, message: &Message, folder: Option<FolderId>) -> Familiarity {
+        let Some(source) = self.sources.get(key(message)) else { return Familiarity::default() };
+        let left_by_filter = source.filtered >= FILTER_PROOF;
+        let Some(folder) = folder.filter(|_| message.kind != Kind::Discussion) else {
+            let known_sender = message.list_id.is_none() && !source.sketches.is_empty();
+            return Familiarity { known_sender, left_by_filter, ..Familiarity::default() };
+        };
+        let own = Sketch::of(message, folder);
+        let others = || source.sketches.iter().filter(|other| other.id != own.id);
+        let filed: Vec<_> = others().filter(|other| other.folder == folder).collect();
+        let repeats =
+            |other: &&Sketch| own.has_subject_of(other) || own.likeness(other) >= SAME_TEMPLATE;
+        let unusual = is_unusual(&own, &filed);
+        let unread: Vec<_> =
+            filed.iter().copied().filter(|it| it.dragged_unread && it.kind == own.kind).collect();
+        Familiarity {
+            known_sender: message.list_id.is_none() && others().next().is_some(),
+            routine_source: 2 * others().filter(|it| it.kind.is_routine()).count()
+                > others().count(),
+            templated: others().filter(repeats).nth(1).is_some(),
+            left_by_filter,
+            unusual,
+            dragged_unread: unread.len() >= UNREAD_DRAGS && !is_unusual(&own, &unread),
+        }
+    }
+
+    /// The message belongs in `folder`, or in none.
+    pub fn teach(&mut self, message: &Message, folder: Option<FolderId>) {
+        if let Some(source) = self.sources.get_mut(key(message)) {
+            source.sketches.retain(|sketch| sketch.id != message.id);
+        }
+        // Posts on a list are as varied as its members, so none is usual or unusual.
+        let wanted = message.kind != Kind::Discussion && !message.source().is_empty();
+        if let Some(folder) = folder.filter(|&folder| folder != FolderId::INBOX && wanted) {
+            let sketches = &mut self.sources.entry(key(message)).sketches;
+            sketches.push(Sketch::of(message, folder));
+            trim(sketches);
+        }
+    }
+
+    /// Routine mail is filed without any lesson, and must still count for more than the rare message
+    /// that the owner files by hand. Mail that stands out adds nothing, however often it comes.
+    pub fn note_arrival(
+        &mut self,
+        message: &Message,
+        folder: FolderId,
+        seen: &Familiarity,
+        now: Timestamp,
+    ) {
+        let Some(source) = self.sources.get_mut(key(message)) else { return };
+        if now.saturating_sub(source.last_filtered) > FILTER_SILENCE {
+            source.filtered = source.filtered.saturating_sub(1);
+        }
+        if seen.templated && !seen.unusual {
+            let own = Sketch::of(message, folder);
+            match source.sketches.iter_mut().find(|it| it.is_twin_of(&own)) {
+                Some(twin) => twin.weight += 1.0,
+                None => source.sketches.push(own),
+            }
+            trim(&mut source.sketches);
+        }
+    }
+
+    pub fn note_dragged_unread(&mut self, message: &Message) {
+        let Some(source) = self.sources.get_mut(key(message)) else { return };
+        source
+            .sketches
+            .iter_mut()
+            .filter(|it| it.id == message.id)
+            .for_each(|it| it.dragged_unread = true);
+        // They want it filed although their filter left it.
+        source.filtered /= 2;
+    }
+
+    pub fn note_filtered(&mut self, message: &Message, now: Timestamp) {
+        let source = self.sources.entry(key(message));
+        (source.filtered, source.last_filtered) = ((source.filtered + 1).min(FILTER_MEMORY), now);
+    }
+}
+
+/// Makes room by dropping the lightest and oldest of the commonest kind.
+fn trim(sketches: &mut Vec<Sketch>) {
+    let fellows = |one: &Sketch| {
+        sketches.iter().filter(|it| (it.kind, it.folder) == (one.kind, one.folder)).count()
+    };
+    let personal = sketches.iter().filter(|it| it.kind == Kind::Personal).count();
+    let surplus = if personal > PERSONAL_SKETCHES {
+        sketches.iter().position(|it| it.kind == Kind::Personal)
+    } else if sketches.len() > SKETCHES_PER_SOURCE {
+        (0..sketches.len()).min_by_key(|&at| {
+            (
+                sketches[at].dragged_unread,
+                Reverse(fellows(&sketches[at])),
+                sketches[at].weight as u32,
+            )
+        })
+    } else {
+        None
+    };
+    if let Some(gone) = surplus.map(|at| sketches.remove(at)) {
+        let heirs = sketches.iter_mut().filter(|it| it.is_twin_of(&gone));
+        heirs.take(1).for_each(|heir| heir.weight += gone.weight);
+    }
+    if sketches.iter().map(|it| it.weight).sum::<f32>() > MAX_WEIGHT {
+        sketches.iter_mut().for_each(|it| it.weight = (it.weight / 2.0).max(0.5));
+    }
+}

@@ -1,0 +1,70 @@
+//! A message as two small sets of hashes, from which no text can be read back.
+
+use serde::{Deserialize, Serialize};
+
+use super::dates;
+use crate::lesson::FolderId;
+use crate::message::{Identity, Kind, Message, Words};
+
+/// Those with the lowest hashes, so that two long texts keep the same ones.
+const BODY_WORDS: usize = 160;
+
+#[derive(Serialize, Deserialize)]
+pub struct Sketch {
+    pub id: Identity,
+    pub folder: FolderId,
+    pub kind: Kind,
+    /// It has list headers.
+    pub listed: bool,
+    pub dragged_unread: bool,
+    /// How many messages it stands for.
+    pub weight: f32,
+    /// The subject's words and the body's, each in ascending order.
+    pub words: [Box<[u16]>; 2],
+}
+
+impl Sketch {
+    pub fn of(message: &Message, folder: FolderId) -> Self {
+        let (id, kind, listed) = (message.id, message.kind, message.signals.listed);
+        let words = [&message.subject_words, &message.body_words].map(hashes);
+        Self { id, folder, kind, listed, dragged_unread: false, weight: 1.0, words }
+    }
+
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        (self.folder, &self.words) == (other.folder, &other.words)
+    }
+
+    pub fn has_subject_of(&self, other: &Self) -> bool {
+        !self.words[0].is_empty() && self.words[0] == other.words[0]
+    }
+
+    /// The Jaccard index, from 0 to 1.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let pairs = || self.words.iter().zip(&other.words);
+        let shared: usize = pairs().map(|(own, other)| shared(own, other)).sum();
+        let all: usize = pairs().map(|(own, other)| own.len() + other.len()).sum();
+        (shared as f32 + 0.01) / ((all - shared) as f32 + 0.01)
+    }
+}
+
+/// Numbers and dates differ from one message to the next without making it another.
+fn hashes(words: &Words) -> Box<[u16]> {
+    let lasting = words.iter().filter(|word| {
+        !word.text.bytes().any(|it| it.is_ascii_digit()) && !dates::is_date(word.hash)
+    });
+    let mut hashes: Vec<_> = lasting.map(|word| word.hash as u16).collect();
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes.truncate(BODY_WORDS);
+    hashes.into()
+}
+
+fn shared(a: &[u16], b: &[u16]) -> usize {
+    let (mut i, mut j, mut shared) = (0, 0, 0);
+    while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
+        shared += usize::from(x == y);
+        i += usize::from(x <= y);
+        j += usize::from(y <= x);
+    }
+    shared
+}

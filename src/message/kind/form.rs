@@ -1,0 +1,120 @@
+//! What a message's headers and structure say about its kind.
+
+use super::Kind;
+use crate::message::Message;
+use crate::message::body::Body;
+use crate::message::fields::Field;
+
+/// A text with more distinct words is seldom an alert.
+const LONG: usize = 150;
+/// An alert that is missed costs more than a false one.
+const ALERT_LEANING: f32 = 0.07;
+
+const ROBOT_PARTS: [&str; 16] = [
+    "reply",
+    "notif",
+    "newsletter",
+    "mailer",
+    "bounce",
+    "alert",
+    "automat",
+    "daemon",
+    "postmaster",
+    "antwort",
+    "repondre",
+    "responder",
+    "rispondere",
+    "invoice",
+    "receipt",
+    "marketing",
+];
+const ROBOT_NAMES: &str = "news root cron system bot admin announce updates digest orders order billing \
+    accounts account security offers deals promo shop store tickets booking bookings backup backups \
+    monitor monitoring status builds ci git";
+
+/// The address is of the sort that nobody writes from.
+pub fn is_robot(email: &str) -> bool {
+    let local = email.split('@').next().unwrap_or_default();
+    let is_name = |word: &str| ROBOT_NAMES.split(' ').any(|name| name == word);
+    ROBOT_PARTS.iter().any(|part| local.contains(part)) || local.split(['-', '_', '+']).any(is_name)
+}
+
+#[derive(Default)]
+pub struct Form {
+    bounce: bool,
+    calendar: bool,
+    /// Its list takes posts from its members.
+    open_list: bool,
+    unsubscribe: bool,
+    /// `Auto-Submitted`, which mailshots do not use.
+    generated: bool,
+    /// It names the mail client that a person wrote it in.
+    mail_client: bool,
+}
+
+impl Form {
+    pub fn read(fields: &[Field], body: &Body) -> Self {
+        const CLIENTS: [&str; 7] =
+            ["outlook", "apple mail", "iphone mail", "ipad mail", "evolution", "claws", "the bat"];
+        let mut form = Self {
+            bounce: body.has_delivery_status,
+            calendar: body.has_invitation,
+            ..Self::default()
+        };
+        for field in fields {
+            let has = |text| field.lower_case().contains(text);
+            match field.name.as_str() {
+                "x-failed-recipients" => form.bounce = true,
+                "list-post" => form.open_list |= has("mailto:"),
+                "precedence" => form.open_list |= has("list"),
+                "mailing-list" | "x-mailing-list" | "x-beenthere" => form.open_list = true,
+                "list-unsubscribe" => form.unsubscribe = true,
+                "auto-submitted" => form.generated = has("auto"),
+                "user-agent" => form.mail_client = true,
+                "x-mailer" => form.mail_client |= CLIENTS.into_iter().any(has),
+                _ => {}
+            }
+        }
+        form
+    }
+
+    pub(super) fn settles(&self, message: &Message) -> Option<Kind> {
+        let sender = &message.from.email;
+        let (listed, is_reply) = (message.list_id.is_some(), !message.ancestors.is_empty());
+        // A list's members may have any address, but forges and mailshots name their list too.
+        let by_member = !is_robot(sender) || (self.mail_client && self.open_list);
+        if self.bounce || sender.starts_with("mailer-daemon") {
+            Some(Kind::Failure)
+        } else if self.calendar {
+            Some(Kind::Invitation)
+        } else if by_member
+            && !self.generated
+            && (self.open_list || (listed && !self.unsubscribe))
+            && message.signals.bulk
+        {
+            Some(Kind::Discussion)
+        } else if listed && is_reply {
+            Some(Kind::Notification)
+        } else {
+            None
+        }
+    }
+
+    /// What to add to the model's score for `kind`. The training mail has no headers, so these are stated.
+    pub(super) fn leaning(&self, message: &Message, kind: Kind) -> f32 {
+        let when = |holds: bool, weight: f32| if holds { weight } else { 0.0 };
+        let long = message.body_words.len() > LONG;
+        match kind {
+            Kind::Personal if message.signals.bulk || is_robot(&message.from.email) => -2.0,
+            Kind::Personal if self.mail_client || !message.ancestors.is_empty() => 2.5,
+            Kind::Personal => when(!message.signals.html_only, 0.5),
+            Kind::Newsletter if self.generated => -0.3,
+            Kind::Newsletter => when(self.unsubscribe, 0.4) + when(long, 0.45),
+            Kind::Receipt => when(long, 0.3),
+            Kind::Notification => when(self.unsubscribe, 0.15),
+            Kind::Invitation => -0.2,
+            Kind::Code | Kind::Security | Kind::Failure => ALERT_LEANING,
+            Kind::Discussion => 0.0,
+        }
+    }
+}
