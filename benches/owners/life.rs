@@ -37,7 +37,7 @@ pub struct Life {
 
 impl Life {
     pub fn new(dovecot: &Dovecot, user: &str, seed: u64) -> Self {
-        let mut roost = Roost::over_tls(dovecot, user);
+        let mut roost = Roost::over_plain(dovecot.port, user).served_by(dovecot, user);
         roost.configure(&format!("priority.own_addresses = [\"{ADDRESS}\"]"));
         let start = time::now() - (DAYS + 1) * DAY;
         Self {
@@ -67,6 +67,7 @@ impl Life {
     pub fn start_daemon(&mut self) {
         self.wind_clock();
         self.roost.start(&[]);
+        self.roost.sync();
         self.look();
     }
 

@@ -41,7 +41,7 @@ fn main() -> ExitCode {
         arguments.owners.is_empty() || arguments.owners.iter().any(|it| it == habit.name)
     };
     println!(
-        "{:<14}{:>18}{:>18}{:>18}{:>18}{:>18}",
+        "{:<14}{:>20}{:>20}{:>20}{:>20}{:>20}",
         "Owner",
         "Urgent hidden",
         "Routine on arrival",
@@ -88,7 +88,7 @@ fn report(habit: &Habit, life: &Life, with_misses: bool) -> bool {
     ];
     let cell = |(part, whole): (usize, usize)| {
         format!(
-            "{:>18}",
+            "{:>20}",
             format!("{part}/{whole} {}", percent((whole > 0).then(|| part as f64 / whole as f64)))
         )
     };

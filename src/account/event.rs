@@ -62,7 +62,7 @@ impl Event {
             Self::Taught { message, before, after, dragged_unread } => {
                 applied.changes = models.teach(message, *before, *after, at);
                 if let Some(filing) = after.filing.filter(|_| *dragged_unread) {
-                    applied.changes.extend(models.note_dragged_unread(message, filing.folder));
+                    applied.changes.extend(models.note_dragged_unread(message, filing.folder, at));
                 }
             }
             Self::Moved(id, folder) => models.note_moved(*id, *folder),

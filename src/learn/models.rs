@@ -1,14 +1,14 @@
 //! One account's learners behind one door, shared by the daemon and `replay`.
 
 use super::Needs;
-use super::filing::{Filer, FilingEstimate, FilingSettings, RuleChange};
+use super::filing::{Basis, Filer, FilingEstimate, FilingSettings, RuleChange};
 use super::priority::{PriorityEstimate, Ranker};
 use super::spam::{SpamEstimate, SpamFilter};
 use crate::config::{AccountConfig, FolderMode, PrioritySettings, SpamSettings};
 use crate::learn::filing::{RuleEdit, Tuning};
 use crate::learn::usual::Usual;
 use crate::lesson::{Attention, FolderId, Lesson};
-use crate::message::{Identity, Message};
+use crate::message::{Identity, Kind, Message};
 use crate::people::People;
 use crate::time::Timestamp;
 
@@ -164,7 +164,12 @@ impl Models {
     /// What speaks for the owner's seeing the message before it is filed.
     pub fn needs(&self, message: &Message, filing: &FilingEstimate, now: Timestamp) -> Needs {
         let folder = Some(filing.guess).filter(|_| filing.confident);
-        Needs::of(message, &self.people, self.usual.familiarity(message, folder), now)
+        let mut familiarity = self.usual.familiarity(message, folder);
+        // A notice from a new source may be the first news of a failure.
+        familiarity.unusual |= filing.basis == Basis::Kind
+            && !familiarity.has_precedent
+            && (message.kind == Kind::Notification || !message.signals.plainly_routine);
+        Needs::of(message, &self.people, familiarity, now)
     }
 
     /// mailroost has moved the message. Only such a guess counts as right for being let stand.
@@ -174,12 +179,19 @@ impl Models {
 
     /// The owner has read a message that was held, and let it be filed.
     pub fn note_released(&mut self, message: &Message, folder: FolderId) {
-        self.usual.teach(message, Some(folder));
+        self.usual.teach(message, Some(folder), true);
     }
 
     /// The owner has dragged the message to `folder` without opening it.
-    pub fn note_dragged_unread(&mut self, message: &Message, folder: FolderId) -> Vec<RuleChange> {
-        self.usual.note_dragged_unread(message);
+    pub fn note_dragged_unread(
+        &mut self,
+        message: &Message,
+        folder: FolderId,
+        now: Timestamp,
+    ) -> Vec<RuleChange> {
+        let needs =
+            Needs::of(message, &self.people, self.usual.familiarity(message, Some(folder)), now);
+        self.usual.note_dragged_unread(message, needs.addressed.is_some());
         self.filer.withdraw_corrections(&mut self.people, message, folder, true)
     }
 
@@ -207,7 +219,7 @@ impl Models {
         if before.filing == after.filing {
             return Vec::new();
         }
-        self.usual.teach(message, after.filing.map(|filing| filing.folder));
+        self.usual.teach(message, after.filing.map(|filing| filing.folder), false);
         self.filer.teach(&mut self.people, message, before.filing, after.filing, now)
     }
 

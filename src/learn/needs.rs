@@ -30,6 +30,8 @@ pub struct Needs {
     /// Its sender is authenticated or known, and nothing about it is deceptive.
     pub credible: bool,
     pub familiarity: Familiarity,
+    /// The owner keeps dragging its like to its folder unread.
+    pub waived: bool,
 }
 
 impl Needs {
@@ -42,11 +44,13 @@ impl Needs {
         let subject = Subject::read(&message.subject);
         let is_reply = subject.is_reply || !message.ancestors.is_empty();
         let is_post = message.kind == Kind::Discussion;
-        // To count as a machine's, mail without any of its signs must look like that machine's other mail.
+        // Without any sign of a machine, it must read like a machine's and like its sender's other mail.
         let by_person = !is_post
             && !message.is_automatic()
-            && (is_reply || !familiarity.templated)
-            && (message.kind == Kind::Personal || !familiarity.routine_source);
+            && (is_reply
+                || message.kind == Kind::Personal
+                || people.written_to(message).is_some()
+                || !(familiarity.templated || familiarity.routine_source));
         let addressed = if by_person {
             Some(Addressed::ByPerson)
         } else if is_reply && people.thread(message, &subject, now).is_some() {
@@ -68,6 +72,7 @@ impl Needs {
             || signals.server_says_spam
             || people.is_disowned(message);
         Self {
+            waived: familiarity.dragged_unread[usize::from(addressed.is_some())],
             kind: message.kind,
             addressed,
             question: is_to_owner && asks(),

@@ -44,6 +44,8 @@ pub struct Signals {
     pub listed: bool,
     /// A header says that it was sent because the owner was mentioned, assigned or asked.
     pub summons: bool,
+    /// Its wording alone shows its kind, with no hint of an alert or an invitation.
+    pub plainly_routine: bool,
 }
 
 pub(super) fn thread_key(message_id: &str) -> u64 {

@@ -109,7 +109,8 @@ impl Message {
         message.signals.html_only = body.has_html && !body.has_plain_text;
         let sender = message.from.domain().map(organisation);
         message.signals.links_to_sender = body.sites.iter().any(|site| Some(&**site) == sender);
-        message.kind = kinds.classify(&message, &kind::Form::read(&fields, &body));
+        (message.kind, message.signals.plainly_routine) =
+            kinds.classify(&message, &kind::Form::read(&fields, &body));
         message.form_tokens = body.form;
         message
     }

@@ -176,10 +176,7 @@ mod tests {
         assert_eq!(when(|it| it.needs.familiarity.left_by_filter = true), held(Hold::LeftByFilter));
         let now = (Some(WORK), Reason::Resemblance);
         assert_eq!(when(|it| (it.needs.kind, it.filing.basis) = (Kind::Code, Basis::Pinned)), now);
-        assert_eq!(
-            when(|it| (it.needs.kind, it.needs.familiarity.dragged_unread) = (Kind::Code, true)),
-            now
-        );
+        assert_eq!(when(|it| (it.needs.kind, it.needs.waived) = (Kind::Code, true)), now);
         assert_eq!(
             when(|it| (it.needs.kind, it.filing.basis) = (Kind::Code, Basis::Accepted)),
             held(Hold::Kind(Kind::Code))

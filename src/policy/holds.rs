@@ -29,7 +29,7 @@ pub fn hold(needs: &Needs, important: bool) -> Option<Hold> {
         seen.unusual.then_some(Hold::Unusual),
         seen.left_by_filter.then_some(Hold::LeftByFilter),
     ];
-    rows.into_iter().flatten().next().filter(|_| !seen.dragged_unread)
+    rows.into_iter().flatten().next().filter(|_| !needs.waived)
 }
 
 /// What the owner has so far done with a held message.

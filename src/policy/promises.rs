@@ -115,9 +115,12 @@ pub fn may_sweep(filing: &FilingEstimate, needs: &Needs, flags: Flags) -> bool {
     match filing.basis {
         Basis::PinnedToInbox | Basis::TakenBack => false,
         Basis::Pinned => true,
-        Basis::Habit | Basis::Accepted | Basis::YoungList | Basis::Opinion | Basis::Kind => {
-            flags.contains(Flags::SEEN) || hold(needs, false).is_none()
-        }
+        Basis::Habit
+        | Basis::Accepted
+        | Basis::YoungList
+        | Basis::Opinion
+        | Basis::Precedent
+        | Basis::Kind => flags.contains(Flags::SEEN) || hold(needs, false).is_none(),
     }
 }
 

@@ -63,10 +63,10 @@ impl<'a> Replayer<'a> {
             can_move: true,
         };
         let decision = decide(&assessment, Flags::empty(), &destinations);
-        decision
-            .destination
-            .into_iter()
-            .for_each(|folder| self.models.note_moved(letter.message.id, folder));
+
+        if let Some(folder) = decision.destination {
+            self.models.note_moved(letter.message.id, folder);
+        }
         let outcome = Outcome {
             hold: decision.hold(),
             folder,

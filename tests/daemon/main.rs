@@ -9,6 +9,7 @@ mod digest;
 mod doctor;
 mod endpoint;
 mod filing;
+mod holds;
 mod hook;
 mod init;
 mod lessons;

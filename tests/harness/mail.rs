@@ -35,6 +35,40 @@ pub fn receipt(number: usize) -> String {
     )
 }
 
+/// From one address that also sends `shop_code`.
+pub fn advert(number: usize) -> String {
+    let body = format!(
+        "Save {number}% in our winter sale. Shop the new collection today: {}",
+        prose(GARDEN, number)
+    );
+    let headers = "List-Unsubscribe: <https://outfitter.example/leave>\r\n";
+    letter(
+        &format!("advert-{number}"),
+        "no-reply@outfitter.example",
+        &format!("Sale: {number}% off"),
+        headers,
+        &body,
+    )
+}
+
+pub fn shop_code(number: usize) -> String {
+    let body = format!("Your sign-in code is 48{number:04}. It expires in ten minutes.");
+    letter(&format!("code-{number}"), "no-reply@outfitter.example", "Your sign-in code", "", &body)
+}
+
+/// In a language that the model of kinds has never seen.
+pub fn backup_report(number: usize, succeeded: bool) -> String {
+    let (id, outcome) = (format!("backup-{number}"), if succeeded { "llwyddo" } else { "methu" });
+    let body = format!("Mae'r copi wrth gefn nosol wedi {outcome}. Ffeiliau: {number}.");
+    letter(
+        &id,
+        "root@nas.example",
+        &format!("Copi wrth gefn wedi {outcome}"),
+        "Auto-Submitted: auto-generated\r\n",
+        &body,
+    )
+}
+
 pub fn list(name: &str, number: usize) -> String {
     let headers = format!("List-Id: <{name}.lists.example>\r\nPrecedence: list\r\n");
     let from = format!("member{}@host{}.example", number % 17, number % 5);

@@ -64,6 +64,17 @@ pub fn train(owner: &mut Owner, roost: &Roost) {
     roost.sync();
 }
 
+/// Reads each message in INBOX and then drags it to a folder, which is created if need be.
+pub fn read_and_file(owner: &mut Owner, roost: &Roost, mails: &[String], folder: &str) {
+    if !owner.folders().iter().any(|known| known == folder) {
+        owner.create(folder);
+    }
+    owner.append_all("INBOX", "\\Seen", 0, mails);
+    roost.sync();
+    mails.iter().for_each(|mail| owner.drag(mail, "INBOX", folder));
+    roost.sync();
+}
+
 /// The same behind a proxy.
 pub struct Proxied {
     pub roost: Roost,

@@ -166,6 +166,12 @@ impl Owner {
         self.on(mail, from, &[&format!("MOVE # {}", wire(to))]);
     }
 
+    /// In one command, as after "select all".
+    pub fn drag_all(&mut self, from: &str, to: &str) {
+        self.select(from);
+        self.command(&format!("UID MOVE 1:* {}", wire(to)));
+    }
+
     #[track_caller]
     pub fn copy(&mut self, mail: &str, from: &str, to: &str) {
         self.on(mail, from, &[&format!("COPY # {}", wire(to))]);

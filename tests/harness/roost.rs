@@ -85,13 +85,18 @@ impl Roost {
 
     /// Returns a function that sets how far off mailroost's clock is, such as `+4d`.
     pub fn fake_clock(&mut self) -> impl Fn(&str) + use<> {
-        let library = Command::new("faketime")
-            .args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"])
-            .output()
-            .expect("scripts/test installs faketime");
+        let mut library = Vec::new();
+        // It fails when an earlier process of the same number has left its semaphore behind.
+        eventually("faketime names its library", || {
+            let asked = Command::new("faketime")
+                .args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"])
+                .output();
+            library = asked.expect("scripts/test installs faketime").stdout;
+            !library.is_empty()
+        });
         let file = self.path("clock");
         let environment = [
-            ("LD_PRELOAD", str::from_utf8(&library.stdout).unwrap().trim()),
+            ("LD_PRELOAD", str::from_utf8(&library).unwrap().trim()),
             ("FAKETIME_TIMESTAMP_FILE", file.to_str().unwrap()),
             ("FAKETIME_NO_CACHE", "1"),
             ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),

@@ -47,6 +47,9 @@ impl Filer {
         let features = self.features(message);
         let Judgement { estimate, place, inputs, candidates } = self.judge(people, &features, now);
         self.personal.await_lesson(message.id, &self.tuning.weights.network, &candidates);
+        if !estimate.confident {
+            self.arrivals.note(&features, None);
+        }
         if place != INBOX && self.predictions.find(message.id).is_none() {
             self.predictions.add(Prediction {
                 id: message.id,
@@ -59,6 +62,7 @@ impl Filer {
                         Ground::Fixed
                     }
                     Basis::Kind => Ground::Kind,
+                    Basis::Precedent => Ground::Precedent,
                     Basis::Habit | Basis::YoungList => Ground::Habit,
                     Basis::Opinion => self.usual_ground(),
                 },
@@ -73,17 +77,20 @@ impl Filer {
 
     pub fn note_moved(&mut self, id: Identity, folder: FolderId) {
         let place = self.folders.find(folder);
+
         if let Some(it) = self
             .predictions
             .find(id)
             .filter(|it| it.outcome == Outcome::Withheld && Some(it.place) == place)
         {
             it.outcome = Outcome::Open;
+            self.folders.note_use(it.place, it.at);
         }
     }
 
     /// The message is spam, so a guess about it was neither right nor wrong.
     pub fn disregard(&mut self, id: Identity) {
+        self.arrivals.forget(id);
         self.predictions.forget(|prediction| prediction.id == id);
     }
 
@@ -115,12 +122,12 @@ impl Filer {
         };
         let (place, basis) = self.choose(&case);
         let first = self.weigh(&case, place, basis);
-        let by_kind = || {
+        let by_likeness = || {
             let unsure = basis == Basis::Opinion && !first.0.confident && !self.settings.rules_only;
-            let place = unsure.then(|| self.folder_of_kind(features, sort))??;
-            Some(self.weigh(&case, place, Basis::Kind)).filter(|it| it.0.confident)
+            let (place, basis) = unsure.then(|| self.by_likeness(features, sort))??;
+            Some(self.weigh(&case, place, basis)).filter(|it| it.0.confident)
         };
-        let (estimate, place, inputs) = by_kind().unwrap_or(first);
+        let (estimate, place, inputs) = by_likeness().unwrap_or(first);
         Judgement { estimate, place, inputs, candidates: case.candidates }
     }
 
@@ -144,6 +151,9 @@ impl Filer {
         let (confidence, threshold) = match basis {
             Basis::PinnedToInbox | Basis::TakenBack | Basis::Pinned | Basis::Accepted => (1.0, 0.0),
             Basis::Kind => (self.predictions.precision(Ground::Kind), self.precision(place)),
+            Basis::Precedent => {
+                (self.predictions.precision(Ground::Precedent), self.precision(place))
+            }
             Basis::Habit if machine_made => (gated.max(by_source()), 0.0),
             Basis::Habit | Basis::YoungList if by_source() >= self.precision(place) => {
                 (gated.max(by_source()), 0.0)

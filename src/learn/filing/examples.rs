@@ -61,6 +61,8 @@ pub struct Example {
     pub subject: Box<str>,
     pub(super) size: u16,
     pub sort: Sort,
+    /// Its headers or its address show that a machine sent it.
+    pub automatic: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -174,6 +176,7 @@ impl Examples {
             source: features.kin(Kinship::Source),
             subject: clip(&features.message.subject, SUBJECT_BYTES).into(),
             size: features.terms.len() as u16,
+            automatic: features.message.is_automatic(),
             sort,
         });
         self.held_postings += features.terms.len();

@@ -23,7 +23,7 @@ pub struct Folder {
     pub lessons: u32,
     /// When its newest message arrived.
     pub last_used: Timestamp,
-    /// Its share of recent lessons, by `MEMORIES`.
+    /// Its share of recent lessons and moves, by `MEMORIES`.
     pub shares: [f32; 2],
 }
 
@@ -73,7 +73,14 @@ impl Folders {
         *folder = Folder { id: folder.id, retired: true, ..Folder::default() };
     }
 
-    pub fn note_lesson(&mut self, place: FolderIndex, arrived: Timestamp) {
+    pub fn note_lesson(&mut self, place: FolderIndex) {
+        let folder = &mut self.all[usize::from(place)];
+        self.novelty = (0.98 * self.novelty + 0.02 * f32::from(folder.lessons == 0)).max(1e-9);
+        folder.lessons = folder.lessons.saturating_add(1);
+    }
+
+    /// A folder that only mailroost files in is no less in use.
+    pub fn note_use(&mut self, place: FolderIndex, arrived: Timestamp) {
         for (other, folder) in self.all.iter_mut().enumerate() {
             let used = f32::from(other == usize::from(place));
             for (share, memory) in folder.shares.iter_mut().zip(MEMORIES) {
@@ -82,8 +89,6 @@ impl Folders {
             }
         }
         let folder = &mut self.all[usize::from(place)];
-        self.novelty = (0.98 * self.novelty + 0.02 * f32::from(folder.lessons == 0)).max(1e-9);
-        folder.lessons = folder.lessons.saturating_add(1);
         folder.last_used = folder.last_used.max(arrived);
     }
 

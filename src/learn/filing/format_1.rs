@@ -75,6 +75,7 @@ impl OldFiler {
                     subject,
                     size,
                     sort: Sort::of(kind),
+                    automatic: kind.is_routine(),
                 };
                 (example, key_of(&Predicate::kind_is(kind)))
             },
@@ -97,6 +98,7 @@ impl OldFiler {
             personal,
             gate,
             rules_gate,
+            arrivals: Default::default(),
             predictions,
             ..Filer::default()
         }

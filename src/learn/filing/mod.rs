@@ -2,6 +2,7 @@
 //! that decides whether to act. `docs/filing.md` describes the method.
 
 mod accuracy;
+mod by_kind;
 mod clause;
 mod corrections;
 mod edit;
@@ -62,6 +63,7 @@ pub struct Filer {
     gate: gate::Gate,
     rules_gate: gate::Gate,
     predictions: predictions::Predictions,
+    arrivals: by_kind::Arrivals,
 }
 
 impl Filer {

@@ -32,6 +32,8 @@ pub enum Ground {
     Fixed,
     /// Where all mail of its kind goes.
     Kind,
+    /// Where the like of it from its source is.
+    Precedent,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,13 +91,16 @@ impl Predictions {
     }
 
     /// Closes and returns the predictions that the owner, who is about at `now`, has let stand.
-    pub fn close_unchallenged(&mut self, now: Timestamp) -> Vec<Prediction> {
+    /// What was left in INBOX shows something only if they are `filing`.
+    pub fn close_unchallenged(&mut self, now: Timestamp, filing: bool) -> Vec<Prediction> {
         let old = self.0.iter_mut().take_while(|one| one.at.saturating_add(GRACE) < now);
         let close = |prediction: &mut Prediction| {
             prediction.outcome = Outcome::Unchallenged;
             prediction.clone()
         };
-        old.filter(|prediction| prediction.outcome == Outcome::Open).map(close).collect()
+        old.filter(|prediction| prediction.outcome == Outcome::Open && (filing || prediction.moved))
+            .map(close)
+            .collect()
     }
 
     /// How often guesses on this ground were right, starting from trust.

@@ -1,21 +1,17 @@
 //! A drag is about mail like the dragged mail: the same source, and the same sort.
 
-use std::collections::BTreeSet;
-
 use super::examples::{Example, Slot, Standing};
-use super::features::{Features, Kinship, key_of};
+use super::features::{Features, Kinship};
 use super::folders::{FolderIndex, INBOX};
-use super::{Filer, Predicate};
-use crate::message::Sort;
+use super::{Basis, Filer};
+use crate::message::{Kind, Sort};
 use crate::people::{Habit, People};
 
 /// How many of a source's newest examples are consulted.
 const SOURCE_WINDOW: usize = 60;
-/// A kind has a folder when, of its newest examples, nearly all are there and from several sources.
-const KIND_WINDOW: usize = 12;
-const KIND_LEAST: usize = 4;
-const KIND_SHARE: f32 = 0.9;
-const KIND_SOURCES: usize = 3;
+/// How many of those of one sort are asked where a message goes, and how many are enough if all agree.
+const PRECEDENTS: usize = 6;
+const ENOUGH: usize = 3;
 
 impl Filer {
     /// The examples from the message's source, newest first.
@@ -50,31 +46,38 @@ impl Filer {
         })
     }
 
-    /// The folder to which the owner has lately taken all routine mail of the message's kind.
-    pub(super) fn folder_of_kind(&self, features: &Features, sort: Sort) -> Option<FolderIndex> {
+    /// Where a machine's mail goes by the few examples most like it, or without any by its kind.
+    pub(super) fn by_likeness(
+        &self,
+        features: &Features,
+        sort: Sort,
+    ) -> Option<(FolderIndex, Basis)> {
         let message = features.message;
-        if !(message.kind.is_routine() && message.is_automatic() && sort == Sort::of(message.kind))
-        {
-            return None;
-        }
-        let newest =
-            self.examples.having(key_of(&Predicate::kind_is(message.kind)), Standing::Kept);
-        let slots: Vec<Slot> = newest.take(KIND_WINDOW).collect();
-        // What lay in INBOX before the owner began to file this kind does not count against it.
-        let began = slots.iter().rposition(|&slot| self.examples[slot].place != INBOX)?;
-        let recent = || slots[..=began].iter().map(|&slot| &self.examples[slot]);
-        let count = |place| recent().filter(|it| it.place == place).count();
-        let place = recent().map(|it| it.place).max_by_key(|&place| count(place))?;
-        let sources: BTreeSet<_> =
-            recent().filter(|it| it.place == place).map(|it| it.source).collect();
-        let goes_elsewhere = |(slot, it): (Slot, &Example)| {
-            it.sort == sort && it.place != place && (it.place != INBOX || slot > slots[began])
+        let usual = self.arrivals.folder(message);
+        let same_sort = || self.of_source(features).filter(|(_, it)| it.sort == sort);
+        let has_topic =
+            |slot| features.kin(Kinship::Topic).is_some_and(|it| self.examples.has(slot, it));
+        let is_repeat = same_sort().any(|(slot, _)| has_topic(slot));
+        let precedents = same_sort().filter(|&(slot, _)| !is_repeat || has_topic(slot));
+        let places: Vec<_> = precedents.map(|(_, it)| it.place).take(PRECEDENTS).collect();
+        let count = |place| places.iter().filter(|&&it| it == place).count();
+        let enough = match message.kind {
+            Kind::Discussion => PRECEDENTS,
+            _ if message.is_automatic() => ENOUGH,
+            _ => return None,
         };
-        (place != INBOX
-            && count(place) >= KIND_LEAST
-            && count(place) as f32 >= KIND_SHARE * (began + 1) as f32
-            && sources.len() >= KIND_SOURCES
-            && !self.of_source(features).any(goes_elsewhere))
-        .then_some(place)
+        let found = match places.iter().copied().max_by_key(|&place| count(place)) {
+            None => (usual?, Basis::Kind),
+            Some(place) if 3 * count(place) < 2 * places.len() => return None,
+            Some(place)
+                if count(place) >= enough && count(place) + count(INBOX) == places.len() =>
+            {
+                (place, Basis::Precedent)
+            }
+            // One who files by kind needs to show less of each source.
+            Some(place) if usual? == place || is_repeat => (place, Basis::Precedent),
+            Some(_) => return None,
+        };
+        Some(found).filter(|&(place, _)| place != INBOX && !self.folders[place].retired)
     }
 }

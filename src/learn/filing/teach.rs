@@ -33,6 +33,7 @@ impl Filer {
                 |source| people.habits_mut().admit(source, self.folders[place].id, message.arrived);
             strength == Strength::Strong || features.habit_name(sort).is_none_or(admit)
         });
+        self.arrivals.note(&features, lesson.map(|(place, _)| place));
         self.personal.learn(message.id, lesson.map(|(place, _)| place));
         let Some((place, strength)) = lesson else {
             self.predictions.forget(|prediction| prediction.id == message.id);
@@ -41,7 +42,12 @@ impl Filer {
             }
             return Vec::new();
         };
-        let moved_to = self.check_predictions(people, message, place, now);
+        let was_moved_there =
+            |it: &mut Prediction| it.moved && it.place == place && it.outcome != Outcome::Withheld;
+        if !self.predictions.find(message.id).is_some_and(was_moved_there) {
+            self.folders.note_use(place, message.arrived);
+        }
+        let moved_to = self.check_predictions(people, message, place, strength, now);
         let from = taught.or(moved_to).filter(|&from| from != INBOX);
         let (mut changes, mut settled) = (Vec::new(), None);
         if strength == Strength::Strong {
@@ -54,7 +60,7 @@ impl Filer {
             let kept = distinction.or_else(|| self.exception_to_fixed(&features, taken_from?));
             changes.extend(kept.and_then(|clause| self.keep_in_inbox(people, clause)));
         }
-        self.folders.note_lesson(place, message.arrived);
+        self.folders.note_lesson(place);
         self.linear.learn(&vector, &self.folders, place);
         let mistaken = self.rules.score(&features, place);
         let slot =
@@ -116,10 +122,17 @@ impl Filer {
         people: &mut People,
         message: &Message,
         truth: FolderIndex,
+        strength: Strength,
         now: Timestamp,
     ) -> Option<FolderIndex> {
         let mut moved_to = None;
         let mut closed = Vec::new();
+        // That it was read and left is what would have happened had it been held, too.
+        if strength == Strength::Weak && truth == INBOX {
+            self.predictions.forget(|it| {
+                it.id == message.id && matches!(it.ground, Ground::Kind | Ground::Precedent)
+            });
+        }
         if let Some(prediction) = self.predictions.find(message.id) {
             let known = prediction.verdict().map(|(right, _)| right);
             prediction.outcome =
@@ -129,7 +142,7 @@ impl Filer {
                 closed.push(prediction.clone());
             }
         }
-        closed.extend(self.predictions.close_unchallenged(now));
+        closed.extend(self.predictions.close_unchallenged(now, strength != Strength::Weak));
         for prediction in &closed {
             self.adapt_gate(prediction);
             if prediction.moved
@@ -152,7 +165,7 @@ impl Filer {
         match prediction.ground {
             Ground::Gate => self.gate.learn(&shipped.gate, inputs, right, weight),
             Ground::RulesGate => self.rules_gate.learn(&shipped.rules_gate, inputs, right, weight),
-            Ground::Habit | Ground::Fixed | Ground::Kind => {}
+            Ground::Habit | Ground::Fixed | Ground::Kind | Ground::Precedent => {}
         }
     }
 

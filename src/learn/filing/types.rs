@@ -63,6 +63,8 @@ pub enum Basis {
     YoungList,
     #[default]
     Opinion,
+    /// The mail most like it from the same source is all in one folder.
+    Precedent,
     /// Lately, all mail of its kind has gone to one folder, whoever sent it.
     Kind,
 }

@@ -1,9 +1,11 @@
 //! Moves that no confidence justifies.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::estimate::Case;
-use super::examples::Standing;
+use super::examples::{Example, Standing};
 use super::features::{Features, Kinship, source_key};
 use super::folders::{FolderIndex, INBOX};
 use super::rules::Match;
@@ -102,10 +104,15 @@ impl Filer {
 
     /// Three adverts say nothing of the same shop's receipts. An alert may follow its source once it is read.
     fn is_other_sort(&self, features: &Features, sort: Sort, place: FolderIndex) -> bool {
-        let mut filed = self.of_source(features).filter(|(_, it)| it.place == place).peekable();
+        let filed: Vec<_> = self
+            .of_source(features)
+            .filter(|(_, it)| it.place == place)
+            .map(|(_, it)| it)
+            .collect();
         sort != Sort::Alert
-            && filed.peek().is_some()
-            && filed.all(|(_, it)| it.sort != sort && it.sort != Sort::Human)
+            && (features.message.is_automatic() || filed.iter().any(|it| it.automatic))
+            && !filed.is_empty()
+            && filed.iter().all(|it| it.sort != sort && it.sort != Sort::Human)
     }
 
     pub(super) fn no_destination(&self, place: FolderIndex) -> Option<Veto> {
@@ -116,13 +123,20 @@ impl Filer {
         if !assorted || self.settings.opted_in.contains(&folder.name) {
             return None;
         }
+        // People's mail can read like any kind.
+        let sort_of = |it: &Example| if it.automatic { it.sort } else { Sort::Human };
         let share = |sort| {
-            newest.iter().filter(|&&slot| self.examples[slot].sort == sort).count() as f32
+            newest.iter().filter(|&&slot| sort_of(&self.examples[slot]) == sort).count() as f32
                 / newest.len() as f32
         };
         let sorts = Sort::ALL.into_iter().filter(|&sort| share(sort) >= 0.08).count();
         let latest = self.folders.iter().map(|(_, it)| it.last_used).max().unwrap_or_default();
-        if sorts >= 4 && (0.08..0.6).contains(&share(Sort::Human)) {
+        let by_people = newest
+            .iter()
+            .map(|&slot| &self.examples[slot])
+            .filter(|it| it.sort == Sort::Human && !it.automatic);
+        let people: BTreeSet<_> = by_people.map(|it| it.source).collect();
+        if sorts >= 4 && people.len() >= 3 && share(Sort::Human) < 0.6 {
             Some(Veto::CatchAll)
         } else {
             (latest.saturating_sub(folder.last_used) > STORE_AGE).then_some(Veto::OldStore)

@@ -230,7 +230,11 @@ pub static MEASURES: &[Measure] = &[
             )
         },
     },
-    Measure { factor: Factor::Routine, trend: Lowers, read: |e| flag(e.message.kind.is_routine()) },
+    Measure {
+        factor: Factor::Routine,
+        trend: Stated(&[(1.0, -0.7)]),
+        read: |e| flag(e.message.kind.is_routine() && e.message.is_automatic()),
+    },
     Measure {
         factor: Factor::NewSender,
         trend: Raises,

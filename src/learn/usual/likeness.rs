@@ -5,8 +5,8 @@
 
 use foldhash::HashMap;
 
-use super::sketch::Sketch;
-use crate::message::Kind;
+use super::sketch::{FEW_WORDS, Sketch};
+use crate::message::{Kind, Message};
 
 /// Fellows are at least this share as alike as the nearest one.
 const FELLOWSHIP: f32 = 0.6;
@@ -16,6 +16,10 @@ const NOVEL: f32 = 0.2;
 /// A template that makes up less of a folder's mail than this is rare, beside one that makes up most.
 const RARE: f32 = 0.2;
 const DOMINANT: f32 = 0.6;
+
+const VARIETY: usize = 8;
+/// The words in which a notice may differ from the only one that has been filed.
+const SLACK: f32 = 8.0;
 
 /// How one part of a message, its subject or its body, departs from its fellows'.
 #[derive(Clone, Copy, Default)]
@@ -27,21 +31,69 @@ struct Departure {
     length: f32,
 }
 
-pub fn is_unusual(own: &Sketch, filed: &[&Sketch]) -> bool {
-    let comparable = filed.iter().filter(|other| own.listed || !other.listed);
-    let alike: Vec<_> = comparable.map(|&other| (own.likeness(other), other)).collect();
-    let Some(nearest) = alike.iter().map(|one| one.0).reduce(f32::max) else {
+pub fn is_unusual(message: &Message, own: &Sketch, filed: &[&Sketch]) -> bool {
+    let comparable: Vec<_> =
+        filed.iter().copied().filter(|other| own.listed || !other.listed).collect();
+    if comparable.is_empty() {
         return !filed.is_empty();
+    }
+    // Every issue of a newsletter is new, so only a doubtful one is measured, and against them all.
+    let issues: Vec<_> = comparable.iter().copied().filter(|it| it.kind == own.kind).collect();
+    let is_issue = own.kind == Kind::Newsletter && !issues.is_empty();
+    let is_full_length = || issues.iter().any(|it| 3 * own.words[1].len() >= 2 * it.words[1].len());
+    if is_issue && message.signals.plainly_routine && is_full_length() {
+        return false;
+    }
+    // One shop has many forms of receipt, and each lists other goods.
+    let is_plain_receipt =
+        own.kind == Kind::Receipt && message.signals.plainly_routine && !issues.is_empty();
+    let akin: Vec<_> = comparable.iter().copied().filter(|it| own.is_akin_to(it)).collect();
+    let is_free_text =
+        message.list_id.is_some() || own.kind == Kind::Personal || has_free_subjects(&comparable);
+    let candidates = if is_free_text { &comparable } else { &akin };
+    let Some(nearest) = candidates.iter().map(|it| own.likeness(it)).reduce(f32::max) else {
+        return !is_plain_receipt;
     };
     let fellows: Vec<_> =
-        alike.iter().filter(|one| one.0 >= FELLOWSHIP * nearest).map(|one| one.1).collect();
-    // A newsletter may happen to be close to one earlier issue, which says nothing about the others.
-    let is_varied = own.kind == Kind::Newsletter && own.listed;
-    let issues: Vec<_> = alike.iter().map(|one| one.1).filter(|it| it.kind == own.kind).collect();
-    if is_varied && !issues.is_empty() {
+        candidates.iter().copied().filter(|it| own.likeness(it) >= FELLOWSHIP * nearest).collect();
+    if is_issue && own.listed {
         return departs(own, &issues, 1) && departs(own, &fellows, 1);
     }
-    (0..2).any(|part| departs(own, &fellows, part)) || is_rare(own, &fellows, filed)
+    if is_plain_receipt {
+        return fellows.len() > 1 && swaps_a_word(own, &fellows);
+    }
+    (0..2).any(|part| departs(own, &fellows, part))
+        || is_rare(own, &fellows, filed)
+        || (!is_free_text && (is_remote(own, &akin) || swaps_a_word(own, &fellows)))
+}
+
+/// Its subject has a new word in place of one that all its fellows have, as DOWN for UP.
+fn swaps_a_word(own: &Sketch, fellows: &[&Sketch]) -> bool {
+    let held_by = |word: &u16| fellows.iter().filter(|it| it.words[0].contains(word)).count();
+    let lacks_one = fellows[0].words[0]
+        .iter()
+        .any(|word| held_by(word) == fellows.len() && !own.words[0].contains(word));
+    lacks_one && own.words[0].iter().any(|word| held_by(word) == 0)
+}
+
+/// It is much further from its nearest kin than they are from each other.
+fn is_remote(own: &Sketch, akin: &[&Sketch]) -> bool {
+    let nearest =
+        |one: &Sketch| akin.iter().filter(|it| it.id != one.id).map(|it| one.distance(it)).min();
+    let mut theirs: Vec<_> =
+        akin.iter().filter_map(|it| if it.weight > 1.0 { Some(0) } else { nearest(it) }).collect();
+    theirs.sort_unstable();
+    let usual = theirs.get(theirs.len().saturating_sub(1) / 2);
+    nearest(own).zip(usual).is_some_and(|(own, usual)| own > 2 * usual + FEW_WORDS)
+}
+
+/// Enough has been filed, and so little of it twice, that a new subject is nothing special.
+fn has_free_subjects(filed: &[&Sketch]) -> bool {
+    let is_alone = |one: &&&Sketch| {
+        one.weight < 2.0 && filed.iter().filter(|it| one.is_akin_to(it)).count() == 1
+    };
+    filed.len() >= VARIETY
+        && filed.iter().filter(is_alone).count() as f32 >= DOMINANT * weight(filed)
 }
 
 fn departs(own: &Sketch, fellows: &[&Sketch], part: usize) -> bool {
@@ -72,7 +124,11 @@ fn departs(own: &Sketch, fellows: &[&Sketch], part: usize) -> bool {
     let seen = measure(&own.words[part], 0.0);
     if let [only] = fellows {
         // One example does not show which of its words vary, so only a gross difference counts in a body.
-        let most = only.words[part].len() as f32;
+        let most = if matches!(own.kind, Kind::Receipt | Kind::Newsletter) {
+            only.words[part].len() as f32
+        } else {
+            SLACK
+        };
         return seen.lacking + seen.novel > if part == 0 { 0.0 } else { most };
     }
     let theirs: Vec<_> =
@@ -94,7 +150,7 @@ fn departs(own: &Sketch, fellows: &[&Sketch], part: usize) -> bool {
     }
 }
 
-/// Its like has been filed, but only now and then among one other template of its kind.
+/// Its like has been filed, but only now and then as a variant of the usual one.
 fn is_rare(own: &Sketch, fellows: &[&Sketch], filed: &[&Sketch]) -> bool {
     let same_kind: Vec<_> = filed.iter().copied().filter(|it| it.kind == own.kind).collect();
     let total = weight(&same_kind);
@@ -103,7 +159,9 @@ fn is_rare(own: &Sketch, fellows: &[&Sketch], filed: &[&Sketch]) -> bool {
         like.map(|it| it.weight).sum::<f32>()
     };
     weight(fellows) < RARE * total
-        && same_kind.iter().any(|one| template_of(one) >= DOMINANT * total)
+        && same_kind
+            .iter()
+            .any(|one| own.distance(one) <= 2 * FEW_WORDS && template_of(one) >= DOMINANT * total)
 }
 
 fn weight(sketches: &[&Sketch]) -> f32 {

@@ -14,13 +14,17 @@ use crate::message::{Kind, Message};
 use crate::people::Name;
 use crate::time::{DAY, Timestamp};
 use likeness::is_unusual;
-use sketch::Sketch;
+use sketch::{FEW_WORDS, Sketch};
 
 const SKETCHES_PER_SOURCE: usize = 20;
 /// Mail by people is only checked for being no template, which takes fewer.
 const PERSONAL_SKETCHES: usize = 6;
 /// Weights are halved past this sum, so that they follow a change.
 const MAX_WEIGHT: f32 = 80.0;
+/// With this much filed from a source, what stands out is an exception although the owner files it too.
+const ESTABLISHED: f32 = 6.0;
+/// An exception becomes usual once it is filed this often: as a new form, and as a variant of a usual one.
+const RECURRENCES: [usize; 2] = [3, 8];
 /// So many drags of unread mail show that the owner does not need to see that sort.
 const UNREAD_DRAGS: usize = 3;
 /// The likeness at which two messages come from one template.
@@ -44,8 +48,10 @@ pub struct Familiarity {
     pub left_by_filter: bool,
     /// It is unlike those in the folder that it is headed for.
     pub unusual: bool,
-    /// The owner keeps dragging its like there unread.
-    pub dragged_unread: bool,
+    /// Mail from its source has been filed there.
+    pub has_precedent: bool,
+    /// The owner keeps dragging its like there unread: such as is not addressed to them, and such as is.
+    pub dragged_unread: [bool; 2],
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -78,25 +84,32 @@ impl Usual {
         };
         let own = Sketch::of(message, folder);
         let others = || source.sketches.iter().filter(|other| other.id != own.id);
-        let filed: Vec<_> = others().filter(|other| other.folder == folder).collect();
+        let filed: Vec<_> =
+            others().filter(|other| other.folder == folder && !other.exceptional).collect();
         let repeats =
             |other: &&Sketch| own.has_subject_of(other) || own.likeness(other) >= SAME_TEMPLATE;
-        let unusual = is_unusual(&own, &filed);
-        let unread: Vec<_> =
-            filed.iter().copied().filter(|it| it.dragged_unread && it.kind == own.kind).collect();
+        let is_waived = |addressed| {
+            let unread = filed
+                .iter()
+                .copied()
+                .filter(|it| it.dragged_unread == Some(addressed) && it.kind == own.kind);
+            let unread: Vec<_> = unread.collect();
+            unread.len() >= UNREAD_DRAGS && !is_unusual(message, &own, &unread)
+        };
         Familiarity {
             known_sender: message.list_id.is_none() && others().next().is_some(),
             routine_source: 2 * others().filter(|it| it.kind.is_routine()).count()
                 > others().count(),
             templated: others().filter(repeats).nth(1).is_some(),
             left_by_filter,
-            unusual,
-            dragged_unread: unread.len() >= UNREAD_DRAGS && !is_unusual(&own, &unread),
+            unusual: is_unusual(message, &own, &filed),
+            has_precedent: !filed.is_empty(),
+            dragged_unread: [false, true].map(is_waived),
         }
     }
 
-    /// The message belongs in `folder`, or in none.
-    pub fn teach(&mut self, message: &Message, folder: Option<FolderId>) {
+    /// The message belongs in `folder`, or in none. That is the owner's word, unless it was only `released`.
+    pub fn teach(&mut self, message: &Message, folder: Option<FolderId>, released: bool) {
         if let Some(source) = self.sources.get_mut(key(message)) {
             source.sketches.retain(|sketch| sketch.id != message.id);
         }
@@ -104,7 +117,20 @@ impl Usual {
         let wanted = message.kind != Kind::Discussion && !message.source().is_empty();
         if let Some(folder) = folder.filter(|&folder| folder != FolderId::INBOX && wanted) {
             let sketches = &mut self.sources.entry(key(message)).sketches;
-            sketches.push(Sketch::of(message, folder));
+            let mut own = Sketch::of(message, folder);
+            let usual: Vec<_> =
+                sketches.iter().filter(|it| it.folder == folder && !it.exceptional).collect();
+            let is_established = usual.iter().map(|it| it.weight).sum::<f32>() >= ESTABLISHED;
+            own.exceptional = (released || is_established) && is_unusual(message, &own, &usual);
+            let is_variant = usual.iter().any(|it| own.distance(it) <= FEW_WORDS);
+            let recurs =
+                |it: &&mut Sketch| it.exceptional && it.folder == folder && it.is_akin_to(&own);
+            let mut like: Vec<_> = sketches.iter_mut().filter(recurs).collect();
+            if own.exceptional && like.len() + 1 >= RECURRENCES[usize::from(is_variant)] {
+                like.iter_mut().for_each(|it| it.exceptional = false);
+                own.exceptional = false;
+            }
+            sketches.push(own);
             trim(sketches);
         }
     }
@@ -132,13 +158,13 @@ impl Usual {
         }
     }
 
-    pub fn note_dragged_unread(&mut self, message: &Message) {
+    pub fn note_dragged_unread(&mut self, message: &Message, addressed: bool) {
         let Some(source) = self.sources.get_mut(key(message)) else { return };
         source
             .sketches
             .iter_mut()
             .filter(|it| it.id == message.id)
-            .for_each(|it| it.dragged_unread = true);
+            .for_each(|it| (it.dragged_unread, it.exceptional) = (Some(addressed), false));
         // They want it filed although their filter left it.
         source.filtered /= 2;
     }
@@ -160,8 +186,8 @@ fn trim(sketches: &mut Vec<Sketch>) {
     } else if sketches.len() > SKETCHES_PER_SOURCE {
         (0..sketches.len()).min_by_key(|&at| {
             (
-                sketches[at].dragged_unread,
                 Reverse(fellows(&sketches[at])),
+                sketches[at].dragged_unread.is_some(),
                 sketches[at].weight as u32,
             )
         })

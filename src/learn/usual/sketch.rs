@@ -9,6 +9,8 @@ use crate::message::{Identity, Kind, Message, Words};
 /// Those with the lowest hashes, so that two long texts keep the same ones.
 const BODY_WORDS: usize = 160;
 
+pub const FEW_WORDS: usize = 10;
+
 #[derive(Serialize, Deserialize)]
 pub struct Sketch {
     pub id: Identity,
@@ -16,7 +18,10 @@ pub struct Sketch {
     pub kind: Kind,
     /// It has list headers.
     pub listed: bool,
-    pub dragged_unread: bool,
+    /// The owner dragged it there unread; whether it was addressed to them.
+    pub dragged_unread: Option<bool>,
+    /// It stood out when it was filed, and so is no measure for others.
+    pub exceptional: bool,
     /// How many messages it stands for.
     pub weight: f32,
     /// The subject's words and the body's, each in ascending order.
@@ -27,7 +32,16 @@ impl Sketch {
     pub fn of(message: &Message, folder: FolderId) -> Self {
         let (id, kind, listed) = (message.id, message.kind, message.signals.listed);
         let words = [&message.subject_words, &message.body_words].map(hashes);
-        Self { id, folder, kind, listed, dragged_unread: false, weight: 1.0, words }
+        Self {
+            id,
+            folder,
+            kind,
+            listed,
+            dragged_unread: None,
+            exceptional: false,
+            weight: 1.0,
+            words,
+        }
     }
 
     pub fn is_twin_of(&self, other: &Self) -> bool {
@@ -36,6 +50,17 @@ impl Sketch {
 
     pub fn has_subject_of(&self, other: &Self) -> bool {
         !self.words[0].is_empty() && self.words[0] == other.words[0]
+    }
+
+    /// Their subjects share half their words, or the two differ in few words at all.
+    pub fn is_akin_to(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|it| &it.words[0]);
+        3 * shared(own, theirs) >= own.len() + theirs.len() || self.distance(other) <= FEW_WORDS
+    }
+
+    /// The words that only one of the two has. A shared footer makes no difference to it.
+    pub fn distance(&self, other: &Self) -> usize {
+        self.words.iter().zip(&other.words).map(|(a, b)| a.len() + b.len() - 2 * shared(a, b)).sum()
     }
 
     /// The Jaccard index, from 0 to 1.

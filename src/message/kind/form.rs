@@ -1,14 +1,14 @@
 //! What a message's headers and structure say about its kind.
 
 use super::Kind;
-use crate::message::Message;
 use crate::message::body::Body;
 use crate::message::fields::Field;
+use crate::message::{Address, Message, organisation};
 
 /// A text with more distinct words is seldom an alert.
 const LONG: usize = 150;
 /// An alert that is missed costs more than a false one.
-const ALERT_LEANING: f32 = 0.07;
+const ALERT_LEANING: f32 = 0.02;
 
 const ROBOT_PARTS: [&str; 16] = [
     "reply",
@@ -39,12 +39,32 @@ pub fn is_robot(email: &str) -> bool {
     ROBOT_PARTS.iter().any(|part| local.contains(part)) || local.split(['-', '_', '+']).any(is_name)
 }
 
+/// Such as `Gwen Price <gprice@builders.example>`, and not `Builders Support <support@builders.example>`.
+fn bears_own_name(from: &Address) -> bool {
+    let (local, domain) = from.email.split_once('@').unwrap_or_default();
+    let name = from.name.to_lowercase();
+    let words = || name.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() >= 3);
+    // An address spells an accented letter in its own way.
+    let spells = |word: &str| {
+        let matches_at = |at: usize| {
+            word.chars()
+                .zip(local.chars().skip(at).chain([' ']))
+                .all(|(a, b)| a == b || (!a.is_ascii() && b != ' '))
+        };
+        (0..local.len()).any(matches_at)
+    };
+    words().any(|word| word.contains(|c: char| c.is_ascii()) && spells(word))
+        && !words().any(|word| domain.contains(word))
+}
+
 #[derive(Default)]
 pub struct Form {
     bounce: bool,
     calendar: bool,
     /// Its list takes posts from its members.
-    open_list: bool,
+    takes_posts: bool,
+    /// It has other headers of list software.
+    list_software: bool,
     unsubscribe: bool,
     /// `Auto-Submitted`, which mailshots do not use.
     generated: bool,
@@ -65,9 +85,9 @@ impl Form {
             let has = |text| field.lower_case().contains(text);
             match field.name.as_str() {
                 "x-failed-recipients" => form.bounce = true,
-                "list-post" => form.open_list |= has("mailto:"),
-                "precedence" => form.open_list |= has("list"),
-                "mailing-list" | "x-mailing-list" | "x-beenthere" => form.open_list = true,
+                "list-post" => form.takes_posts |= has("mailto:"),
+                "precedence" => form.list_software |= has("list"),
+                "mailing-list" | "x-mailing-list" | "x-beenthere" => form.takes_posts = true,
                 "list-unsubscribe" => form.unsubscribe = true,
                 "auto-submitted" => form.generated = has("auto"),
                 "user-agent" => form.mail_client = true,
@@ -80,18 +100,25 @@ impl Form {
 
     pub(super) fn settles(&self, message: &Message) -> Option<Kind> {
         let sender = &message.from.email;
-        let (listed, is_reply) = (message.list_id.is_some(), !message.ancestors.is_empty());
+        let (listed, is_reply) = (
+            message.list_id.is_some(),
+            !message.ancestors.is_empty() || message.subject.starts_with("Re:"),
+        );
         // A list's members may have any address, but forges and mailshots name their list too.
-        let by_member = !is_robot(sender) || (self.mail_client && self.open_list);
+        let by_member =
+            !is_robot(sender) || (self.mail_client && (self.takes_posts || self.list_software));
+        let site = message.from.domain().map(organisation).and_then(|it| it.split('.').next());
+        let is_own_list = site.zip(message.list_id.as_deref()).is_some_and(|(site, list)| {
+            list.contains(site) && message.from.name.to_lowercase().replace(' ', "").contains(site)
+        });
+        let is_mailshot = is_own_list && !is_reply && !self.mail_client;
+        let is_open = self.takes_posts
+            || (!is_mailshot && (self.list_software || (listed && !self.unsubscribe)));
         if self.bounce || sender.starts_with("mailer-daemon") {
             Some(Kind::Failure)
         } else if self.calendar {
             Some(Kind::Invitation)
-        } else if by_member
-            && !self.generated
-            && (self.open_list || (listed && !self.unsubscribe))
-            && message.signals.bulk
-        {
+        } else if by_member && !self.generated && is_open && message.signals.bulk {
             Some(Kind::Discussion)
         } else if listed && is_reply {
             Some(Kind::Notification)
@@ -106,15 +133,21 @@ impl Form {
         let long = message.body_words.len() > LONG;
         match kind {
             Kind::Personal if message.signals.bulk || is_robot(&message.from.email) => -2.0,
-            Kind::Personal if self.mail_client || !message.ancestors.is_empty() => 2.5,
+            Kind::Personal
+                if self.mail_client
+                    || !message.ancestors.is_empty()
+                    || bears_own_name(&message.from) =>
+            {
+                2.5
+            }
             Kind::Personal => when(!message.signals.html_only, 0.5),
             Kind::Newsletter if self.generated => -0.3,
             Kind::Newsletter => when(self.unsubscribe, 0.4) + when(long, 0.45),
             Kind::Receipt => when(long, 0.3),
             Kind::Notification => when(self.unsubscribe, 0.15),
-            Kind::Invitation => -0.2,
+
             Kind::Code | Kind::Security | Kind::Failure => ALERT_LEANING,
-            Kind::Discussion => 0.0,
+            Kind::Discussion | Kind::Invitation => 0.0,
         }
     }
 }

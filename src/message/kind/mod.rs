@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Message;
 
+const PLAIN_MARGIN: f32 = 0.4;
+
 /// A kind is the sender's claim: spam imitates codes and alerts. Stored by position.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -104,13 +106,20 @@ impl Sort {
 }
 
 impl KindModel<'_> {
-    pub(super) fn classify(&self, message: &Message, form: &Form) -> Kind {
-        form.settles(message).unwrap_or_else(|| {
-            let wording = self.scores(&message.subject, &message.excerpts.text);
-            let score = |at: usize| wording[at] + form.leaning(message, MODELLED[at]);
-            let best = (0..MODELLED.len()).max_by(|&a, &b| score(a).total_cmp(&score(b)));
-            MODELLED[best.unwrap_or(0)]
-        })
+    /// Also returns whether it is plainly routine.
+    pub(super) fn classify(&self, message: &Message, form: &Form) -> (Kind, bool) {
+        if let Some(kind) = form.settles(message) {
+            return (kind, false);
+        }
+        let wording = self.scores(&message.subject, &message.excerpts.text);
+        let score = |at: usize| wording[at] + form.leaning(message, MODELLED[at]);
+        let best = (0..MODELLED.len()).max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(0);
+        let rivals = MODELLED
+            .iter()
+            .zip(wording)
+            .filter(|(kind, _)| kind.is_alert() || **kind == Kind::Invitation);
+        let is_plain = rivals.into_iter().all(|(_, rival)| wording[best] - rival >= PLAIN_MARGIN);
+        (MODELLED[best], MODELLED[best].is_routine() && is_plain)
     }
 }
 
@@ -121,5 +130,5 @@ pub fn guess_kind(message: &Message) -> Kind {
         message.excerpts.text =
             message.body_words.iter().map(|word| word.text.to_owned() + " ").collect();
     }
-    KindModel::shipped().classify(&message, &Form::default())
+    KindModel::shipped().classify(&message, &Form::default()).0
 }
