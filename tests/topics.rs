@@ -77,7 +77,7 @@ fn suggestions_name_the_topics_and_their_rules_match_what_they_count() {
         let mut messages = batches.map(|(headers, size)| post.batch(headers, size)).concat();
         post.random.shuffle(&mut messages);
         let collection = backlog(&messages);
-        assert_eq!(names(&collection, &[]), ["garden", "chess", "bookshop"]);
+        assert_eq!(names(&collection, &[]), ["garden", "chess", "Bookshop"]);
         for (suggestion, (_, size)) in
             collection.suggestions(&[], is_ordinary_name).iter().zip(batches)
         {
@@ -115,7 +115,7 @@ fn topics_that_have_a_folder_are_not_suggested() {
     let mut post = Post::new(0);
     let mut collection = backlog(&[GARDEN, CHESS, SHOP].map(|it| post.batch(it, 40)).concat());
     file(&mut collection, &post.batch(CHESS, 3), 1);
-    assert_eq!(names(&collection, &["Lists/Garden".into(), "Games".into()]), ["bookshop"]);
+    assert_eq!(names(&collection, &["Lists/Garden".into(), "Games".into()]), ["Bookshop"]);
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn names_are_unique_and_never_special() {
     let lists = [GARDEN, "List-Id: <garden.example.net>", "List-Id: <trash.example.org>"];
     let mut names = names(&backlog(&lists.map(|it| post.batch(it, 40)).concat()), &[]);
     names.sort();
-    assert_eq!(names, ["garden", "garden-2", "trash-2"]);
+    assert_eq!(names, ["garden"]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub struct Habit {
     pub folder: fn(&Letter) -> Option<String>,
 }
 
-pub const ALL: [Habit; 10] = [
+pub const ALL: [Habit; 11] = [
     Habit { name: "three-drags", live: drags_three_adverts, folder: advert },
     Habit { name: "notices", live: |life| drags_unread(life, notice), folder: notice },
     Habit { name: "by-kind", live: |life| drags_unread(life, by_kind), folder: by_kind },
@@ -30,6 +30,7 @@ pub const ALL: [Habit; 10] = [
     Habit { name: "puts-back", live: puts_back, folder: by_kind },
     Habit { name: "has-a-filter", live: has_a_filter, folder: forge },
     Habit { name: "snoozes", live: snoozes, folder: |_| None },
+    Habit { name: "starts-anew", live: accepts_starter_folders, folder: by_kind },
 ];
 
 fn advert(letter: &Letter) -> Option<String> {
@@ -104,6 +105,16 @@ fn reads_first(life: &mut Life, folder: fn(&Letter) -> Option<String>, rest: &st
             Some(folder(&fate.letter).unwrap_or(rest.into()))
         });
         life.read(|_| true);
+    }
+}
+
+/// They never drag anything.
+fn accepts_starter_folders(life: &mut Life) {
+    life.history(0..56, inbox);
+    life.start_daemon();
+    life.roost.run(&["suggest", "--accept", "Newsletters", "Receipts", "Notifications"]);
+    while life.step(inbox) {
+        life.read(is_urgent);
     }
 }
 

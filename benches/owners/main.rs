@@ -15,6 +15,7 @@ use clap::Parser;
 use habits::Habit;
 use harness::Dovecot;
 use life::{Fate, Life};
+use mailroost::learn::filing::Clause;
 use mailroost::time::DAY;
 use mailroost::words::percent;
 
@@ -41,13 +42,14 @@ fn main() -> ExitCode {
         arguments.owners.is_empty() || arguments.owners.iter().any(|it| it == habit.name)
     };
     println!(
-        "{:<14}{:>20}{:>20}{:>20}{:>20}{:>20}",
+        "{:<14}{:>20}{:>20}{:>20}{:>20}{:>20}{:>20}",
         "Owner",
         "Urgent hidden",
         "Routine on arrival",
         "Urgent once read",
         "Wrong folder",
-        "Alerts marked"
+        "Alerts marked",
+        "By a short clause"
     );
     let mut all_safe = true;
     for (habit, seed) in
@@ -85,6 +87,7 @@ fn report(habit: &Habit, life: &Life, with_misses: bool) -> bool {
         share(new().filter(is_counted).filter(|fate| fate.letter.urgent), |fate| went(fate, true)),
         share(new().filter(|fate| fate.moved.is_some()), is_astray),
         share(new().filter(|fate| fate.letter.kind.is_alert()), |fate| fate.marked),
+        explained(life),
     ];
     let cell = |(part, whole): (usize, usize)| {
         format!(
@@ -93,6 +96,12 @@ fn report(habit: &Habit, life: &Life, with_misses: bool) -> bool {
         )
     };
     println!("{:<14}{}", habit.name, columns.map(cell).concat());
+    if with_misses {
+        print!(
+            "{}",
+            life.roost.run(&["rules"]).lines().map(|it| format!("  | {it}\n")).collect::<String>()
+        );
+    }
     let is_late = |fate: &Fate| is_counted(&fate) && !went(fate, fate.letter.urgent);
     for fate in
         new().filter(|fate| with_misses && (is_hidden(fate) || is_astray(fate) || is_late(fate)))
@@ -119,6 +128,15 @@ fn report(habit: &Habit, life: &Life, with_misses: bool) -> bool {
         );
     }
     hidden.0 as f64 <= HIDDEN * hidden.1 as f64
+}
+
+/// Of the moves on arrival, those whose reason is a clause of at most three tests.
+fn explained(life: &Life) -> (usize, usize) {
+    let records = life.roost.records("filed");
+    let reasons =
+        records.iter().filter_map(|it| it["reason"].as_str()).filter(|it| !it.contains("held as"));
+    let is_short = |reason: &str| reason.parse().is_ok_and(|it: Clause| it.literals.len() <= 3);
+    reasons.fold((0, 0), |(part, whole), reason| (part + usize::from(is_short(reason)), whole + 1))
 }
 
 fn share<'a>(

@@ -84,7 +84,8 @@ fn print(label: &str, score: &FilingScore, filer: &Filer) {
         score.neutral,
     ]
     .map(percent);
-    let clauses: usize = filer.rules().iter().map(|rule| rule.clauses.len()).sum();
+    let clauses: usize =
+        filer.rules(mailroost::time::now()).iter().map(|rule| rule.clauses.len()).sum();
     println!(
         "  {label:26} error {error:>6}  coverage {coverage:>6}  precision {precision:>6}  moves {:4} +{:4} wrong  \
          correct/wrong/neutral {correct} {wrong} {neutral}  clauses {clauses}",

@@ -40,3 +40,7 @@ personal() {
         "$(pick "$1" 'Borrowing the ladder' 'Saturday?' 'Keys' 'Photos from the walk')" \
         "$(pick "$1" 'Would this week suit you?' 'Let me know when you are home.' 'No hurry with an answer.')"
 }
+
+sign_in_code() {
+    letter 'Parts Depot <orders@parts.example>' 'Your sign-in code' "Your code is 48151$1. It expires in ten minutes."
+}

@@ -276,6 +276,7 @@ impl Account {
         edit: RuleEdit,
         now: Timestamp,
     ) -> anyhow::Result<()> {
+        let edit = self.models().filer().interpret(folder, edit)?;
         self.models().filer().check_edit(folder, &edit)?;
         self.learning.learn(Event::RuleEdited(folder, edit), now);
         Ok(())

@@ -110,11 +110,12 @@ impl Account {
     fn judge(
         &mut self,
         place: Place,
-        message: Message,
+        mut message: Message,
         flags: Flags,
         permissions: &Permissions,
         now: Timestamp,
     ) -> Result<Vec<Effect>> {
+        message.signals.new_sender = self.models().people().is_new_sender(&message, false);
         let folders = self.mailbox.folders();
         let destinations = Destinations {
             junk: policy::destination(folders, Role::Junk),

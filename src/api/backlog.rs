@@ -1,19 +1,18 @@
-//! `suggest` and `sweep`: help with the mail that has piled up in INBOX.
+//! The mail that has piled up in INBOX, and the folders that `suggest` offers for it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::find_folder;
 use super::rules::{self, Rules};
-use super::undo::{Outcome, move_for_owner};
 use crate::actions::{Act, Cause, Record};
+use crate::config::FolderMode;
 use crate::imap::Sighting;
 use crate::learn::filing::{Clause, RuleEdit};
 use crate::learn::topics::{Collection, Suggestion};
 use crate::lesson::FolderId;
-use crate::mailbox::{Entry, Place};
+use crate::mailbox::Place;
 use crate::message::Identity;
 use crate::policy::{self, is_backlog};
 use crate::session::{Handle, Task, with_survey};
@@ -21,12 +20,12 @@ use crate::time;
 
 /// The newest this many messages of INBOX are considered at a time.
 const MAX_BACKLOG: usize = 100_000;
-const SAMPLES: usize = 3;
 
 /// Each backlog message's place, and the start of its journal record.
-type Backlog = HashMap<Identity, (Place, Record)>;
+pub(super) type Backlog = HashMap<Identity, (Place, Record)>;
 
-fn collect(handle: &Handle, ask_gate: bool) -> Result<(Collection, Backlog)> {
+/// With `to_sweep`, mail that must stay is left out.
+pub(super) fn collect(handle: &Handle, to_sweep: bool) -> Result<(Collection, Backlog)> {
     handle.perform(Task::CatchUp)?;
     let mut collection = Collection::default();
     let account = handle.account()?;
@@ -47,13 +46,8 @@ fn collect(handle: &Handle, ask_gate: bool) -> Result<(Collection, Backlog)> {
     let waiting = waiting
         .filter(|(_, entry)| is_backlog(entry) && mailbox.present_copies(entry.id).count() == 1)
         .take(MAX_BACKLOG);
-    let sighting = |(place, entry): (Place, &Entry)| Sighting {
-        uid: place.uid,
-        id: entry.id,
-        arrived: entry.arrived.into(),
-        flags: entry.flags,
-    };
-    let mut wanted: Vec<_> = waiting.map(sighting).collect();
+
+    let mut wanted: Vec<_> = waiting.map(|(place, entry)| entry.sighting(place)).collect();
     wanted.reverse();
     let validity = account.folders().cursor(FolderId::INBOX).validity();
     drop(account);
@@ -74,15 +68,18 @@ fn collect(handle: &Handle, ask_gate: bool) -> Result<(Collection, Backlog)> {
             {
                 return;
             }
-            let estimate =
-                ask_gate.then(|| models.filer().estimate(models.people(), &message, now));
-            if estimate.as_ref().is_some_and(|it| {
-                !policy::may_sweep(it, &models.needs(&message, it, now), seen.flags)
-            }) {
+            let estimate = models.filer().estimate(models.people(), &message, now);
+            if to_sweep
+                && !policy::may_sweep(
+                    &estimate,
+                    &models.needs(&message, &estimate, now),
+                    seen.flags,
+                )
+            {
                 return;
             }
             drop(account);
-            collection.add_backlog(&message, estimate.as_ref());
+            collection.add_backlog(&message, Some(&estimate));
             let record = Record::new(Act::Swept, Cause::ConfirmedSweep, message.id, now)
                 .about(&message.from.email, &message.subject);
             backlog.insert(message.id, (Place { folder: FolderId::INBOX, uid: seen.uid }, record));
@@ -97,80 +94,37 @@ pub struct Suggestions(pub Vec<Suggestion>);
 
 pub fn suggest(handle: &Handle) -> Result<Suggestions> {
     let (collection, _) = collect(handle, false)?;
-    let names: Vec<_> =
-        handle.account()?.folders().iter().map(|(_, folder)| folder.name.clone()).collect();
-    Ok(Suggestions(collection.suggestions(&names, policy::is_ordinary_name)))
+    let account = handle.account()?;
+    let names: Vec<_> = account.folders().iter().map(|(_, folder)| folder.name.clone()).collect();
+    let rules = account.models().filer().rules(time::now());
+    let clauses: Vec<_> =
+        rules.iter().flat_map(|rule| &rule.clauses).map(|it| it.text.clone()).collect();
+    drop(account);
+    let mut all = collection.starters(&names);
+    all.extend(collection.suggestions(&names, policy::is_ordinary_name));
+    all.retain(|suggestion| !suggestion.clauses.iter().any(|it| clauses.contains(it)));
+    Ok(Suggestions(all))
 }
 
 pub fn accept(handle: &Handle, folder: &str, clauses: Vec<String>) -> Result<Rules> {
     clauses.iter().try_for_each(|clause| clause.parse::<Clause>().map(drop))?;
+    let folder = &folder
+        .split('/')
+        .map(str::trim)
+        .filter(|level| !level.is_empty())
+        .collect::<Vec<_>>()
+        .join("/");
+    ensure!(!folder.is_empty(), "the folder needs a name");
+    handle.perform(Task::CatchUp)?;
     if handle.account()?.folders().named(folder).is_none() {
+        ensure!(
+            policy::is_ordinary_name(folder)
+                || handle.config.folder_mode(folder) == Some(FolderMode::File),
+            "mailroost files nothing in a folder named {folder:?}; choose another name"
+        );
         handle.perform(Task::CreateFolder(folder.to_owned()))?;
     }
     let pinned =
         clauses.into_iter().map(|clause| rules::edit(handle, folder, RuleEdit::Accept(clause)));
     pinned.reduce(|earlier, later| earlier.and(later)).context("the suggestion has no rule")?
-}
-
-/// What `sweep` would move. The owner confirms it by its number.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct SweepPlan {
-    pub plan: u32,
-    pub messages: usize,
-    pub folders: BTreeMap<String, Share>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Share {
-    pub messages: usize,
-    /// The least certain ones, as sender and subject.
-    pub samples: Vec<(String, String)>,
-}
-
-pub fn plan_sweep(handle: &Handle, only: Option<&str>) -> Result<SweepPlan> {
-    let (collection, mut backlog) = collect(handle, true)?;
-    let mut placements = collection.sweep();
-    placements.sort_by(|a, b| a.confidence.total_cmp(&b.confidence));
-    let account = handle.account()?;
-    let only = only.map(|name| find_folder(&account, name)).transpose()?;
-    let folders = &account.folders();
-    placements.retain(|placement| {
-        policy::accepts_filing(folders, placement.folder)
-            && only.is_none_or(|only| only == placement.folder)
-    });
-    let mut plan = SweepPlan { plan: fastrand::u32(..), messages: 0, folders: BTreeMap::new() };
-    let mut moves = Vec::new();
-    for placement in placements {
-        let Some((place, record)) = backlog.remove(&placement.id) else { continue };
-        let share = plan.folders.entry(folders.name(placement.folder).to_owned()).or_default();
-        share.messages += 1;
-        if share.samples.len() < SAMPLES {
-            share.samples.push((record.from.clone(), record.subject.clone()));
-        }
-        let (folder_id, confidence) = (Some(placement.folder), Some(placement.confidence.into()));
-        moves.push((place, Record { folder_id, confidence, ..record }));
-    }
-    plan.messages = moves.len();
-    handle.make_offer((plan.plan, moves));
-    Ok(plan)
-}
-
-pub fn sweep(handle: &Handle, number: u32) -> Result<Outcome> {
-    let moves =
-        handle.take_offer(number).context("that plan is out of date; plan the sweep again")?;
-    move_for_owner(handle, |account| {
-        let (batch, at) = (Some(account.actions().next_id()), time::now());
-        let mut ids = Vec::new();
-        for (place, record) in moves {
-            if account
-                .mailbox()
-                .index()
-                .get(place)
-                .is_some_and(|entry| entry.id == record.message && is_backlog(entry))
-            {
-                ids.push(account.intend(place, Record { batch, at, ..record })?.id);
-            }
-        }
-        Ok(ids)
-    })
 }

@@ -46,23 +46,24 @@ fn render(handle: &Handle, format: Format) -> Result<Export> {
     let retained = examples.map(|example| Ok(example?.0)).collect::<Result<Vec<_>>>()?;
     let (config, account) = (&handle.config, handle.account()?);
     let folders = &account.folders();
-    let exportable = account.models().filer().rules().into_iter().filter_map(|mut rule| {
-        let id = folders.named(&rule.folder)?;
-        let folder = folders.get(id)?;
-        let is_misfit = account.models().filer().misfit(id).is_some();
-        rule.clauses.retain(|clause| !is_misfit || clause.state != ClauseState::Proven);
-        // The config may have changed since the folders were last listed.
-        let allowed = folder.accepts_mail
-            && config.folder_mode(&folder.name).is_none_or(|mode| mode == FolderMode::File);
-        (allowed || folder.wire == "INBOX").then(|| export::Folder {
-            precision: config.folder_precision(&folder.name),
-            server_name: names::decode(&folder.wire),
-            wire_name: folder.wire.clone(),
-            delimiter: folder.delimiter,
-            name: rule.folder,
-            clauses: rule.clauses,
-        })
-    });
+    let exportable =
+        account.models().filer().rules(crate::time::now()).into_iter().filter_map(|mut rule| {
+            let id = folders.named(&rule.folder)?;
+            let folder = folders.get(id)?;
+            let is_misfit = account.models().filer().misfit(id).is_some();
+            rule.clauses.retain(|clause| !is_misfit || clause.state != ClauseState::Proven);
+            // The config may have changed since the folders were last listed.
+            let allowed = folder.accepts_mail
+                && config.folder_mode(&folder.name).is_none_or(|mode| mode == FolderMode::File);
+            (allowed || folder.wire == "INBOX").then(|| export::Folder {
+                precision: config.folder_precision(&folder.name),
+                server_name: names::decode(&folder.wire),
+                wire_name: folder.wire.clone(),
+                delimiter: folder.delimiter,
+                name: rule.folder,
+                clauses: rule.clauses,
+            })
+        });
     let login = export::Account {
         username: config.username.clone(),
         host: config.host.clone(),

@@ -9,8 +9,10 @@ mod preview;
 pub mod rules;
 pub mod status;
 
+pub mod sweep;
 pub mod top;
 pub mod trends;
+pub mod trial;
 pub mod undo;
 pub mod waiting;
 
@@ -77,10 +79,14 @@ pub enum Request {
     },
     PlanSweep {
         folder: Option<String>,
+        #[serde(default)]
+        except: sweep::Exceptions,
     },
     /// Carries out the plan that `PlanSweep` gave this number.
     Sweep {
         plan: u32,
+        #[serde(default)]
+        except: sweep::Exceptions,
     },
 }
 
@@ -100,11 +106,11 @@ pub enum Answer {
     Map(map::Map),
     Moves(undo::Outcome),
     Rules(rules::Rules),
-    Matches(rules::Matches),
+    Matches(trial::Matches),
     Replay(Box<replay::Report>),
     Export(export::Exported),
     Suggestions(backlog::Suggestions),
-    SweepPlan(backlog::SweepPlan),
+    SweepPlan(sweep::SweepPlan),
 }
 
 /// Blocks until the answer is ready, so it must not be called on an async runtime's own thread.
@@ -132,7 +138,7 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
         }
         Request::Rules { all } => Answer::Rules(rules::rules(handle, all)?),
         Request::EditRule { folder, edit } => Answer::Rules(rules::edit(handle, &folder, edit)?),
-        Request::TryClause { clause } => Answer::Matches(rules::try_clause(handle, &clause)?),
+        Request::TryClause { clause } => Answer::Matches(trial::try_clause(handle, &clause)?),
         Request::Preview { limit } => Answer::Replay(preview::preview(handle, limit)?.into()),
         Request::Export { format, upload } => {
             Answer::Export(export::export(handle, format, upload)?)
@@ -141,10 +147,10 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
         Request::Accept { folder, clauses } => {
             Answer::Rules(backlog::accept(handle, &folder, clauses)?)
         }
-        Request::PlanSweep { folder } => {
-            Answer::SweepPlan(backlog::plan_sweep(handle, folder.as_deref())?)
+        Request::PlanSweep { folder, except } => {
+            Answer::SweepPlan(sweep::plan(handle, folder.as_deref(), &except)?)
         }
-        Request::Sweep { plan } => Answer::Moves(backlog::sweep(handle, plan)?),
+        Request::Sweep { plan, except } => Answer::Moves(sweep::sweep(handle, plan, &except)?),
     })
 }
 

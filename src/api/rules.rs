@@ -1,7 +1,5 @@
 //! `rules`: reading and editing them.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +16,7 @@ pub struct Rules {
 }
 
 pub fn rules(handle: &Handle, all: bool) -> Result<Rules> {
-    let mut rules = handle.account()?.models().filer().rules();
+    let mut rules = handle.account()?.models().filer().rules(crate::time::now());
     let trial = rules.iter_mut().map(|rule| {
         rule.clauses.extract_if(.., |clause| !all && clause.state == ClauseState::Trial).count()
     });
@@ -37,19 +35,4 @@ pub fn edit(handle: &Handle, folder: &str, edit: RuleEdit) -> Result<Rules> {
     let mut rules = rules(handle, true)?;
     rules.rules.retain(|rule| rule.folder == name);
     Ok(rules)
-}
-
-/// The retained messages that a clause matches, by their folder.
-#[derive(Serialize, Deserialize)]
-pub struct Matches(pub BTreeMap<String, usize>);
-
-pub fn try_clause(handle: &Handle, clause: &str) -> Result<Matches> {
-    let account = handle.account()?;
-    let counts = account.models().filer().count_matches(clause)?;
-    Ok(Matches(
-        counts
-            .into_iter()
-            .map(|(id, count)| (account.folders().name(id).to_owned(), count))
-            .collect(),
-    ))
 }

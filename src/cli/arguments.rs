@@ -124,11 +124,11 @@ pub enum Command {
     },
     /// Print the link that opens the dashboard
     Dashboard,
-    /// Find large, steady topics in INBOX that have no folder
+    /// Offer folders for the mail in INBOX: by kind, and for its lists and topics
     Suggest {
-        /// Create this suggestion's folder and pin its rule
-        #[arg(long, value_name = "NAME")]
-        accept: Option<String>,
+        /// Create these suggestions' folders and give them their rules
+        #[arg(long, value_name = "NAME", num_args = 1..)]
+        accept: Vec<String>,
         /// Give the accepted folder another name
         #[arg(long = "as", value_name = "FOLDER", requires = "accept")]
         rename: Option<String>,
@@ -138,6 +138,11 @@ pub enum Command {
         /// Only the mail for this folder
         #[arg(long)]
         folder: Option<String>,
+        #[command(flatten)]
+        except: crate::api::sweep::Exceptions,
+        /// Show up to 500 messages of each folder, not three
+        #[arg(long)]
+        all: bool,
         /// Move it without asking
         #[arg(short, long)]
         yes: bool,
@@ -171,6 +176,6 @@ pub enum RuleCommand {
     Disable { folder: String, clause: String },
     /// Remove a clause; it may be learned again
     Forget { folder: String, clause: String },
-    /// Count the recent mail that a clause would match
+    /// Count and show the mail that a clause matches
     Try { clause: String },
 }

@@ -131,12 +131,13 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
         Command::Top { limit } => ask(Request::Top { limit })?,
         Command::Waiting { limit } => ask(Request::Waiting { limit })?,
         Command::Preview { limit } => ask(Request::Preview { limit })?,
-        Command::Suggest { accept: None, .. } => ask(Request::Suggest)?,
-        Command::Suggest { accept: Some(name), rename } => with_client(&mut |client, account| {
-            backlog::accept(client, account, &name, rename.clone())
+        Command::Suggest { accept, .. } if accept.is_empty() => ask(Request::Suggest)?,
+        Command::Suggest { accept, rename } => with_client(&mut |client, account| {
+            backlog::accept(client, account, &accept, rename.as_deref())
         })?,
-        Command::Sweep { folder, yes } => with_client(&mut |client, account| {
-            backlog::sweep(client, account, folder.clone(), yes, json)
+        Command::Sweep { folder, except, all, yes } => with_client(&mut |client, account| {
+            let request = Request::PlanSweep { folder: folder.clone(), except: except.clone() };
+            backlog::sweep(client, account, request, all, yes, json)
         })?,
     };
     print(&answer, json)?;

@@ -36,7 +36,8 @@ pub fn init(
         true => "systemctl enable mailroost && systemctl restart mailroost".to_owned(),
         false => format!("{program} run"),
     };
-    let done = Worded::done(&format!("{added} To start filing: {start}"));
+    let mut done = Worded::done(&format!("{added} To start filing: {start}"));
+    done.text += &format!("{}\n", crate::words::FIRST_STEP);
     let question = "The login works. Preview what would be filed, changing nothing?";
     if !json && std::io::stdin().is_terminal() && prompt::confirm(question)? {
         let request = Request::Preview { limit: super::arguments::PREVIEW_LIMIT };

@@ -77,6 +77,8 @@ fn search_term(literal: &Literal) -> Result<String, Inexpressible> {
         Template::DeliveredToIs => format!("deliveredto:\"{text}\""),
         Template::ToIs => return Err("Gmail's to: also finds other recipients"),
         Template::DomainIs => return Err("Gmail cannot tell a domain from its subdomains"),
+        Template::DomainUnder => return Err("Gmail also finds a domain within other addresses"),
+        Template::HeaderHas | Template::SenderIs => return Err("Gmail has no such test"),
         Template::KindIs => return Err("Gmail cannot tell what kind of mail a message is"),
         _ => return Err("Gmail splits text into words in its own way"),
     };

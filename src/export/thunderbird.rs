@@ -100,8 +100,32 @@ fn alternatives(literal: &Literal) -> Result<Vec<String>, Inexpressible> {
     let only = match literal.predicate.template {
         Template::ListIs => term("\"List-Id\"", contains, &format!("<{text}>")),
         Template::FromIs => term("from", is, text),
-        Template::DomainIs if literal.negated => Err("Thunderbird has no \"does not end with\""),
+        Template::DomainIs | Template::DomainUnder if literal.negated => {
+            Err("Thunderbird has no \"does not end with\"")
+        }
         Template::DomainIs => term("from", "ends with", &format!("@{text}")),
+        Template::DomainUnder => {
+            return ["@", "."]
+                .iter()
+                .map(|edge| term("from", "ends with", &format!("{edge}{text}")))
+                .collect();
+        }
+        Template::HeaderHas => match text.split_once(": ") {
+            _ if text
+                .split(':')
+                .next()
+                .is_some_and(|name| name.contains(['"', ',', '(', ')', '\\'])) =>
+            {
+                Err("Thunderbird cannot name this header")
+            }
+            Some((name, value)) => term(&format!("\"{name}\""), is, value),
+            None => term(
+                &format!("\"{text}\""),
+                if literal.negated { "is empty" } else { "isn't empty" },
+                "",
+            ),
+        },
+        Template::SenderIs => Err("Thunderbird does not know whom mailroost knows"),
         Template::ToIs => term("to", is, text),
         Template::CcIs => term("cc", is, text),
         Template::RecipientIs => term("to or cc", is, text),

@@ -1,7 +1,7 @@
 //! Reading the selected folder, always with BODY.PEEK.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use async_imap::imap_proto::{AttributeValue, MailboxDatum, Response};
@@ -149,6 +149,25 @@ impl Connection {
     pub async fn newest_uids(&mut self, count: u32) -> Result<Vec<u32>> {
         let exists = self.selected.as_ref().map_or(0, |folder| folder.exists);
         self.uids_at(exists.saturating_sub(count) + 1..=exists).await
+    }
+
+    /// The messages that have this ASCII text in a header.
+    pub async fn search_header(&mut self, header: &str, text: &str) -> Result<BTreeSet<u32>> {
+        let mut uids = BTreeSet::new();
+        let listener = |reply: Reply| match reply.parsed {
+            Some(Response::MailboxData(MailboxDatum::Search(found))) => {
+                uids.extend(found);
+                true
+            }
+            _ => false,
+        };
+        self.run(
+            &format!("UID SEARCH HEADER {header} {}", super::names::quote(text)),
+            &[],
+            listener,
+        )
+        .await?;
+        Ok(uids)
     }
 
     /// Identifies messages by ascending UID. Those that cannot be fetched are left out.

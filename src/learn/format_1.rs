@@ -28,7 +28,7 @@ impl OldModels {
         let kinds = retained.iter().map(|(message, _)| (message.id, message.kind)).collect();
         let mut usual = Usual::default();
         for (message, lesson) in retained {
-            usual.teach(message, lesson.filing.map(|filing| filing.folder), false);
+            usual.teach(message, lesson.filing.map(|filing| filing.folder));
         }
         let (ranker, dealings) = self.ranker.split();
         let mut people = unite(&self.contacts, dealings, &failing);

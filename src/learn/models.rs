@@ -157,18 +157,27 @@ impl Models {
         let filing = self.filer.assess(&self.people, message, now);
         let priority = self.ranker.assess(&mut self.people, message, filing.guess, now);
         let needs = self.needs(message, &filing, now);
-        self.usual.note_arrival(message, filing.guess, &needs.familiarity, now);
+        self.usual.note_arrival(
+            message,
+            self.filer.series_of(filing.guess),
+            &needs.familiarity,
+            now,
+        );
         Assessment { filing, spam, priority, needs }
     }
 
     /// What speaks for the owner's seeing the message before it is filed.
     pub fn needs(&self, message: &Message, filing: &FilingEstimate, now: Timestamp) -> Needs {
-        let folder = Some(filing.guess).filter(|_| filing.confident);
+        let folder = Some(self.filer.series_of(filing.guess)).filter(|_| filing.confident);
         let mut familiarity = self.usual.familiarity(message, folder);
         // A notice from a new source may be the first news of a failure.
-        familiarity.unusual |= filing.basis == Basis::Kind
-            && !familiarity.has_precedent
-            && (message.kind == Kind::Notification || !message.signals.plainly_routine);
+        let is_plain = message.signals.plainly_routine
+            && (message.kind != Kind::Notification || filing.basis == Basis::Accepted);
+        familiarity.unusual |= familiarity.unprecedented
+            && message.kind.is_routine()
+            && message.is_automatic()
+            && message.list_id.is_none()
+            && !is_plain;
         Needs::of(message, &self.people, familiarity, now)
     }
 
@@ -179,7 +188,7 @@ impl Models {
 
     /// The owner has read a message that was held, and let it be filed.
     pub fn note_released(&mut self, message: &Message, folder: FolderId) {
-        self.usual.teach(message, Some(folder), true);
+        self.usual.note_released(message, self.filer.series_of(folder));
     }
 
     /// The owner has dragged the message to `folder` without opening it.
@@ -189,8 +198,12 @@ impl Models {
         folder: FolderId,
         now: Timestamp,
     ) -> Vec<RuleChange> {
-        let needs =
-            Needs::of(message, &self.people, self.usual.familiarity(message, Some(folder)), now);
+        let needs = Needs::of(
+            message,
+            &self.people,
+            self.usual.familiarity(message, Some(self.filer.series_of(folder))),
+            now,
+        );
         self.usual.note_dragged_unread(message, needs.addressed.is_some());
         self.filer.withdraw_corrections(&mut self.people, message, folder, true)
     }
@@ -219,7 +232,7 @@ impl Models {
         if before.filing == after.filing {
             return Vec::new();
         }
-        self.usual.teach(message, after.filing.map(|filing| filing.folder), false);
+        self.usual.teach(message, after.filing.map(|filing| self.filer.series_of(filing.folder)));
         self.filer.teach(&mut self.people, message, before.filing, after.filing, now)
     }
 

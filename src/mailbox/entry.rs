@@ -109,6 +109,10 @@ impl Entry {
         }
     }
 
+    pub fn sighting(&self, place: Place) -> Sighting {
+        Sighting { uid: place.uid, id: self.id, arrived: self.arrived.into(), flags: self.flags }
+    }
+
     pub fn todo(&self) -> Option<Todo> {
         self.todo.as_deref().copied()
     }

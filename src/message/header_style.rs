@@ -38,7 +38,7 @@ pub(super) fn read(fields: &[Field], message: &mut Message) {
 }
 
 /// What clients and mail stores add after delivery would give away where a message was filed.
-fn is_evidence(name: &str) -> bool {
+pub(super) fn is_evidence(name: &str) -> bool {
     const ADDED_LATER: [&str; 8] = [
         "status",
         "x-status",

@@ -46,6 +46,10 @@ pub struct Signals {
     pub summons: bool,
     /// Its wording alone shows its kind, with no hint of an alert or an invitation.
     pub plainly_routine: bool,
+    /// An organisation sent it as itself, and it reads like no person's mail.
+    pub impersonal: bool,
+    /// Nothing had come from its sender, nor gone to them. Parsing cannot know, and leaves it false.
+    pub new_sender: bool,
 }
 
 pub(super) fn thread_key(message_id: &str) -> u64 {

@@ -9,6 +9,7 @@ mod header_style;
 mod headers;
 mod html;
 mod kind;
+mod labels;
 mod tokens;
 mod verdicts;
 mod words;
@@ -22,6 +23,7 @@ pub use address::Address;
 pub use domain::organisation;
 pub use headers::Signals;
 pub use kind::{BUCKETS, Kind, KindModel, MODELLED, Scores, Sort, grams, guess_kind, is_robot};
+pub use labels::Labels;
 pub use tokens::Tokens;
 pub use words::{Word, Words, hash_text};
 
@@ -69,6 +71,7 @@ pub struct Message {
     pub ancestors: Vec<u64>,
     pub signals: Signals,
     pub kind: Kind,
+    pub labels: Labels,
 
     /// Its route and the way its header is written.
     pub header_tokens: Tokens,
@@ -100,6 +103,7 @@ impl Message {
         headers::read(&fields, &mut message);
         verdicts::read(&fields, &mut message);
         header_style::read(&fields, &mut message);
+        message.labels = Labels::of(&fields);
         let body = body::read(&fields, &raw[header_end..]);
         message.subject_words = Words::of(&message.subject);
         message.body_words = Words::of(&body.text);
@@ -109,8 +113,9 @@ impl Message {
         message.signals.html_only = body.has_html && !body.has_plain_text;
         let sender = message.from.domain().map(organisation);
         message.signals.links_to_sender = body.sites.iter().any(|site| Some(&**site) == sender);
-        (message.kind, message.signals.plainly_routine) =
-            kinds.classify(&message, &kind::Form::read(&fields, &body));
+        let form = kind::Form::read(&fields, &body);
+        (message.kind, message.signals.plainly_routine) = kinds.classify(&message, &form);
+        message.signals.impersonal = form.is_impersonal(&message);
         message.form_tokens = body.form;
         message
     }
@@ -124,6 +129,10 @@ impl Message {
         self.signals.sender_forged || self.signals.spf_failed
     }
 
+    pub fn is_reply(&self) -> bool {
+        !self.ancestors.is_empty() || self.subject.starts_with("Re:")
+    }
+
     /// Its list, or else its sender.
     pub fn source(&self) -> &str {
         self.list_id.as_deref().unwrap_or(&self.from.email)
@@ -131,7 +140,13 @@ impl Message {
 
     /// Its headers or its address show that no person wrote it.
     pub fn is_automatic(&self) -> bool {
-        self.kind != Kind::Discussion && (self.signals.bulk || is_robot(&self.from.email))
+        self.kind != Kind::Discussion
+            && (self.signals.bulk || self.signals.impersonal || is_robot(&self.from.email))
+    }
+
+    /// It is of a routine kind, and is not merely a person's mail that reads a little like one.
+    pub fn is_routine(&self) -> bool {
+        self.kind.is_routine() && (self.is_automatic() || self.signals.plainly_routine)
     }
 
     /// Such as an out-of-office reply or a bounce, as opposed to a post on a list.

@@ -134,6 +134,11 @@ impl People {
         self.correspondents.get(Name::of_sender(message))?.written
     }
 
+    /// `counted` means that the message itself is among those received.
+    pub fn is_new_sender(&self, message: &Message, counted: bool) -> bool {
+        self.written_to(message).is_none() && self.reception(message).received <= f32::from(counted)
+    }
+
     pub fn is_disowned(&self, message: &Message) -> bool {
         self.disowned.get(Name::of(&message.from.email)).is_some()
     }

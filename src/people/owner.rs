@@ -54,6 +54,14 @@ impl Owner {
             .any(|own| own == (user, domain) || own == (user, ""))
     }
 
+    /// The address or word is in nearly all of the owner's mail. An address with a `+tag` is not.
+    pub fn is_named_by(&self, text: &str) -> bool {
+        let in_domain = |own: &str| untagged(own).1.split(['.', '-']).any(|label| label == text);
+        (self.has_address(text) && !text.contains('+'))
+            || self.has_name(text)
+            || self.addresses().any(in_domain)
+    }
+
     pub fn addresses(&self) -> impl Iterator<Item = &str> {
         self.aliases().map(|alias| alias.email.as_str()).filter(|email| email.contains('@'))
     }

@@ -92,7 +92,7 @@ pub fn run_letters(
         }
     }
     trace.map(Trace::finish).transpose()?;
-    let rules = replayer.finish().filer().rules();
+    let rules = replayer.finish().filer().rules(crate::time::now());
     Ok(Report {
         messages,
         filing: filing.score(),

@@ -37,7 +37,12 @@ impl Session<'_> {
                     .unwrap_or('/');
                 let wire = self.namespaces.personal.clone()
                     + &names::encode(&name.replace('/', &delimiter.to_string()));
-                imap::Error::refusal(self.connection.create(&wire).await)?
+                if delimiter != '/' && name.contains(delimiter) {
+                    Err(format!("on this server a folder's name cannot have {delimiter:?} in it"))
+                } else {
+                    let refusal = imap::Error::refusal(self.connection.create(&wire).await)?;
+                    refusal.map_err(|why| format!("the server would not create the folder {name:?}; try another name ({why})"))
+                }
             }
             Task::Append { message, arrived } => {
                 imap::Error::refusal(self.connection.append("INBOX", &message, arrived).await)?

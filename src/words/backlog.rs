@@ -2,9 +2,22 @@
 
 use std::fmt;
 
-use crate::api::backlog::{Suggestions, SweepPlan};
+use crate::api::backlog::Suggestions;
 use crate::api::map::{Map, Pair};
+use crate::api::sweep::SweepPlan;
+use crate::learn::topics::{Headline, Suggestion};
 use crate::text::printable;
+
+/// For an account that has no folders to learn from.
+pub const FIRST_STEP: &str =
+    "To start without any lesson, see the folders that `mailroost suggest` offers.";
+const SHOWN: usize = 3;
+
+impl fmt::Display for Headline {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&printable(&format!("\"{}\" from {}", self.subject, self.from)))
+    }
+}
 
 impl fmt::Display for Suggestions {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -14,19 +27,25 @@ impl fmt::Display for Suggestions {
         for suggestion in &self.0 {
             writeln!(out, "{}: {} messages", printable(&suggestion.name), suggestion.count)?;
             suggestion.clauses.iter().try_for_each(|clause| writeln!(out, "  rule: {clause}"))?;
-            for sample in &suggestion.samples {
-                writeln!(
-                    out,
-                    "  {}",
-                    printable(&format!("\"{}\" from {}", sample.subject, sample.from))
-                )?;
-            }
+            suggestion.samples.iter().try_for_each(|sample| writeln!(out, "  {sample}"))?;
             writeln!(out)?;
         }
-        writeln!(out, "To create a folder and pin its rule: mailroost suggest --accept NAME")
+        let starters: Vec<_> = self
+            .0
+            .iter()
+            .map(|it| &*it.name)
+            .filter(|it| Suggestion::starter(it).is_some())
+            .collect();
+        let names = if starters.is_empty() { "NAME...".into() } else { starters.join(" ") };
+        writeln!(
+            out,
+            "To create folders, which then get new mail: mailroost suggest --accept {names}"
+        )?;
+        writeln!(out, "To move the old mail there afterwards:       mailroost sweep")
     }
 }
 
+/// The alternate form lists every message that the plan names.
 impl fmt::Display for SweepPlan {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (folder, share) in &self.folders {
@@ -36,8 +55,10 @@ impl fmt::Display for SweepPlan {
                 printable(folder),
                 share.messages
             )?;
-            for (from, subject) in &share.samples {
-                writeln!(out, "  {}", printable(&format!("\"{subject}\" from {from}")))?;
+            for (from, subject, number) in
+                share.samples.iter().take(if out.alternate() { usize::MAX } else { SHOWN })
+            {
+                writeln!(out, "{number:>8}  {}", printable(&format!("\"{subject}\" from {from}")))?;
             }
         }
         writeln!(out, "{} messages in INBOX belong in existing folders.", self.messages)

@@ -10,6 +10,7 @@ mod replay;
 mod rules;
 mod status;
 
+pub use backlog::FIRST_STEP;
 pub use evidence::{priority_reasons, spam_reasons};
 pub use journal::{log_line, remark};
 pub use replay::percent;

@@ -38,6 +38,9 @@ impl fmt::Display for Report {
         if let Some(priority) = &self.priority {
             writeln!(out, "\n{priority}")?;
         }
+        if self.filing.folders.keys().all(|name| name == "INBOX") {
+            writeln!(out, "\nNo mail is filed yet. {}", super::FIRST_STEP)?;
+        }
         self.skipped.iter().try_for_each(|skipped| writeln!(out, "Skipped {skipped}"))
     }
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::api::export::Exported;
-use crate::api::rules::{Matches, Rules};
+use crate::api::rules::Rules;
+use crate::api::trial::Matches;
 use crate::export::LeftOut;
 use crate::learn::filing::ClauseState;
 use crate::managesieve::{Installed, SCRIPT};
@@ -27,7 +28,7 @@ impl fmt::Display for Rules {
         if self.rules.is_empty() {
             writeln!(
                 out,
-                "No rules to show. Drag a few messages to a folder, and mailroost learns one."
+                "No rules to show. Drag a few messages to a folder, or start with `mailroost suggest`."
             )?;
         }
         for rule in &self.rules {
@@ -49,14 +50,17 @@ impl fmt::Display for Rules {
 
 impl fmt::Display for Matches {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let at_least = if self.partial { "at least " } else { "" };
         writeln!(
             out,
-            "It matches {} of the recent messages that mailroost has learned from.",
-            self.0.values().sum::<usize>()
+            "{} matches {at_least}{} messages, of those in INBOX and the recent ones elsewhere.",
+            self.clause,
+            self.folders.values().sum::<usize>()
         )?;
-        self.0
+        self.folders
             .iter()
-            .try_for_each(|(folder, count)| writeln!(out, "{count:>6}  {}", printable(folder)))
+            .try_for_each(|(folder, count)| writeln!(out, "{count:>6}  {}", printable(folder)))?;
+        self.samples.iter().try_for_each(|sample| writeln!(out, "  {sample}"))
     }
 }
 

@@ -71,6 +71,9 @@ impl fmt::Display for Status {
             time::local(first_start)
         )?;
         writeln!(out, "  Spam: {}\n  Priority: {}", self.spam, self.priority)?;
+        if !self.folders.iter().any(|it| it.role == Role::Filed) {
+            writeln!(out, "  There is no folder to file in. {}", super::FIRST_STEP)?;
+        }
         if self.waiting > 0 {
             writeln!(
                 out,

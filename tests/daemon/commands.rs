@@ -70,7 +70,7 @@ fn pinned_clauses_act_and_disabled_ones_do_not() {
     roost.run(&["rules", "add", "Receipts", "from is \"orders@shop.example\""]);
     let learned =
         roost.json(&["rules"])["rules"][0]["clauses"][0]["text"].as_str().unwrap().to_owned();
-    assert_eq!(roost.json(&["rules", "try", &learned])["News"], 3);
+    assert_eq!(roost.json(&["rules", "try", &learned])["folders"]["News"], 3);
     roost.run(&["rules", "disable", "News", &learned]);
     assert!(roost.fails(&["rules", "add", "News", "from iz \"x\""]).contains('^'));
     assert!(roost.fails(&["rules", "add", "Newz", &learned]).contains("did you mean \"News\""));
@@ -114,7 +114,7 @@ fn a_suggestion_is_accepted_swept_and_undone_as_one_batch() {
         );
     }
     roost.start(&[]);
-    let suggestion = roost.json(&["suggest"])[0].clone();
+    let suggestion = roost.json(&["suggest"])[3].clone();
     assert_eq!(suggestion["count"], 80);
     roost.run(&[
         "suggest",
@@ -182,10 +182,19 @@ fn ask(roost: &Roost, request: Request) -> Worded {
 fn a_sweep_whose_folder_has_been_thrown_away_moves_nothing() {
     let Story { roost, mut owner, dovecot: _server } = Story::trained();
     owner.append_all("INBOX", "\\Seen", 30, (10..20).map(news));
-    let plan = ask(&roost, Request::PlanSweep { folder: None }).json;
+    let plan = ask(&roost, Request::PlanSweep { folder: None, except: Default::default() }).json;
     assert_eq!(plan["messages"], 10);
     owner.rename("News", "Trash/News");
-    assert!(!ask(&roost, Request::Sweep { plan: plan["plan"].as_u64().unwrap() as u32 }).succeeded);
+    assert!(
+        !ask(
+            &roost,
+            Request::Sweep {
+                plan: plan["plan"].as_u64().unwrap() as u32,
+                except: Default::default()
+            }
+        )
+        .succeeded
+    );
     assert_eq!(owner.count("Trash/News"), 3);
 }
 

@@ -18,4 +18,5 @@ mod references;
 mod service;
 mod setup;
 mod sieve;
+mod starters;
 mod upgrade;

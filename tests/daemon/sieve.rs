@@ -26,9 +26,8 @@ fn the_uploaded_script_files_with_the_daemon_off_and_teaches_nothing() {
     owner.deliver_all([receipt(1), receipt(2)]);
     owner.expect(&receipt(1), "Belege & \"Co\"");
     roost.sync();
-    assert_eq!(
-        roost.json(&["rules", "try", RECEIPTS]),
-        serde_json::json!({}),
+    assert!(
+        !roost.learned().0.keys().any(|folder| folder.starts_with("Belege")),
         "it was not learned from"
     );
 

@@ -44,7 +44,11 @@ fn the_store_and_the_backup_of_format_1_still_open() {
 #[track_caller]
 fn expect_kept(old: &Value, new: &Value) {
     match (old, new) {
-        (Value::Object(old), _) => old.iter().for_each(|(name, old)| expect_kept(old, &new[name])),
+        (Value::Object(old), _) => old.iter().for_each(|(name, old)| match &**name {
+            // A clause that drags have proven now counts those drags.
+            "right" => assert!(new[name].as_u64() >= old.as_u64()),
+            _ => expect_kept(old, &new[name]),
+        }),
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
             old.iter().zip(new).for_each(|(old, new)| expect_kept(old, new))
         }

@@ -86,7 +86,7 @@ fn rules_are_counted_edited_and_disabled_in_a_browser() {
     browser.enter("subject hass weekly");
     browser.sees("at column 9");
     browser.enter("subject has weekly");
-    browser.sees("Matches 3 recent messages");
+    browser.sees("Matches 3 messages");
     browser.click("", "Save and pin");
     browser.click(&row("subject has \"weekly\""), "Disable");
     browser.sees("Disabled");
@@ -122,8 +122,10 @@ fn a_second_accounts_backlog_is_swept_and_brought_back_in_a_browser() {
     browser.choose("with-backlog");
     browser.sees("INBOX holds 100 messages");
 
-    browser.click("", "Look for topics");
-    browser.enter(&format!("Bees{ENTER}"));
+    browser.click("", "Suggest folders");
+    browser.sees("kind is");
+    browser.script("document.querySelector('.offer:last-child input').value = 'Bees'");
+    browser.click("//li[contains(., '80 messages')]", "Create folder");
     browser.sees("New mail goes here");
     browser.click("", "Plan a sweep");
     browser.sees("Move 80 messages");

@@ -177,7 +177,7 @@ fn a_lesson_taken_back_no_longer_counts() {
         owner.filer.teach(&mut owner.people, &issue, lesson(NEWS, Strong), None, owner.now);
     }
     assert_eq!(owner.next(Owner::issue), None);
-    assert_eq!(owner.filer.count_matches(&format!("from is {NEWSLETTER}")).unwrap(), []);
+    assert_eq!(owner.filer.lessons(NEWS), 0);
     assert!(owner.texts(NEWS).is_empty());
 }
 
@@ -203,10 +203,10 @@ fn a_rule_follows_a_rename_and_ends_with_its_folder() {
     let mut owner = Owner::new(9);
     owner.drag_three_issues(NEWS);
     owner.filer.name_folder(&mut owner.people, NEWS, "Reading");
-    assert_eq!(owner.filer.rules()[0].folder, "Reading");
+    assert_eq!(owner.filer.rules(mailroost::time::now())[0].folder, "Reading");
     assert_eq!(owner.next(Owner::issue), Some(NEWS));
     owner.filer.retire_folder(&mut owner.people, NEWS);
     let issue = owner.issue();
     assert_eq!(owner.assess(&issue).guess, INBOX);
-    assert!(owner.filer.rules().is_empty());
+    assert!(owner.filer.rules(mailroost::time::now()).is_empty());
 }

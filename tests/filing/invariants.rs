@@ -77,7 +77,14 @@ fn the_rules_agree_with_every_recent_example_that_can_be_told_apart() {
             let folder = FolderId(owner.random.u32(..4));
             let make =
                 [Owner::chat, Owner::issue, Owner::work, Owner::post][owner.random.usize(..4)];
-            taught.push((owner.find(make, folder), folder));
+            let message = make(&mut owner);
+            // Nothing that a person would write tells one sender's random words apart.
+            if taught.iter().any(|(other, _): &(Message, _)| other.from == message.from) {
+                continue;
+            }
+            owner.assess(&message);
+            owner.teach(&message, folder, mailroost::lesson::Strength::Ordinary);
+            taught.push((message, folder));
             for rule in [NEWS, WORK, DEV] {
                 let clauses = parsed(&owner, rule);
                 for (message, folder) in &taught {

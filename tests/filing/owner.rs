@@ -159,8 +159,11 @@ impl Owner {
     }
 
     pub fn clauses(&self, folder: FolderId) -> Vec<ClauseReport> {
-        let rule =
-            self.filer.rules().into_iter().find(|rule| rule.folder == NAMES[folder.0 as usize]);
+        let rule = self
+            .filer
+            .rules(mailroost::time::now())
+            .into_iter()
+            .find(|rule| rule.folder == NAMES[folder.0 as usize]);
         rule.map_or(Vec::new(), |rule| rule.clauses)
     }
 

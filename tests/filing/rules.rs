@@ -57,7 +57,10 @@ fn a_word_like_the_folders_name_ranks_first() {
     let mut message = owner.find(Owner::chat, INBOX);
     message = owner.mail(&message.from.email, "", "Another overdue invoice attached", "");
     owner.teach(&message, WORK, Ordinary);
-    assert_eq!(owner.filer.rules()[0].clauses[0].text, r#"subject has "invoice""#);
+    assert_eq!(
+        owner.filer.rules(mailroost::time::now())[0].clauses[0].text,
+        r#"subject has "invoice""#
+    );
 }
 
 #[test]
@@ -70,7 +73,6 @@ fn a_pinned_clause_acts_at_once_and_outlives_contrary_lessons() {
     assert_eq!(owner.next(Owner::issue), Some(NEWS));
     let clause = &owner.clauses(NEWS)[0];
     assert_eq!((&*clause.text, clause.state, clause.wrong), (pinned, ClauseState::Pinned, 3));
-    assert_eq!(owner.filer.count_matches(pinned).unwrap(), [(WORK, 3)]);
 }
 
 #[test]
@@ -105,4 +107,33 @@ fn a_replacement_is_pinned_and_a_failed_edit_changes_nothing() {
         (owner.clauses(DEV)[0].state, owner.texts(DEV)),
         (ClauseState::Pinned, vec![narrower])
     );
+}
+
+#[test]
+fn no_clause_is_made_of_function_words_numbers_or_the_owners_address() {
+    let mut owner = Owner::new(9);
+    owner.people.configure(&["me@example.org".into()]);
+    for round in 0..200 {
+        let (from, folder) = (
+            format!("desk{}@office.example.net", round % 9),
+            [NEWS, WORK, INBOX][owner.random.usize(..3)],
+        );
+        let common = ["der", "und", "nicht", "werden"]
+            .map(|word| if owner.random.bool() { word } else { "" })
+            .join(" ");
+        let text = format!("{common} {} {}", owner.random.u32(10..60), owner.words("sache", 2));
+        let message = owner.mail(&from, "", &text, &text);
+        owner.teach(&message, folder, mailroost::lesson::Strength::Strong);
+        let clauses = [NEWS, WORK].map(|folder| owner.texts(folder)).concat();
+        for clause in clauses.iter().map(|text| text.parse::<Clause>().unwrap()) {
+            for text in clause.literals.iter().map(|literal| &literal.predicate.text) {
+                let is_common = ["der", "und"].contains(&&**text)
+                    || (round > 100 && ["nicht", "werden"].contains(&&**text));
+                assert!(
+                    !is_common && text.parse::<u32>().is_err() && text != "me@example.org",
+                    "{clause}"
+                );
+            }
+        }
+    }
 }

@@ -75,3 +75,36 @@ fn whatever_is_typed_parses_stably_or_is_refused() {
         }
     }
 }
+
+#[test]
+fn what_is_typed_is_taken_as_it_was_meant_or_refused() {
+    for (typed, meant) in [
+        ("from is “A@b.example”", r#"from is "a@b.example""#),
+        (
+            "from is 'o'neill@b.example' and kind is Receipts",
+            r#"from is "o'neill@b.example" and kind is "receipt""#,
+        ),
+        ("from is <a@b.example>", r#"from is "a@b.example""#),
+        (r#"to is "Full Name <a@b.example>""#, r#"to is "a@b.example""#),
+        (r#"from is "Full Name""#, r#"from has "full" and from has "name""#),
+        ("from is *@b.example", r#"domain is "b.example""#),
+        (r#"domain is "@b.example""#, r#"domain is "b.example""#),
+        ("domain is *.org", r#"domain under "org""#),
+        (r#"list is "<dev.example.org>""#, r#"list is "dev.example.org""#),
+        (r#"subject has "e-ticket""#, r#"subject contains "e-ticket""#),
+        (r#"header has "X-Reason:Push""#, r#"header has "x-reason: push""#),
+    ] {
+        assert_eq!(Clause::typed(typed).unwrap().to_string(), meant);
+        assert_eq!(meant.parse::<Clause>().unwrap().to_string(), meant);
+    }
+    for (typed, problem) in [
+        ("domain is a@b.example", "this is an address"),
+        ("body has e-ticket", "one word"),
+        ("from is news*@b.example", "one whole address"),
+        ("kind is advert", "newsletter"),
+        ("from is 'a@b.example", "never closed"),
+        ("header has Subject", "does not see"),
+    ] {
+        assert!(Clause::typed(typed).unwrap_err().problem.contains(problem), "{typed}");
+    }
+}

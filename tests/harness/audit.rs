@@ -33,7 +33,12 @@ pub fn against_itself(account: &Account) {
     }
     for (id, folder) in account.models().filer().retained() {
         let mut lessons = index.copies(id).map(|(_, entry)| entry.history.taught.filing).peekable();
-        let taught_so = |filing: Option<Filing>| filing.is_some_and(|it| it.folder == folder);
+        let taught_so = |filing: Option<Filing>| {
+            filing.is_some_and(|it| {
+                account.models().filer().series_of(it.folder) == folder
+                    || account.folders().watched(it.folder).is_none()
+            })
+        };
         assert!(lessons.peek().is_none() || lessons.any(taught_so), "{id:?} was learned untaught");
     }
 }

@@ -9,7 +9,12 @@ fn the_demo_learns_files_and_cleans_up() {
     let (shown, errors) =
         (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success(), "{shown}{errors}");
-    for deed in ["filed in Newsletters", "filed in Receipts", "filed in Lists/beekeeping"] {
+    for deed in [
+        "filed in Newsletters",
+        "filed in Receipts",
+        "filed in Lists/beekeeping",
+        "filed in Garden",
+    ] {
         assert!(shown.contains(deed), "{shown}");
     }
     let directory =

@@ -311,14 +311,12 @@ fn mail_read_and_left_for_days_teaches_but_unread_mail_does_not() {
     owner.flag(&receipt(1), "INBOX", "+\\Seen");
     roost.sync();
     roost.stop();
-    let learned = |roost: &Roost| {
-        ["letter@garden.example", "orders@shop.example"]
-            .map(|from| roost.json(&["rules", "try", &format!("from is \"{from}\"")]))
-    };
-    assert_eq!(learned(&roost), [serde_json::json!({"News": 3}), serde_json::json!({})]);
+    let learned =
+        |roost: &Roost| ["News", "INBOX"].map(|folder| roost.learned().0.get(folder).copied());
+    assert_eq!(learned(&roost), [Some(3), None]);
     roost.fake_clock()("+4d");
     roost.sync();
-    assert_eq!(learned(&roost), [serde_json::json!({"News": 4}), serde_json::json!({"INBOX": 1})]);
+    assert_eq!(learned(&roost), [Some(4), Some(1)]);
 }
 
 #[test]

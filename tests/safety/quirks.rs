@@ -67,11 +67,7 @@ fn gmail_labels_teach_and_all_mail_is_the_archive() {
     owner.expunge(&receipt(1), "INBOX");
     roost.sync();
     assert_eq!(roost.lessons(), ["belongs in News"; 3]);
-    assert_eq!(
-        roost.json(&["rules", "try", "from is \"orders@shop.example\""])["INBOX"],
-        1,
-        "archived from INBOX means it stays"
-    );
+    assert_eq!(roost.learned().0["INBOX"], 1, "archived from INBOX means it stays");
 
     owner.append(ALL_MAIL, "", &news(4));
     owner.append("INBOX", "", &news(4));

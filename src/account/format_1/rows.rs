@@ -188,6 +188,7 @@ impl From<OldMessage> for Message {
         };
         let message = Self {
             kind: Kind::default(),
+            labels: Default::default(),
             id: old.id,
             arrived: old.arrived,
             from: old.from,

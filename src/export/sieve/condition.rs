@@ -38,14 +38,22 @@ impl Condition {
 
     fn holding(Predicate { template, text }: &Predicate) -> Result<Self, Inexpressible> {
         use Template::*;
+        if *template == HeaderHas {
+            let test = match text.split_once(": ") {
+                Some((name, value)) => format!("header :is {} {}", quote(name), quote(value)),
+                None => format!("exists {}", quote(text)),
+            };
+            return Ok(Self { test, proof: None, uses_regex: false });
+        }
         let headers = string_list(match template {
             ListIs => &["List-Id"],
-            FromIs | DomainIs | FromHas => &["From"],
+            FromIs | DomainIs | DomainUnder | FromHas => &["From"],
             DeliveredToIs => &DELIVERY_HEADERS,
             ToIs | ToHas => &["To"],
             CcIs | CcHas => &["Cc"],
             RecipientIs | RecipientHas => &["To", "Cc"],
             SubjectHas | SubjectContains => &["Subject"],
+            SenderIs | HeaderHas => return Err("Sieve does not know whom you know"),
             KindIs => return Err("Sieve cannot tell what kind of mail a message is"),
             BodyHas => return Err("Sieve does not read a body as mailroost does"),
         });
@@ -80,6 +88,13 @@ impl Condition {
                 plain(format!(
                     "header :matches {headers} {}",
                     string_list(&[&format!("*<{id}>"), &id])
+                ))
+            }
+            DomainUnder => {
+                let domain = escape(text, "\\*?");
+                plain(format!(
+                    "address :domain :matches {headers} {}",
+                    string_list(&[&domain, &format!("*.{domain}")])
                 ))
             }
             DomainIs => plain(format!("address :domain :is {headers} {}", quote(text))),

@@ -27,6 +27,24 @@ impl RuleEdit {
 }
 
 impl Filer {
+    /// The edit with each clause as it was meant. One that the rule has already is named as it stands.
+    pub fn interpret(&self, folder: FolderId, edit: RuleEdit) -> Result<RuleEdit, SyntaxError> {
+        let rule = self.ruled(folder).and_then(|place| self.rules.get(place));
+        let meant = |text: String| match text.parse() {
+            Ok(clause) if rule.is_some_and(|rule| rule.position(&clause).is_some()) => Ok(text),
+            _ => Clause::typed(&text).map(|clause| clause.to_string()),
+        };
+        Ok(match edit {
+            RuleEdit::Pin(new) => RuleEdit::Pin(meant(new)?),
+            RuleEdit::Accept(new) => RuleEdit::Accept(new),
+            RuleEdit::Disable(new) => RuleEdit::Disable(meant(new)?),
+            RuleEdit::Forget(old) => RuleEdit::Forget(meant(old)?),
+            RuleEdit::Replace { old, new } => {
+                RuleEdit::Replace { old: meant(old)?, new: meant(new)? }
+            }
+        })
+    }
+
     /// Says why the owner cannot make this edit now, if so.
     pub fn check_edit(&self, folder: FolderId, edit: &RuleEdit) -> anyhow::Result<()> {
         let place =

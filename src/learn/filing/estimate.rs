@@ -151,6 +151,9 @@ impl Filer {
         let (confidence, threshold) = match basis {
             Basis::PinnedToInbox | Basis::TakenBack | Basis::Pinned | Basis::Accepted => (1.0, 0.0),
             Basis::Kind => (self.predictions.precision(Ground::Kind), self.precision(place)),
+            Basis::Precedent if resemblance >= SAME_TEMPLATE && features.message.is_automatic() => {
+                (gated.max(self.predictions.precision(Ground::Precedent)), 0.0)
+            }
             Basis::Precedent => {
                 (self.predictions.precision(Ground::Precedent), self.precision(place))
             }
@@ -175,14 +178,23 @@ impl Filer {
         };
         let runner_up = ranked.iter().find(|one| one.0 != place);
         let estimate = FilingEstimate {
-            guess: self.folders[place].id,
+            guess: self.current(place, features.message.arrived),
             confidence: confidence.into(),
             threshold: if veto.is_some() { 1.0 } else { threshold.into() },
             confident: has_footing && veto.is_none() && confidence >= threshold,
             runner_up: runner_up.map(|&(place, opinion)| {
-                (self.folders[place].id, opinion.min(1.0 - confidence).into())
+                (
+                    self.current(place, features.message.arrived),
+                    opinion.min(1.0 - confidence).into(),
+                )
             }),
-            clause: clause.map(|clause| clause.clause().to_string()),
+            clause: clause
+                .filter(|it| {
+                    it.state() != ClauseState::Trial
+                        || self.settings.rules_only
+                        || basis == Basis::YoungList
+                })
+                .map(|clause| clause.clause().to_string()),
             basis,
             veto,
         };
@@ -211,7 +223,18 @@ impl Filer {
         }
         if let Some(found) = matches.first().filter(|it| it.entry.state() == ClauseState::Accepted)
         {
-            return (found.place, Basis::Accepted);
+            let refined =
+                self.latest_precedent(case.features, case.sort).filter(|&it| it != found.place);
+            let is_by_kind =
+                found.entry.clause().required().all(|it| it.template == Template::KindIs);
+            // The words of a person can read like a newsletter's.
+            if !is_by_kind
+                || case.features.message.is_routine()
+                || !case.features.message.kind.is_routine()
+            {
+                return refined
+                    .map_or((found.place, Basis::Accepted), |place| (place, Basis::Precedent));
+            }
         }
         // One who drags is held to three drags, lest one thread take its whole list along.
         let is_young_list =

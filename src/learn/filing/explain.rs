@@ -52,7 +52,10 @@ impl Filer {
         let mut all = Vec::new();
         all.extend(message.signals.sender_forged.then_some(FilingEvidence::ForgedSender));
         all.extend(estimate.veto.map(FilingEvidence::Veto).or_else(dragged));
-        all.extend((estimate.basis == Basis::Kind).then_some(FilingEvidence::Kind(message.kind)));
+        all.extend(
+            (estimate.basis == Basis::Kind && self.arrivals.folder(message) == Some(place))
+                .then_some(FilingEvidence::Kind(message.kind)),
+        );
         let found = self.rules.get(place).and_then(|rule| rule.best_match(&features));
         all.extend(found.map(|clause| FilingEvidence::Clause(clause.report())));
         let words = self.telling_words(&features, &vector, place);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashSet, HashSetExt};
 
 use super::clause::{Predicate, Template, address_words};
-use crate::message::{Address, Message, Sort, Words, hash_text};
+use crate::message::{Address, Message, Sort, Words, hash_text, organisation};
 use crate::people::Name;
 use crate::time::DAY;
 
@@ -92,7 +92,9 @@ impl<'a> Features<'a> {
         }
         if !message.signals.sender_forged {
             features.add_text(Template::FromIs, &message.from.email);
-            features.add_text(Template::DomainIs, message.from.domain().unwrap_or_default());
+            let domain = message.from.domain().unwrap_or_default();
+            features.add_text(Template::DomainIs, domain);
+            features.add_text(Template::DomainUnder, organisation(domain));
             let words = address_words(std::slice::from_ref(&message.from));
             features.add_words(Template::FromHas, &words);
         }
@@ -103,6 +105,7 @@ impl<'a> Features<'a> {
         features.add_recipients(Template::CcIs, Template::CcHas, &message.cc);
         features.add_words(Template::SubjectHas, &message.subject_words);
         features.add_text(Template::KindIs, message.kind.name());
+        message.labels.telling().for_each(|label| features.add_text(Template::HeaderHas, label));
         features.note_kinships();
         features.add_words(Template::BodyHas, &message.body_words);
         features

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::years::split_year;
 use crate::lesson::FolderId;
 use crate::message::Words;
 use crate::time::Timestamp;
@@ -50,8 +51,40 @@ impl Folders {
         (0..FolderIndex::MAX).zip(&self.all).filter(|(_, folder)| !folder.retired)
     }
 
+    /// For a folder of one year, the place of the first of its series.
     pub fn find(&self, id: FolderId) -> Option<FolderIndex> {
+        let own = self.find_exactly(id)?;
+        Some(self.series(own).next().map_or(own, |(first, ..)| first))
+    }
+
+    pub fn find_exactly(&self, id: FolderId) -> Option<FolderIndex> {
         self.all.iter().position(|folder| folder.id == id).map(|place| place as FolderIndex)
+    }
+
+    pub fn years(&self, place: FolderIndex) -> impl Iterator<Item = (i32, FolderId)> {
+        self.series(place).map(|(_, year, id)| (year, id))
+    }
+
+    /// If the first of a series is to be retired, another year takes over its place.
+    pub fn hand_over(&mut self, id: FolderId) {
+        let first = self.find_exactly(id).filter(|&it| Some(it) == self.find(id));
+        if let Some((first, (heir, ..))) = first.and_then(|it| Some((it, self.series(it).nth(1)?)))
+        {
+            let [old, new] = [first, heir].map(|it| (self[it].id, self[it].name.clone()));
+            for (place, (id, name)) in [(first, new), (heir, old)] {
+                self.all[usize::from(place)].id = id;
+                self.rename(place, &name);
+            }
+        }
+    }
+
+    fn series(&self, place: FolderIndex) -> impl Iterator<Item = (FolderIndex, i32, FolderId)> {
+        let members = move |(stem, _)| {
+            self.iter().filter_map(move |(at, it)| {
+                split_year(&it.name).filter(|it| it.0 == stem).map(|(_, year)| (at, year, it.id))
+            })
+        };
+        split_year(&self[place].name).into_iter().flat_map(members)
     }
 
     /// Introduces the folder if it is new. Gives nothing for a retired one.

@@ -99,6 +99,7 @@ impl OldFiler {
             gate,
             rules_gate,
             arrivals: Default::default(),
+            chosen_years: BTreeMap::new(),
             predictions,
             ..Filer::default()
         }

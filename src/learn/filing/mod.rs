@@ -25,6 +25,7 @@ mod threshold;
 mod types;
 mod veto;
 mod weights;
+mod years;
 
 pub use clause::{Clause, Literal, Predicate, SyntaxError, Template};
 pub use explain::FilingEvidence;
@@ -39,13 +40,12 @@ pub use weights::{Tuning, Weights};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::lesson::FolderId;
 use crate::message::Identity;
 use crate::people::People;
-use examples::Standing;
+use crate::time::Timestamp;
 use folders::INBOX;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -64,6 +64,8 @@ pub struct Filer {
     rules_gate: gate::Gate,
     predictions: predictions::Predictions,
     arrivals: by_kind::Arrivals,
+    /// For a series of folders, the one that the owner last filed new mail in, and the year then.
+    chosen_years: BTreeMap<folders::FolderIndex, (FolderId, i32)>,
 }
 
 impl Filer {
@@ -80,12 +82,13 @@ impl Filer {
 
     /// Introduces or renames a folder, with the owner's clauses for it. Names use `/` between levels.
     pub fn name_folder(&mut self, people: &mut People, folder: FolderId, name: &str) {
-        let place = self.folders.admit(folder).or_else(|| self.folders.find(folder));
-        let Some(place) = place else { return };
+        self.folders.admit(folder);
+        let Some(place) = self.folders.find_exactly(folder) else { return };
         if place != INBOX {
             self.folders.rename(place, name);
             people.edits_mut().name_folder(folder, name);
         }
+        let place = self.folders.find(folder).unwrap_or(place);
         for (clause, ruling) in people.edits().of(folder) {
             clause.parse().into_iter().for_each(|clause| self.rules.of(place).set(clause, *ruling));
         }
@@ -95,7 +98,9 @@ impl Filer {
     pub fn retire_folder(&mut self, people: &mut People, folder: FolderId) {
         people.edits_mut().retire_folder(folder);
         people.habits_mut().forget_folder(folder);
-        let Some(place) = self.folders.admit(folder).filter(|&place| place != INBOX) else {
+        self.folders.admit(folder);
+        self.folders.hand_over(folder);
+        let Some(place) = self.folders.find_exactly(folder).filter(|&place| place != INBOX) else {
             return;
         };
         self.folders.retire(place);
@@ -108,13 +113,18 @@ impl Filer {
     }
 
     /// Every rule that has a clause, by folder name, with its best clauses first.
-    pub fn rules(&self) -> Vec<FolderRule> {
+    pub fn rules(&self, now: Timestamp) -> Vec<FolderRule> {
+        let name = |place| {
+            self.folders
+                .find_exactly(self.current(place, now))
+                .map(|it| self.folders[it].name.clone())
+        };
         let mut rules: Vec<_> = (self.folders.iter())
-            .filter_map(|(place, folder)| {
+            .filter_map(|(place, _)| {
                 let mut clauses: Vec<_> =
                     self.rules.get(place)?.entries.iter().map(rules::RuleClause::report).collect();
                 clauses.sort_by_key(|clause| (clause.state, Reverse(clause.right)));
-                (!clauses.is_empty()).then(|| FolderRule { folder: folder.name.clone(), clauses })
+                (!clauses.is_empty()).then_some(FolderRule { folder: name(place)?, clauses })
             })
             .collect();
         rules.sort_by(|a, b| a.folder.cmp(&b.folder));
@@ -136,14 +146,5 @@ impl Filer {
         self.folders.iter().flat_map(move |(place, folder)| {
             self.examples.in_folder(place).map(move |slot| (self.examples[slot].id, folder.id))
         })
-    }
-
-    /// How many retained messages the clause matches, by the folder that they are in.
-    pub fn count_matches(&self, clause: &str) -> Result<Vec<(FolderId, usize)>> {
-        let mut counts = BTreeMap::new();
-        for slot in rules::mail_of(&clause.parse()?, &self.examples, Standing::Kept) {
-            *counts.entry(self.folders[self.examples[slot].place].id).or_default() += 1;
-        }
-        Ok(counts.into_iter().collect())
     }
 }

@@ -5,6 +5,7 @@ use super::rules::ranking::Ranking;
 use super::{Filer, gate};
 use crate::lesson::FolderId;
 use crate::message::Message;
+use crate::people::Owner;
 
 pub use super::gate::{Inputs, with_opinion};
 pub use super::opinion::{Candidate, Personal};
@@ -48,7 +49,13 @@ impl Filer {
         let place = self.folders.find(folder).filter(|&place| place != INBOX);
         let ranked = place.and_then(|place| {
             let (examples, weights) = (&self.examples, &self.tuning.weights.ranking);
-            let ranking = Ranking { examples, folder: &self.folders[place], place, weights };
+            let ranking = Ranking {
+                examples,
+                folder: &self.folders[place],
+                place,
+                weights,
+                owner: &Owner::default(),
+            };
             Some(ranking.rank(&features, self.rules.get(place)?))
         });
         let exclusive = ranked.iter().flatten().filter(|one| one.exclusive);

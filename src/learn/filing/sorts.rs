@@ -46,6 +46,28 @@ impl Filer {
         })
     }
 
+    /// A machine's newest mail of this sort is all in `place`, and there is enough of it.
+    pub(super) fn has_precedents(
+        &self,
+        features: &Features,
+        sort: Sort,
+        place: FolderIndex,
+    ) -> bool {
+        let newest = self.of_source(features).filter(|(_, it)| it.sort == sort).take(PRECEDENTS);
+        let (there, elsewhere): (Vec<_>, Vec<_>) = newest.partition(|(_, it)| it.place == place);
+        features.message.is_automatic()
+            && sort != Sort::Alert
+            && there.len() >= ENOUGH
+            && elsewhere.is_empty()
+    }
+
+    /// Where the owner has taken this source's mail of this sort, which outranks a suggestion.
+    pub(super) fn latest_precedent(&self, features: &Features, sort: Sort) -> Option<FolderIndex> {
+        let mut filed =
+            self.of_source(features).filter(|(_, it)| it.sort == sort && it.place != INBOX);
+        filed.next().map(|(_, it)| it.place).filter(|_| features.message.is_automatic())
+    }
+
     /// Where a machine's mail goes by the few examples most like it, or without any by its kind.
     pub(super) fn by_likeness(
         &self,
@@ -75,7 +97,7 @@ impl Filer {
                 (place, Basis::Precedent)
             }
             // One who files by kind needs to show less of each source.
-            Some(place) if usual? == place || is_repeat => (place, Basis::Precedent),
+            Some(place) if usual? == place || is_repeat => (place, Basis::Kind),
             Some(_) => return None,
         };
         Some(found).filter(|&(place, _)| place != INBOX && !self.folders[place].retired)

@@ -1,6 +1,6 @@
 //! What one lesson does to every part of the filer.
 
-use super::examples::{Slot, Standing};
+use super::examples::{Example, Slot, Standing};
 use super::features::{Features, Kinship, habit_key};
 use super::folders::{FolderIndex, INBOX};
 use super::opinion::Vector;
@@ -8,9 +8,11 @@ use super::predictions::{Ground, Outcome, Prediction};
 use super::rules::Update;
 use super::{Clause, Filer, Predicate, RuleChange};
 use crate::lesson::{Filing, Strength};
-use crate::message::{Message, Sort};
+use crate::message::{Kind, Message, Sort};
 use crate::people::{Drag, Name, People};
-use crate::time::Timestamp;
+use crate::time::{DAY, Timestamp};
+
+const PICKED_OUT: i64 = 3 * DAY;
 
 impl Filer {
     /// Takes back what the message taught `before`, and teaches `after`.
@@ -51,6 +53,7 @@ impl Filer {
         let from = taught.or(moved_to).filter(|&from| from != INBOX);
         let (mut changes, mut settled) = (Vec::new(), None);
         if strength == Strength::Strong {
+            after.into_iter().for_each(|it| self.note_year(place, it.folder, message.arrived));
             let taken_from = from.filter(|_| place == INBOX);
             let distinction = taken_from.and_then(|from| self.distinction(people, &features, from));
             // An exception says nothing against the rest of the source's mail.
@@ -62,10 +65,18 @@ impl Filer {
         }
         self.folders.note_lesson(place);
         self.linear.learn(&vector, &self.folders, place);
-        let mistaken = self.rules.score(&features, place);
+        let mistaken =
+            self.rules.score(&features, place, place == INBOX && strength == Strength::Weak);
         let slot =
             self.examples.add(&features, &vector.weights, place, sort, self.tuning.retention);
+        changes.extend(self.name_kind(message));
+        // What will decide the next such message is written down, so that the owner can read it.
+        let by_precedent = || {
+            self.has_precedents(&features, sort, place).then(|| source_clause(&features, sort))?
+        };
+        let settled = settled.or_else(by_precedent);
         let update = Update {
+            owner: people.owner(),
             features: &features,
             slot,
             place,
@@ -111,7 +122,7 @@ impl Filer {
         if let Some(source) =
             features.habit_name(sort).filter(|_| before.strength == Strength::Strong)
         {
-            people.habits_mut().take_back_drag(source, before.folder);
+            people.habits_mut().take_back_drag(source, self.folders[place].id);
         }
         Some(place)
     }
@@ -180,6 +191,18 @@ impl Filer {
         now: Timestamp,
     ) -> Option<Clause> {
         let (source, name) = features.kin(Kinship::Source).zip(features.habit_name(sort))?;
+        // Picking some old mail out of INBOX does not move a source that has long had its folder.
+        let is_later = |it: &Example| {
+            it.place != place
+                && it.place != INBOX
+                && it.arrived > features.message.arrived + PICKED_OUT
+        };
+        if from.is_none()
+            && self.of_source(features).filter(|(_, it)| it.sort == sort && is_later(it)).count()
+                >= 3
+        {
+            return None;
+        }
         let drag = Drag {
             from: from.map(|from| self.folders[from].id),
             to: self.folders[place].id,
@@ -206,15 +229,38 @@ impl Filer {
         // The owner has changed their mind, which is no fault of the earlier guesses.
         let overtaken = |one: &Prediction| one.verdict().is_none() || one.place != place;
         self.predictions.forget(|one| one.source == Some(source) && overtaken(one));
-        let (message, clause) =
-            (features.message, Clause::from(features.predicate(features.source()?)));
-        // One address sends adverts and receipts alike, while a list is seldom used for both.
-        let is_mixed = message.list_id.is_none()
-            && message.is_automatic()
-            && sort == Sort::of(message.kind)
-            && message.kind.is_routine();
-        Some(if is_mixed { clause.and(Predicate::kind_is(message.kind)) } else { clause })
+        source_clause(features, sort)
     }
+
+    /// Keeps the clause for the message's kind in the rule of the folder where the owner files that kind.
+    fn name_kind(&mut self, message: &Message) -> Vec<RuleChange> {
+        if !(message.kind.is_routine() && message.is_automatic()) || self.settings.rules_only {
+            return Vec::new();
+        }
+        let (usual, clause) =
+            (self.arrivals.folder(message), Clause::from(Predicate::kind_is(message.kind)));
+        let mut changes = Vec::new();
+        for (place, folder) in self.folders.iter().filter(|&(place, _)| place != INBOX) {
+            let wanted = usual == Some(place);
+            if self.rules.of(place).set_kind(&clause, place, &self.examples, wanted) {
+                let [old, new] = [!wanted, wanted].map(|it| it.then(|| clause.to_string()));
+                changes.push(RuleChange { folder: folder.name.clone(), old, new, widened: wanted });
+            }
+        }
+        changes
+    }
+}
+
+/// For all mail of this sort from the message's source.
+fn source_clause(features: &Features, sort: Sort) -> Option<Clause> {
+    let (message, clause) =
+        (features.message, Clause::from(features.predicate(features.source()?)));
+    // One address sends adverts and receipts alike, while a list is seldom used for both.
+    let is_mixed = message.list_id.is_none()
+        && sort == Sort::of(message.kind)
+        && message.is_routine()
+        && (message.signals.listed || message.kind != Kind::Newsletter);
+    Some(if is_mixed { clause.and(Predicate::kind_is(message.kind)) } else { clause })
 }
 
 /// More than a fifth of them differ from the commonest.

@@ -42,7 +42,7 @@ pub struct FilingEstimate {
     /// The gate allows a move to `guess`.
     pub confident: bool,
     pub runner_up: Option<(FolderId, f64)>,
-    /// The clause of `guess` that matched, in the rule syntax.
+    /// The clause of `guess` that decided, in the rule syntax. One on trial is only evidence.
     pub clause: Option<String>,
     pub basis: Basis,
     pub veto: Option<Veto>,

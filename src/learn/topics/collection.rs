@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::learn::filing::{Basis, FilingEstimate, Predicate, Template};
 use crate::lesson::FolderId;
-use crate::message::{Identity, Message};
+use crate::message::{Identity, Kind, Message};
 use crate::text::clip;
 use crate::time::Timestamp;
 
@@ -38,6 +38,11 @@ pub(super) struct Sketch {
     pub folder: Option<FolderId>,
     pub gate: Option<AllowedMove>,
     pub subject: Box<str>,
+    /// Its kind, if a machine sent it and it asks nothing.
+    pub routine: Option<Kind>,
+    /// A person wrote it, and not to a list.
+    pub personal: bool,
+    pub sender_name: Box<str>,
     /// Sorted.
     pub terms: Box<[TermId]>,
 }
@@ -124,6 +129,11 @@ impl Collection {
             gate: None,
             subject: clip(&message.subject, MAX_SUBJECT_BYTES).into(),
             terms: terms.into(),
+            routine: Some(message.kind).filter(|_| message.is_routine()),
+            personal: message.kind != Kind::Discussion
+                && !message.is_automatic()
+                && !message.is_routine(),
+            sender_name: clip(&message.from.name, 40).into(),
         }
     }
 

@@ -126,7 +126,8 @@ impl<'a> Describer<'a> {
 }
 
 /// Strangers wrote the text, so only what is safe in a folder name on any server is kept.
-pub(super) fn folder_name(predicate: &Predicate) -> String {
+/// `sender` is the name that all its mail bears, if any.
+pub(super) fn folder_name(predicate: &Predicate, sender: Option<&str>) -> String {
     const ROLES: [&str; 10] =
         ["reply", "news", "info", "notif", "mail", "support", "hello", "update", "alert", "list"];
     let text = predicate.text.as_str();
@@ -148,9 +149,18 @@ pub(super) fn folder_name(predicate: &Predicate) -> String {
         (_, Some((user, _))) => user,
         (_, None) => text,
     };
+    let (name, joint) = sender
+        .filter(|it| it.contains(char::is_alphabetic) && !it.contains('@'))
+        .map_or((name, "-"), |it| (it, " "));
     let pieces = clip(name, MAX_NAME_BYTES).split(|c: char| !c.is_alphanumeric());
-    let name = pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("-");
-    if name.is_empty() { "topic".into() } else { name }
+    let name = pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(joint);
+    let mut letters = name.chars();
+    match letters.next() {
+        None => "Topic".into(),
+        // A list is known by its own spelling.
+        Some(_) if predicate.template == Template::ListIs => name,
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+    }
 }
 
 #[cfg(test)]
@@ -159,11 +169,12 @@ mod tests {
 
     #[test]
     fn names_are_telling_and_safe() {
-        let name = |template, text: &str| folder_name(&Predicate { template, text: text.into() });
+        let name =
+            |template, text: &str| folder_name(&Predicate { template, text: text.into() }, None);
         assert_eq!(name(Template::ListIs, "rust-users.lists.example.org"), "rust-users");
         assert_eq!(name(Template::ListIs, "80a1b2c3d4.news.example.org"), "example");
-        assert_eq!(name(Template::FromIs, "no-reply@mail.example.co.uk"), "example");
-        assert_eq!(name(Template::FromIs, "../a/%*\r\n\"é@example.org"), "a-é");
-        assert_eq!(name(Template::ListIs, "../"), "topic");
+        assert_eq!(name(Template::FromIs, "no-reply@mail.example.co.uk"), "Example");
+        assert_eq!(name(Template::FromIs, "../a/%*\r\n\"é@example.org"), "A-é");
+        assert_eq!(name(Template::ListIs, "../"), "Topic");
     }
 }

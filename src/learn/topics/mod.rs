@@ -8,6 +8,7 @@ mod describe;
 mod linear;
 mod map;
 mod neighbours;
+mod starters;
 mod suggest;
 mod sweep;
 mod tracking;

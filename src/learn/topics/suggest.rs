@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::collection::{Collection, TermId};
+use super::collection::{Collection, Sketch, TermId};
 use super::describe::{Describer, Rule, folder_name};
 use super::tracking;
 use crate::learn::filing::{Clause, Literal, Template};
@@ -15,14 +15,17 @@ use crate::time::DAY;
 const MIN_MESSAGES: usize = 15;
 /// A topic is steady when it turns up in this many different weeks; a long thread does not.
 const MIN_WEEKS: usize = 3;
-const MAX_SUGGESTIONS: usize = 40;
+/// Of mailing lists, and of other topics.
+const MAX_SUGGESTIONS: [usize; 2] = [12, 3];
+/// A starter folder would take one sender's routine mail, so it needs this share of the backlog for a folder of its own.
+const OWN_FOLDER_SHARE: f32 = 0.1;
 const SAMPLES: usize = 3;
 /// A topic has a folder once this many of one folder's examples match its rule.
 const FILED_EXAMPLES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suggestion {
-    /// Letters, digits and hyphens, and unlike the other suggestions' names.
+    /// Letters, digits, spaces and hyphens, and unlike the other suggestions' names.
     pub name: String,
     /// The rule: the text of one or more `Clause`s.
     pub clauses: Vec<String>,
@@ -39,7 +42,7 @@ pub struct Headline {
 }
 
 impl Collection {
-    /// The largest first. `folders` names all the account's folders, with `/` between levels.
+    /// Lists first, then other topics, each with the largest first. `folders` names all the account's folders, with `/` between levels.
     /// `is_ordinary` says that a name would not be taken for a special folder's.
     pub fn suggestions(
         &self,
@@ -51,7 +54,7 @@ impl Collection {
         let describer = Describer::new(self, &backlog);
         let topics = tracking::topics(&backlog, &self.vectors(), self.terms.len());
         let mut claimed = BTreeSet::new();
-        let mut suggestions: Vec<Suggestion> = Vec::new();
+        let mut suggestions: [Vec<Suggestion>; 2] = Default::default();
         for topic in topics.iter().filter(|topic| self.is_large_and_steady(topic)) {
             let Some(rule) = describer.rule(topic) else { continue };
             let repeats = rule.matches.intersection(&claimed).count() * 2 > rule.matches.len();
@@ -59,30 +62,44 @@ impl Collection {
                 continue;
             }
             claimed.extend(rule.matches.iter().copied());
-            let name = folder_name(self.predicate(rule.clauses[0][0]));
-            let leaves = folders.iter().filter_map(|folder| folder.rsplit('/').next());
-            let exists = |name: &str| leaves.clone().any(|leaf| leaf.to_lowercase() == name);
-            if exists(&name) || self.has_folder(&rule, &filed, &describer) {
+            let share = |test: fn(&Sketch) -> bool| {
+                rule.matches.iter().filter(|&&at| test(&self.sketches[at])).count() as f32
+                    / rule.matches.len() as f32
+            };
+            let (personal, routine) =
+                (share(|it| it.personal) > 0.5, share(|it| it.routine.is_some()) > 0.5);
+            let first = self.predicate(rule.clauses[0][0]);
+            let names_sender = rule
+                .clauses
+                .iter()
+                .flatten()
+                .any(|&term| self.predicate(term).template.names_sender());
+            let is_list = first.template == Template::ListIs && !routine;
+            let is_minor = (rule.matches.len() as f32) < OWN_FOLDER_SHARE * backlog.len() as f32;
+            if (personal && names_sender) || (routine && is_minor) {
                 continue;
             }
-            let mut unique = name.clone();
-            for number in 2.. {
-                // A sender must not be able to name a folder so that it is taken for Trash.
-                if is_ordinary(&unique)
-                    && !exists(&unique)
-                    && suggestions.iter().all(|other| other.name != unique)
-                {
-                    break;
-                }
-                unique = format!("{name}-{number}");
-            }
-            suggestions.push(self.suggestion(unique, &rule));
-            if suggestions.len() == MAX_SUGGESTIONS {
-                break;
+            let one_name = || {
+                let mut names = rule.matches.iter().map(|&at| &*self.sketches[at].sender_name);
+                names.next().filter(|first| names.all(|other| other == *first))
+            };
+            let name = folder_name(first, one_name().filter(|_| !is_list));
+            let leaves = folders.iter().filter_map(|folder| folder.rsplit('/').next());
+            let mut taken = leaves.chain(suggestions.iter().flatten().map(|it| &*it.name));
+            // A sender must not be able to name a folder so that it is taken for Trash.
+            if is_ordinary(&name)
+                && Suggestion::starter(&name).is_none()
+                && !taken.any(|it| it.to_lowercase() == name.to_lowercase())
+                && !self.has_folder(&rule, &filed, &describer)
+            {
+                suggestions[usize::from(!is_list)].push(self.suggestion(name, &rule));
             }
         }
-        suggestions.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.count));
-        suggestions
+        let best = |(mut group, most): (Vec<Suggestion>, usize)| {
+            group.sort_by_key(|it| std::cmp::Reverse(it.count));
+            group.into_iter().take(most)
+        };
+        suggestions.into_iter().zip(MAX_SUGGESTIONS).flat_map(best).collect()
     }
 
     fn is_large_and_steady(&self, topic: &[usize]) -> bool {
@@ -108,23 +125,27 @@ impl Collection {
         let text = |terms: &Vec<TermId>| {
             Clause { literals: terms.iter().map(literal).collect() }.to_string()
         };
-        let spread = rule.matches.iter().step_by(rule.matches.len().div_ceil(SAMPLES));
+
         Suggestion {
             name,
             clauses: rule.clauses.iter().map(text).collect(),
             count: rule.matches.len(),
-            samples: spread.map(|&at| self.sample(at)).collect(),
+            samples: self.samples(&Vec::from_iter(rule.matches.iter().copied())),
         }
     }
 
-    fn sample(&self, message: usize) -> Headline {
-        let sketch = &self.sketches[message];
-        let mut predicates = sketch.terms.iter().map(|&term| self.predicate(term));
-        let sender = predicates.find(|predicate| predicate.template == Template::FromIs);
-        Headline {
-            id: sketch.id,
-            from: sender.map(|predicate| predicate.text.clone()).unwrap_or_default(),
-            subject: sketch.subject.to_string(),
-        }
+    /// Spread evenly over `messages`.
+    pub(super) fn samples(&self, messages: &[usize]) -> Vec<Headline> {
+        let headline = |&at: &usize| Headline {
+            id: self.sketches[at].id,
+            from: self.sender(at).to_owned(),
+            subject: self.sketches[at].subject.to_string(),
+        };
+        messages.iter().step_by(messages.len().div_ceil(SAMPLES).max(1)).map(headline).collect()
+    }
+
+    pub(super) fn sender(&self, message: usize) -> &str {
+        let mut predicates = self.sketches[message].terms.iter().map(|&term| self.predicate(term));
+        predicates.find(|it| it.template == Template::FromIs).map_or("", |it| &it.text)
     }
 }

@@ -13,6 +13,8 @@ const FELLOWSHIP: f32 = 0.6;
 /// A word is constant when this share of the mail has it, and novel when less than that share does.
 const CONSTANT: f32 = 0.7;
 const NOVEL: f32 = 0.2;
+/// Whatever its share, a word that so many messages have is not novel.
+const FAMILIAR: f32 = 2.0;
 /// A template that makes up less of a folder's mail than this is rare, beside one that makes up most.
 const RARE: f32 = 0.2;
 const DOMINANT: f32 = 0.6;
@@ -36,6 +38,10 @@ pub fn is_unusual(message: &Message, own: &Sketch, filed: &[&Sketch]) -> bool {
         filed.iter().copied().filter(|other| own.listed || !other.listed).collect();
     if comparable.is_empty() {
         return !filed.is_empty();
+    }
+    // Comments in a thread are as varied as those who write them.
+    if message.list_id.is_some() && message.is_reply() {
+        return false;
     }
     // Every issue of a newsletter is new, so only a doubtful one is measured, and against them all.
     let issues: Vec<_> = comparable.iter().copied().filter(|it| it.kind == own.kind).collect();
@@ -118,7 +124,10 @@ fn departs(own: &Sketch, fellows: &[&Sketch], part: usize) -> bool {
             found.kept += f32::from(has && share(weight - apart) >= CONSTANT);
             found.lacking += f32::from(!has && share(weight) >= CONSTANT);
         }
-        let is_novel = |word: &&u16| share(weights.get(word).unwrap_or(&0.0) - apart) < NOVEL;
+        let is_novel = |word: &&u16| {
+            let others = weights.get(word).unwrap_or(&0.0) - apart;
+            others < FAMILIAR && share(others) < NOVEL
+        };
         Departure { novel: words.iter().filter(is_novel).count() as f32, ..found }
     };
     let seen = measure(&own.words[part], 0.0);

@@ -5,6 +5,7 @@ mod likeness;
 mod sketch;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,15 +17,17 @@ use crate::time::{DAY, Timestamp};
 use likeness::is_unusual;
 use sketch::{FEW_WORDS, Sketch};
 
+const UNFILED: FolderId = FolderId::INBOX;
 const SKETCHES_PER_SOURCE: usize = 20;
 /// Mail by people is only checked for being no template, which takes fewer.
 const PERSONAL_SKETCHES: usize = 6;
 /// Weights are halved past this sum, so that they follow a change.
 const MAX_WEIGHT: f32 = 80.0;
 /// With this much filed from a source, what stands out is an exception although the owner files it too.
-const ESTABLISHED: f32 = 6.0;
+const ESTABLISHED: f32 = 10.0;
 /// An exception becomes usual once it is filed this often: as a new form, and as a variant of a usual one.
 const RECURRENCES: [usize; 2] = [3, 8];
+const VARIED: f32 = 0.4;
 /// So many drags of unread mail show that the owner does not need to see that sort.
 const UNREAD_DRAGS: usize = 3;
 /// The likeness at which two messages come from one template.
@@ -48,8 +51,8 @@ pub struct Familiarity {
     pub left_by_filter: bool,
     /// It is unlike those in the folder that it is headed for.
     pub unusual: bool,
-    /// Mail from its source has been filed there.
-    pub has_precedent: bool,
+    /// Nothing from its source has been filed there, and nothing like it has come before.
+    pub unprecedented: bool,
     /// The owner keeps dragging its like there unread: such as is not addressed to them, and such as is.
     pub dragged_unread: [bool; 2],
 }
@@ -76,10 +79,13 @@ impl Usual {
 
     /// `folder` is where it would be filed, if anywhere.
     pub fn familiarity(&self, message: &Message, folder: Option<FolderId>) -> Familiarity {
-        let Some(source) = self.sources.get(key(message)) else { return Familiarity::default() };
+        let Some(source) = self.sources.get(key(message)) else {
+            return Familiarity { unprecedented: folder.is_some(), ..Familiarity::default() };
+        };
         let left_by_filter = source.filtered >= FILTER_PROOF;
+        let known_sender = message.list_id.is_none()
+            && source.sketches.iter().any(|it| it.folder != UNFILED && it.id != message.id);
         let Some(folder) = folder.filter(|_| message.kind != Kind::Discussion) else {
-            let known_sender = message.list_id.is_none() && !source.sketches.is_empty();
             return Familiarity { known_sender, left_by_filter, ..Familiarity::default() };
         };
         let own = Sketch::of(message, folder);
@@ -88,6 +94,18 @@ impl Usual {
             others().filter(|other| other.folder == folder && !other.exceptional).collect();
         let repeats =
             |other: &&Sketch| own.has_subject_of(other) || own.likeness(other) >= SAME_TEMPLATE;
+        // Until some is filed, the mail that has merely come shows what is usual.
+        let seen: Vec<_> = others()
+            .filter(|it| it.folder == UNFILED && !it.exceptional && filed.is_empty())
+            .collect();
+        let stands_out = is_unusual(message, &own, &seen);
+        let is_variant = stands_out
+            && seen
+                .iter()
+                .filter(|it| own.distance(it) <= FEW_WORDS)
+                .map(|it| it.weight)
+                .sum::<f32>()
+                >= ESTABLISHED;
         let is_waived = |addressed| {
             let unread = filed
                 .iter()
@@ -97,36 +115,65 @@ impl Usual {
             unread.len() >= UNREAD_DRAGS && !is_unusual(message, &own, &unread)
         };
         Familiarity {
-            known_sender: message.list_id.is_none() && others().next().is_some(),
+            known_sender,
             routine_source: 2 * others().filter(|it| it.kind.is_routine()).count()
                 > others().count(),
             templated: others().filter(repeats).nth(1).is_some(),
             left_by_filter,
-            unusual: is_unusual(message, &own, &filed),
-            has_precedent: !filed.is_empty(),
+            unusual: is_unusual(message, &own, &filed) || (filed.is_empty() && is_variant),
+            unprecedented: filed.is_empty() && (seen.is_empty() || stands_out),
             dragged_unread: [false, true].map(is_waived),
         }
     }
 
-    /// The message belongs in `folder`, or in none. That is the owner's word, unless it was only `released`.
-    pub fn teach(&mut self, message: &Message, folder: Option<FolderId>, released: bool) {
+    /// The message belongs in `folder`, or in none.
+    pub fn teach(&mut self, message: &Message, folder: Option<FolderId>) {
+        self.add(message, folder, false);
+    }
+
+    /// What was held must not be the first that is filed from a source, or it would set the measure.
+    pub fn note_released(&mut self, message: &Message, folder: FolderId) {
+        if self.has_filed(message, folder) {
+            self.add(message, Some(folder), true);
+        }
+    }
+
+    fn has_filed(&self, message: &Message, folder: FolderId) -> bool {
+        folder != UNFILED
+            && self
+                .sources
+                .get(key(message))
+                .is_some_and(|source| source.sketches.iter().any(|it| it.folder == folder))
+    }
+
+    fn add(&mut self, message: &Message, folder: Option<FolderId>, released: bool) {
         if let Some(source) = self.sources.get_mut(key(message)) {
             source.sketches.retain(|sketch| sketch.id != message.id);
         }
         // Posts on a list are as varied as its members, so none is usual or unusual.
         let wanted = message.kind != Kind::Discussion && !message.source().is_empty();
-        if let Some(folder) = folder.filter(|&folder| folder != FolderId::INBOX && wanted) {
+        if let Some(folder) = folder.filter(|&folder| {
+            wanted && (folder != UNFILED || (message.kind.is_routine() && message.is_automatic()))
+        }) {
             let sketches = &mut self.sources.entry(key(message)).sketches;
             let mut own = Sketch::of(message, folder);
             let usual: Vec<_> =
                 sketches.iter().filter(|it| it.folder == folder && !it.exceptional).collect();
-            let is_established = usual.iter().map(|it| it.weight).sum::<f32>() >= ESTABLISHED;
-            own.exceptional = (released || is_established) && is_unusual(message, &own, &usual);
+            let weight: f32 = usual.iter().map(|it| it.weight).sum();
+            own.exceptional =
+                (released || weight >= ESTABLISHED) && is_unusual(message, &own, &usual);
             let is_variant = usual.iter().any(|it| own.distance(it) <= FEW_WORDS);
-            let recurs =
-                |it: &&mut Sketch| it.exceptional && it.folder == folder && it.is_akin_to(&own);
+            // Where much stands out, and each in its own way, the usual was drawn too narrowly.
+            let exceptions = || sketches.iter().filter(|it| it.exceptional && it.folder == folder);
+            let forms = exceptions().map(|it| &it.words).collect::<BTreeSet<_>>().len();
+            let is_varied = forms >= RECURRENCES[0] && forms as f32 >= VARIED * weight;
+            let recurs = |it: &&mut Sketch| {
+                it.exceptional && it.folder == folder && (is_varied || it.is_akin_to(&own))
+            };
             let mut like: Vec<_> = sketches.iter_mut().filter(recurs).collect();
-            if own.exceptional && like.len() + 1 >= RECURRENCES[usize::from(is_variant)] {
+            if own.exceptional
+                && (is_varied || like.len() + 1 >= RECURRENCES[usize::from(is_variant)])
+            {
                 like.iter_mut().for_each(|it| it.exceptional = false);
                 own.exceptional = false;
             }
@@ -144,11 +191,15 @@ impl Usual {
         seen: &Familiarity,
         now: Timestamp,
     ) {
+        let is_filed = self.has_filed(message, folder);
+        if !is_filed {
+            self.teach(message, Some(UNFILED));
+        }
         let Some(source) = self.sources.get_mut(key(message)) else { return };
         if now.saturating_sub(source.last_filtered) > FILTER_SILENCE {
             source.filtered = source.filtered.saturating_sub(1);
         }
-        if seen.templated && !seen.unusual {
+        if is_filed && seen.templated && !seen.unusual {
             let own = Sketch::of(message, folder);
             match source.sketches.iter_mut().find(|it| it.is_twin_of(&own)) {
                 Some(twin) => twin.weight += 1.0,
@@ -175,10 +226,10 @@ impl Usual {
     }
 }
 
-/// Makes room by dropping the lightest and oldest of the commonest kind.
+/// Makes room by dropping the lightest and oldest of the commonest form.
 fn trim(sketches: &mut Vec<Sketch>) {
     let fellows = |one: &Sketch| {
-        sketches.iter().filter(|it| (it.kind, it.folder) == (one.kind, one.folder)).count()
+        sketches.iter().filter(|it| it.folder == one.folder && it.has_subject_like(one)).count()
     };
     let personal = sketches.iter().filter(|it| it.kind == Kind::Personal).count();
     let surplus = if personal > PERSONAL_SKETCHES {

@@ -54,8 +54,12 @@ impl Sketch {
 
     /// Their subjects share half their words, or the two differ in few words at all.
     pub fn is_akin_to(&self, other: &Self) -> bool {
+        self.has_subject_like(other) || self.distance(other) <= FEW_WORDS
+    }
+
+    pub fn has_subject_like(&self, other: &Self) -> bool {
         let [own, theirs] = [self, other].map(|it| &it.words[0]);
-        3 * shared(own, theirs) >= own.len() + theirs.len() || self.distance(other) <= FEW_WORDS
+        3 * shared(own, theirs) >= own.len() + theirs.len()
     }
 
     /// The words that only one of the two has. A shared footer makes no difference to it.

@@ -4,6 +4,7 @@ use super::Kind;
 use crate::message::body::Body;
 use crate::message::fields::Field;
 use crate::message::{Address, Message, organisation};
+use crate::text::clip;
 
 /// A text with more distinct words is seldom an alert.
 const LONG: usize = 150;
@@ -57,6 +58,21 @@ fn bears_own_name(from: &Address) -> bool {
         && !words().any(|word| domain.contains(word))
 }
 
+fn site(from: &Address) -> Option<&str> {
+    organisation(from.domain()?).split('.').next()
+}
+
+/// Such as `Builders Ltd <hello@builders.example>`, and not `Gwen at Builders <gwen@builders.example>`.
+fn bears_site_name(from: &Address) -> bool {
+    let (name, local) =
+        (from.name.to_lowercase(), from.email.split('@').next().unwrap_or_default());
+    let first_word = name.split(' ').next().unwrap_or_default();
+    site(from).is_some_and(|site| {
+        name.replace(' ', "").contains(clip(site, 5))
+            && (site.starts_with(clip(first_word, 5)) || !local.contains(first_word))
+    })
+}
+
 #[derive(Default)]
 pub struct Form {
     bounce: bool,
@@ -98,19 +114,25 @@ impl Form {
         form
     }
 
+    /// It has no header of a machine's, but an organisation sends it as itself.
+    pub(in crate::message) fn is_impersonal(&self, message: &Message) -> bool {
+        let is_mailshot = message.signals.html_only && message.signals.plainly_routine;
+        message.kind != Kind::Personal
+            && !message.is_reply()
+            && !self.mail_client
+            && (is_mailshot || bears_site_name(&message.from))
+    }
+
     pub(super) fn settles(&self, message: &Message) -> Option<Kind> {
         let sender = &message.from.email;
-        let (listed, is_reply) = (
-            message.list_id.is_some(),
-            !message.ancestors.is_empty() || message.subject.starts_with("Re:"),
-        );
+        let (listed, is_reply) = (message.list_id.is_some(), message.is_reply());
         // A list's members may have any address, but forges and mailshots name their list too.
         let by_member =
             !is_robot(sender) || (self.mail_client && (self.takes_posts || self.list_software));
-        let site = message.from.domain().map(organisation).and_then(|it| it.split('.').next());
-        let is_own_list = site.zip(message.list_id.as_deref()).is_some_and(|(site, list)| {
-            list.contains(site) && message.from.name.to_lowercase().replace(' ', "").contains(site)
-        });
+        let is_own_list = site(&message.from)
+            .zip(message.list_id.as_deref())
+            .is_some_and(|(site, list)| list.contains(site))
+            && bears_site_name(&message.from);
         let is_mailshot = is_own_list && !is_reply && !self.mail_client;
         let is_open = self.takes_posts
             || (!is_mailshot && (self.list_software || (listed && !self.unsubscribe)));
@@ -130,6 +152,7 @@ impl Form {
     /// What to add to the model's score for `kind`. The training mail has no headers, so these are stated.
     pub(super) fn leaning(&self, message: &Message, kind: Kind) -> f32 {
         let when = |holds: bool, weight: f32| if holds { weight } else { 0.0 };
+        let notifies = message.from.email.contains("notif");
         let long = message.body_words.len() > LONG;
         match kind {
             Kind::Personal if message.signals.bulk || is_robot(&message.from.email) => -2.0,
@@ -142,7 +165,9 @@ impl Form {
             }
             Kind::Personal => when(!message.signals.html_only, 0.5),
             Kind::Newsletter if self.generated => -0.3,
-            Kind::Newsletter => when(self.unsubscribe, 0.4) + when(long, 0.45),
+            Kind::Newsletter => {
+                when(self.unsubscribe, if notifies { 0.15 } else { 0.65 }) + when(long, 0.45)
+            }
             Kind::Receipt => when(long, 0.3),
             Kind::Notification => when(self.unsubscribe, 0.15),
 

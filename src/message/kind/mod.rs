@@ -114,10 +114,11 @@ impl KindModel<'_> {
         let wording = self.scores(&message.subject, &message.excerpts.text);
         let score = |at: usize| wording[at] + form.leaning(message, MODELLED[at]);
         let best = (0..MODELLED.len()).max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(0);
+        let by_machine = message.signals.bulk || is_robot(&message.from.email);
         let rivals = MODELLED
             .iter()
             .zip(wording)
-            .filter(|(kind, _)| kind.is_alert() || **kind == Kind::Invitation);
+            .filter(|&(&kind, _)| !kind.is_routine() && (kind != Kind::Personal || !by_machine));
         let is_plain = rivals.into_iter().all(|(_, rival)| wording[best] - rival >= PLAIN_MARGIN);
         (MODELLED[best], MODELLED[best].is_routine() && is_plain)
     }

@@ -1,5 +1,6 @@
 //! The rule language: a clause is an AND of possibly negated predicates.
 
+mod meaning;
 mod predicate;
 mod syntax;
 

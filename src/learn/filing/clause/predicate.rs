@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Address, Kind, Message, Words};
+use crate::message::{Address, Kind, Labels, Message, Words, organisation};
 
 /// `Is` compares a whole address or identifier, `Has` looks for one whole word as `Words` splits
 /// them, and `Contains` for any text. All ignore letter case.
@@ -29,10 +29,16 @@ pub enum Template {
     /// Only owners write this one; it is never learned.
     SubjectContains,
     KindIs,
+    /// A field's name, or its name and whole value.
+    HeaderHas,
+    /// The sender's domain is this one or lies below it.
+    DomainUnder,
+    /// `new` or `known`.
+    SenderIs,
 }
 
 impl Template {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 18] = [
         Self::ListIs,
         Self::FromIs,
         Self::DomainIs,
@@ -48,6 +54,9 @@ impl Template {
         Self::BodyHas,
         Self::SubjectContains,
         Self::KindIs,
+        Self::HeaderHas,
+        Self::DomainUnder,
+        Self::SenderIs,
     ];
 
     /// The field and the verb in the rule syntax.
@@ -68,15 +77,18 @@ impl Template {
             Self::BodyHas => ("body", "has"),
             Self::SubjectContains => ("subject", "contains"),
             Self::KindIs => ("kind", "is"),
+            Self::HeaderHas => ("header", "has"),
+            Self::DomainUnder => ("domain", "under"),
+            Self::SenderIs => ("sender", "is"),
         }
     }
 
     pub fn takes_word(self) -> bool {
-        self.spelling().1 == "has"
+        self.spelling().1 == "has" && self != Self::HeaderHas
     }
 
     pub fn names_sender(self) -> bool {
-        matches!(self, Self::FromIs | Self::DomainIs | Self::FromHas)
+        matches!(self, Self::FromIs | Self::DomainIs | Self::DomainUnder | Self::FromHas)
     }
 
     /// Its text comes from the subject or body, and so stays out of logs.
@@ -95,6 +107,18 @@ pub struct Predicate {
 impl Predicate {
     pub fn kind_is(kind: Kind) -> Self {
         Self { template: Template::KindIs, text: kind.name().into() }
+    }
+
+    /// Examples can be looked up by it.
+    pub fn is_indexed(&self) -> bool {
+        match self.template {
+            Template::SubjectContains | Template::SenderIs => false,
+            Template::HeaderHas => Labels::is_telling(&self.text),
+            Template::DomainUnder => {
+                self.text.contains('.') && organisation(&self.text) == self.text
+            }
+            _ => true,
+        }
     }
 
     pub fn holds(&self, message: &Message) -> bool {
@@ -118,6 +142,13 @@ impl Predicate {
             Template::BodyHas => has(&message.body_words),
             Template::SubjectContains => message.subject.to_lowercase().contains(text),
             Template::KindIs => message.kind.name() == text,
+            Template::HeaderHas => message.labels.has(text),
+            Template::DomainUnder => message
+                .from
+                .domain()
+                .and_then(|it| it.strip_suffix(text))
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.')),
+            Template::SenderIs => message.signals.new_sender == (text == "new"),
         }
     }
 }

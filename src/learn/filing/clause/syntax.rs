@@ -3,9 +3,14 @@
 use std::fmt::{self, Display, Write};
 use std::str::FromStr;
 
+use super::meaning::meant;
 use super::{Clause, Literal, Predicate, Template};
-use crate::message::{Kind, Words};
+use crate::message::Words;
 use crate::text::printable;
+
+/// Quotes that keyboards and word processors make, each with those that may close it.
+const QUOTES: [(char, &str); 6] =
+    [('\'', "'"), ('“', "”\""), ('”', "”"), ('„', "“”"), ('‘', "’"), ('«', "»")];
 
 /// Shown as the problem, the clause, and a caret under the place.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -62,8 +67,19 @@ impl FromStr for Clause {
     type Err = SyntaxError;
 
     fn from_str(source: &str) -> Result<Self, SyntaxError> {
-        let mut parser = Parser { source, rest: source.trim_start() };
-        let mut clause = Self { literals: vec![parser.literal()?] };
+        Self::read(source, false)
+    }
+}
+
+impl Clause {
+    /// Reads what the owner typed, taking it as it was plainly meant. `parse` reads what was stored.
+    pub fn typed(source: &str) -> Result<Self, SyntaxError> {
+        Self::read(source, true)
+    }
+
+    fn read(source: &str, typed: bool) -> Result<Self, SyntaxError> {
+        let mut parser = Parser { source, rest: source.trim_start(), typed };
+        let mut clause = Self { literals: parser.literals()? };
         while !parser.rest.is_empty() {
             if !parser.accept("and") {
                 return Err(parser.error(match parser.peek().eq_ignore_ascii_case("or") {
@@ -71,7 +87,7 @@ impl FromStr for Clause {
                     false => "expected `and` or the end",
                 }));
             }
-            clause.literals.push(parser.literal()?);
+            clause.literals.extend(parser.literals()?);
         }
         if clause.required().next().is_none() {
             parser.rest = source.trim_start();
@@ -85,10 +101,11 @@ impl FromStr for Clause {
 struct Parser<'a> {
     source: &'a str,
     rest: &'a str,
+    typed: bool,
 }
 
 impl<'a> Parser<'a> {
-    fn literal(&mut self) -> Result<Literal, SyntaxError> {
+    fn literals(&mut self) -> Result<Vec<Literal>, SyntaxError> {
         let negated = self.accept("not");
         let field = self.one_of(Template::ALL.map(|template| template.spelling().0).to_vec())?;
         let fitting = Template::ALL.into_iter().filter(|template| template.spelling().0 == field);
@@ -101,6 +118,16 @@ impl<'a> Parser<'a> {
         if text.is_empty() {
             return Err(start.error("expected the text to look for"));
         }
+        if self.typed {
+            let predicates = meant(template, &text).map_err(|problem| start.error(&problem))?;
+            if negated && predicates.len() > 1 {
+                return Err(start.error("after `not`, give an address or one word"));
+            }
+            return Ok(predicates
+                .into_iter()
+                .map(|predicate| Literal { negated, predicate })
+                .collect());
+        }
         if template.takes_word() {
             let words = Words::of(&text);
             let Some(word) = words.iter().next().filter(|_| words.len() == 1) else {
@@ -112,14 +139,23 @@ impl<'a> Parser<'a> {
         } else {
             text = text.to_lowercase();
         }
-        if template == Template::KindIs && Kind::named(&text).is_none() {
-            return Err(start.expected(Kind::ALL.map(Kind::name).to_vec()));
-        }
-        Ok(Literal { negated, predicate: Predicate { template, text } })
+        Ok(vec![Literal { negated, predicate: Predicate { template, text } }])
     }
 
     fn text(&mut self) -> Result<String, SyntaxError> {
         let start = *self;
+        let pair = QUOTES.iter().find(|(opening, _)| self.typed && self.rest.starts_with(*opening));
+        if let Some((opening, closing)) = pair {
+            let inner = &self.rest[opening.len_utf8()..];
+            // An apostrophe within a word closes nothing.
+            let closes = |&(at, quote): &(usize, &str)| {
+                inner[at + quote.len()..].chars().next().is_none_or(char::is_whitespace)
+            };
+            let end = inner.match_indices(|c| closing.contains(c)).find(closes);
+            let (end, quote) = end.ok_or_else(|| start.error("this quote is never closed"))?;
+            self.rest = inner[end + quote.len()..].trim_start();
+            return Ok(inner[..end].to_owned());
+        }
         let Some(quoted) = self.rest.strip_prefix('"') else {
             let bare = self.peek();
             self.skip(bare.len());

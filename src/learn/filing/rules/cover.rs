@@ -26,6 +26,10 @@ impl Update<'_> {
         if rivals < ENOUGH_RIVALS && ranked.iter().any(is_source) {
             ranked.retain(is_source);
         }
+        // A kind or a header alone would speak for every sender, which one message cannot show.
+        for one in ranked.iter_mut().filter(|one| is_general(one)) {
+            one.exclusive = false;
+        }
         let may_add = self.allows(Restriction::NoDisjunction)
             || !rule.entries.iter().any(|entry| entry.origin != Origin::Disabled);
         let best_alone = ranked.iter().find(|one| one.exclusive).filter(|_| may_add);
@@ -46,7 +50,9 @@ impl Update<'_> {
             return false;
         }
         if let Some(entry) = rule.entries.last_mut() {
-            let spares = ranked.iter().take(SPARES);
+            let spares = ranked.iter().filter(|one| !is_general(one)).take(SPARES);
+            let spares =
+                ranked.iter().filter(|one| one.term.template == Template::KindIs).chain(spares);
             entry.spares = spares.map(|one| self.features.predicate(one.term)).collect();
         }
         true
@@ -54,9 +60,19 @@ impl Update<'_> {
 
     /// Adds the clause that names the message's sender or list.
     pub(super) fn cover_source(&mut self, rule: &mut Rule, clause: Clause) {
-        if let Some(entry) = rule.entries.iter_mut().find(|entry| *entry.clause() == clause) {
+        let is_implied = |entry: &RuleClause| {
+            entry.state() <= ClauseState::Proven
+                && entry.clause().literals.iter().all(|it| clause.literals.contains(it))
+                && !entry.clause().same_as(&clause)
+        };
+        if rule.entries.iter().any(is_implied) {
+            return;
+        }
+        if let Some(entry) = rule.entries.iter_mut().find(|entry| entry.clause().same_as(&clause)) {
             if entry.is_learned() {
                 (entry.origin, entry.wrong) = (Origin::Dragged, 0);
+                entry.right =
+                    entry.right.max(entry.retained_mail(self.place, self.examples).len() as u32);
             }
         } else if self.allows(Restriction::NoDisjunction) || rule.entries.is_empty() {
             self.outrank(&clause);
@@ -103,8 +119,11 @@ impl Update<'_> {
     fn new_clause(&mut self, rule: &Rule, ranked: &[Ranked]) -> Option<Clause> {
         let alone = |one: &Ranked| Clause::from(self.features.predicate(one.term));
         let exclusive = ranked.iter().filter(|one| one.exclusive).map(alone);
-        let pooled =
-            ranked.iter().take(CANDIDATES).filter_map(|one| self.conjoin(alone(one), ranked));
+        let pooled = ranked
+            .iter()
+            .filter(|one| !is_general(one))
+            .take(CANDIDATES)
+            .filter_map(|one| self.conjoin(alone(one), ranked));
         let found = exclusive.chain(pooled).find(|one| self.is_admissible(one, self.place, rule));
         if found.is_some() || self.strength < Strength::Strong {
             return found;
@@ -114,7 +133,7 @@ impl Update<'_> {
             self.features
                 .source()
                 .and_then(|source| ranked.iter().find(|one| one.term.key == source.key))
-                .or(ranked.first())?,
+                .or(ranked.iter().find(|one| !is_general(one)))?,
         );
         self.outrank(&clause);
         Some(clause)
@@ -145,4 +164,8 @@ impl Update<'_> {
     fn literal(&self, ranked: &Ranked) -> Literal {
         Literal { negated: false, predicate: self.features.predicate(ranked.term) }
     }
+}
+
+fn is_general(ranked: &Ranked) -> bool {
+    matches!(ranked.term.template, Template::KindIs | Template::HeaderHas)
 }

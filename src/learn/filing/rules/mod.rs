@@ -7,6 +7,7 @@ pub mod ranking;
 mod rule_clause;
 mod uncover;
 mod update;
+mod wording;
 
 pub use rule_clause::{RuleClause, mail_of};
 pub use update::Update;
@@ -46,6 +47,35 @@ impl Rule {
             Some(at) => self.entries[at].origin = origin,
             None => self.entries.push(RuleClause::new(clause, origin, 0)),
         }
+    }
+
+    /// Adds or removes the clause that names a kind which the owner files here.
+    pub fn set_kind(
+        &mut self,
+        clause: &Clause,
+        place: FolderIndex,
+        examples: &Examples,
+        wanted: bool,
+    ) -> bool {
+        match self.position(clause) {
+            Some(at) if !wanted && self.entries[at].origin == Origin::Kind => {
+                drop(self.entries.remove(at))
+            }
+            None if wanted => {
+                // Those for one sender's mail of that kind say nothing more.
+                self.entries.retain(|it| {
+                    !(it.is_learned() && it.clause().literals.contains(&clause.literals[0]))
+                });
+                self.entries.push(
+                    RuleClause::new(clause.clone(), Origin::Kind, 0).with_record(place, examples),
+                );
+            }
+            Some(at) if wanted && self.entries[at].is_learned() => {
+                self.entries[at].origin = Origin::Kind
+            }
+            _ => return false,
+        }
+        true
     }
 
     pub fn forget(&mut self, clause: &Clause) {
@@ -117,12 +147,21 @@ impl Rules {
 
     /// Enters the message in the record of every clause that matches it, and returns the other
     /// folders whose rules claimed it.
-    pub fn score(&mut self, features: &Features, truth: FolderIndex) -> Vec<FolderIndex> {
+    /// That mail was merely `left` in INBOX counts only against learned clauses.
+    pub fn score(
+        &mut self,
+        features: &Features,
+        truth: FolderIndex,
+        left: bool,
+    ) -> Vec<FolderIndex> {
         let mut mistaken = Vec::new();
         for (place, rule) in (0..FolderIndex::MAX).zip(&mut self.0) {
             let right = place == truth;
             let mut matched = false;
-            for entry in rule.entries.iter_mut().filter(|entry| entry.matches(features)) {
+            let counts = |entry: &&mut RuleClause| {
+                entry.matches(features) && (right || !left || entry.is_learned())
+            };
+            for entry in rule.entries.iter_mut().filter(counts) {
                 entry.note(right, features.message.arrived);
                 matched = true;
             }

@@ -6,11 +6,13 @@
 use strsim::jaro_winkler;
 
 use super::Rule;
+use super::wording::is_telling;
 use crate::learn::filing::Template;
 use crate::learn::filing::examples::{Examples, Standing};
 use crate::learn::filing::features::{Features, Term};
 use crate::learn::filing::folders::{Folder, FolderIndex};
 use crate::learn::math::dot;
+use crate::people::Owner;
 use crate::text::clip;
 
 /// Similarity to the folder's name and to its rule, support, spread over other folders, and
@@ -37,6 +39,7 @@ pub struct Ranking<'a> {
     pub folder: &'a Folder,
     pub place: FolderIndex,
     pub weights: &'a [f32],
+    pub owner: &'a Owner,
 }
 
 impl Ranking<'_> {
@@ -64,10 +67,12 @@ impl Ranking<'_> {
     fn assess<'f>(&self, features: &Features, term: &'f Term, total: usize) -> Option<Ranked<'f>> {
         let postings = self.examples.postings(term.key).len();
         // What most mail has, such as the owner's address, describes no folder.
-        let commonplace = postings > total / 2 + 1 && term.template > Template::FromIs;
+        let commonplace = postings > total / 2 + 1
+            && term.template > Template::FromIs
+            && term.template != Template::KindIs;
         if commonplace
-            || term.template == Template::KindIs
             || (term.template == Template::BodyHas && postings > MAX_BODY_POSTINGS)
+            || !is_telling(term, features, self.examples, self.owner)
         {
             return None;
         }
@@ -91,7 +96,13 @@ impl Ranking<'_> {
         inputs[2] = own.max(1.0).ln();
         inputs[3] = foreign / (own + foreign).max(1.0);
         inputs[4] = f32::from(text.len() <= SHORT_WORD_BYTES);
-        inputs[MEASURES + term.template as usize] = 1.0;
+        // These have too few uses in the fitted accounts for weights of their own.
+        let like = match term.template {
+            Template::DomainUnder => Template::DomainIs,
+            Template::KindIs | Template::HeaderHas => Template::SubjectHas,
+            other => other,
+        };
+        inputs[MEASURES + like as usize] = 1.0;
         Some(Ranked { term, inputs, rank: dot(&inputs, self.weights), exclusive })
     }
 }

@@ -22,6 +22,8 @@ pub enum Origin {
     Disabled,
     Accepted,
     Correction,
+    /// The owner files all mail of a kind here. It goes when they stop, and learning does not narrow it.
+    Kind,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,6 +54,11 @@ impl RuleClause {
         }
     }
 
+    /// Counts the folder's examples that have shown it to be right.
+    pub fn with_record(self, place: FolderIndex, examples: &Examples) -> Self {
+        Self { right: self.retained_mail(place, examples).len() as u32, ..self }
+    }
+
     pub fn clause(&self) -> &Clause {
         &self.clause
     }
@@ -73,6 +80,7 @@ impl RuleClause {
             Origin::Disabled => ClauseState::Disabled,
             Origin::Accepted => ClauseState::Accepted,
             Origin::Correction => ClauseState::Correction,
+            Origin::Kind => ClauseState::Proven,
             Origin::Dragged if self.wrong == 0 => ClauseState::Proven,
             _ if self.right >= PROOF.max(self.wrong.saturating_mul(PROVEN_ODDS)) => {
                 ClauseState::Proven
@@ -98,7 +106,15 @@ impl RuleClause {
     pub fn trust(&self) -> f32 {
         match self.origin {
             Origin::Pinned => 100.0 + self.clause.literals.len() as f32,
+            // A list or a sender says more than a kind.
+            Origin::Accepted
+                if self.clause.required().all(|it| it.template == Template::KindIs) =>
+            {
+                50.0
+            }
             Origin::Accepted | Origin::Correction => 50.0 + self.clause.literals.len() as f32,
+            // Any other clause that is proven says more.
+            Origin::Kind => self.accuracy.log_odds().clamp(0.8, 1.0),
             _ => self.accuracy.log_odds(),
         }
     }
@@ -135,14 +151,15 @@ fn first_key(clause: &Clause) -> Key {
 pub fn holds(Literal { negated, predicate }: &Literal, features: &Features) -> bool {
     // Keys can collide, and a forged sender has none, so the message has the last word.
     let likely = *negated
-        || predicate.template == Template::SubjectContains
-        || features.has(key_of(predicate));
+        || features.has(key_of(predicate))
+        || !predicate.is_indexed()
+        || predicate.template == Template::DomainUnder;
     (likely && predicate.holds(features.message)) != *negated
 }
 
 /// The examples that the clause matches, of those that stand at least this high.
 pub fn mail_of(clause: &Clause, examples: &Examples, standing: Standing) -> Vec<Slot> {
-    let indexed = |predicate: &&Predicate| predicate.template != Template::SubjectContains;
+    let indexed = |predicate: &&Predicate| predicate.is_indexed();
     let keys = clause.required().filter(indexed).map(key_of);
     let rarest = keys.min_by_key(|&key| examples.postings(key).len());
     let mut mail: Vec<Slot> = match rarest {
@@ -154,8 +171,10 @@ pub fn mail_of(clause: &Clause, examples: &Examples, standing: Standing) -> Vec<
     for Literal { negated, predicate } in &clause.literals {
         let key = key_of(predicate);
         if !indexed(&predicate) {
-            let contains =
-                |slot: Slot| examples[slot].subject.to_lowercase().contains(&predicate.text);
+            let contains = |slot: Slot| {
+                predicate.template == Template::SubjectContains
+                    && examples[slot].subject.to_lowercase().contains(&predicate.text)
+            };
             mail.retain(|&slot| contains(slot) != *negated);
         } else if *negated || Some(key) != rarest {
             mail.retain(|&slot| examples.has(slot, key) != *negated);

@@ -1,13 +1,13 @@
 //! Narrows a rule that claimed another folder's message.
 
-use super::rule_clause::holds;
+use super::rule_clause::{Origin, holds};
 use super::update::MAX_LITERALS;
 use super::{Rule, Update};
 use crate::config::Restriction;
 use crate::learn::filing::examples::Slot;
 use crate::learn::filing::features::key_of;
 use crate::learn::filing::folders::FolderIndex;
-use crate::learn::filing::{Clause, ClauseState, Literal};
+use crate::learn::filing::{Clause, ClauseState, Literal, Template};
 use crate::lesson::Strength;
 
 impl Update<'_> {
@@ -20,6 +20,9 @@ impl Update<'_> {
                 continue;
             }
             let proven = entry.state() == ClauseState::Proven;
+            if entry.origin == Origin::Kind {
+                continue;
+            }
             // Mail that was merely left lying is no reason to touch a clause that works.
             if !entry.is_learned() || (proven && self.strength == Strength::Weak) {
                 consistent = false;
@@ -64,7 +67,10 @@ impl Update<'_> {
             .map(|spare| Literal { negated: false, predicate: spare.clone() })
             .filter(|literal| !holds(literal, self.features))
             .collect();
-        let replaced = spares.iter().flat_map(|spare| replacements(old, spare));
+        let replaced = spares
+            .iter()
+            .filter(|it| it.predicate.template != Template::KindIs)
+            .flat_map(|spare| replacements(old, spare));
         let admissible = |clause: &Clause| self.is_admissible(clause, place, rule);
         if let Some(clause) = replaced.into_iter().find(admissible) {
             return Some(clause);

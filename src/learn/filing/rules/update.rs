@@ -9,6 +9,7 @@ use crate::learn::filing::features::Features;
 use crate::learn::filing::folders::{FolderIndex, Folders, INBOX};
 use crate::learn::filing::{Clause, ClauseState, RuleChange};
 use crate::lesson::Strength;
+use crate::people::Owner;
 
 pub(super) const MAX_LITERALS: usize = 4;
 /// Clauses kept beyond those that a binding example needs.
@@ -24,6 +25,7 @@ pub struct Update<'a> {
     pub folders: &'a Folders,
     pub grammar: &'a [Restriction],
     pub ranking_weights: &'a [f32],
+    pub owner: &'a Owner,
     pub changes: Vec<RuleChange>,
 }
 
@@ -62,8 +64,14 @@ impl<'a> Update<'a> {
 
     pub(super) fn rank(&self, place: FolderIndex, rule: &Rule) -> Vec<Ranked<'a>> {
         let folder = &self.folders[place];
-        Ranking { examples: self.examples, folder, place, weights: self.ranking_weights }
-            .rank(self.features, rule)
+        Ranking {
+            examples: self.examples,
+            folder,
+            place,
+            weights: self.ranking_weights,
+            owner: self.owner,
+        }
+        .rank(self.features, rule)
     }
 
     /// The binding examples that the clause matches: those in `place`, and the others.
@@ -111,7 +119,12 @@ impl<'a> Update<'a> {
 
     pub(super) fn add(&mut self, rule: &mut Rule, clause: Clause, origin: Origin) {
         self.report(self.place, None, Some(&clause));
-        rule.entries.push(RuleClause::new(clause, origin, self.features.message.arrived));
+        let entry = RuleClause::new(clause, origin, self.features.message.arrived);
+        rule.entries.push(if origin == Origin::Dragged {
+            entry.with_record(self.place, self.examples)
+        } else {
+            entry
+        });
     }
 
     pub(super) fn report(

@@ -15,7 +15,9 @@ const nothingYet = () =>
     "lesson",
     "Nothing has happened yet",
     "In your mail client, drag two or three messages of one kind into a folder. ",
-    "mailroost learns from that, and files the next one for you.",
+    "mailroost learns from that, and files the next one for you. Or start with ",
+    html.a({ href: "#page=backlog" }, "folders for newsletters, receipts and notifications"),
+    ".",
   );
 
 const noMatch = () =>

@@ -19,6 +19,7 @@ import { move, undoSweep } from "../parts/moves.js";
 
 /** By account. Reading a large INBOX takes minutes, so its results outlast a look at other pages. */
 const kept = new Map();
+const SHOWN = 3;
 
 const samples = (mails) =>
   html.ul(
@@ -37,7 +38,7 @@ function suggestion(ask, { name, clauses, count: messages, samples: mails }) {
   const accept = async () => {
     const chosen = text.value.trim();
     await ask({ accept: { folder: chosen, clauses } });
-    toast(`Pinned the rule for ${chosen}.`);
+    toast(`${chosen} has its rule.`);
     advance(
       box,
       html.h3(folder(chosen)),
@@ -67,43 +68,69 @@ function suggestions(ask) {
         : html.p("INBOX has no large, steady topic without a folder."),
     );
   };
-  const lead = "Finds the large, steady topics in INBOX that have no folder yet.";
-  return card("Suggested folders", lead, actions(button("Look for topics", look)), result);
+  const lead = "Offers folders for newsletters, receipts and notifications, and for large topics.";
+  return card("Suggested folders", lead, actions(button("Suggest folders", look)), result);
+}
+
+const tick = (onchange, ...label) => {
+  const box = html.input({ type: "checkbox", checked: true, onchange });
+  return { box, element: html.label({ class: "tick" }, box, label) };
+};
+
+/** One folder's part of a plan, in which the folder and each message can be unticked. */
+function choice(name, { messages, samples: mails }, onchange) {
+  const whole = tick(onchange, html.h3(folder(name), count(messages, "message")));
+  const rows = mails.map(([from, subject, uid]) => ({
+    uid,
+    ...tick(onchange, envelope({ from, subject })),
+  }));
+  const list = (some) =>
+    html.ul(
+      { class: "samples" },
+      some.map(({ element }) => html.li(element)),
+    );
+  const more = rows.slice(SHOWN);
+  const left = () => rows.filter(({ box }) => !box.checked).map(({ uid }) => uid);
+  return {
+    name,
+    left,
+    chosen: () => (whole.box.checked ? messages - left().length : 0),
+    element: html.li(
+      { class: "offer" },
+      whole.element,
+      muted("The least certain first:"),
+      list(rows.slice(0, SHOWN)),
+      more.length > 0 && html.details(html.summary(`Show ${more.length} more`), list(more)),
+    ),
+  };
 }
 
 function sweep(ask) {
   const result = html.div({ class: "result", tabindex: -1 });
 
-  const share = ([name, { messages, samples: mails }]) =>
-    html.li(
-      { class: "offer" },
-      html.h3(folder(name), count(messages, "message")),
-      muted("The least certain:"),
-      samples(mails.map(([from, subject]) => ({ from, subject }))),
-    );
-
-  async function plan(only) {
-    const { plan: number, messages, folders } = await ask({ plan_sweep: { folder: only } });
+  async function plan() {
+    const { plan: number, messages, folders } = await ask({ plan_sweep: {} });
     if (messages === 0)
       return advance(result, html.p("Nothing in INBOX belongs in another folder."));
-    const shares = Object.entries(folders);
-    const narrowable = (entry) => {
-      const offer = share(entry);
-      offer.append(actions(button("Plan only this folder", () => plan(entry[0]))));
-      return offer;
-    };
-    return advance(
-      result,
-      html.ul({ class: "offers" }, shares.map(shares.length > 1 ? narrowable : share)),
-      actions(
-        button(`Move ${count(messages, "message")}`, () => carryOut(number), { class: "primary" }),
-      ),
-    );
+    const shares = Object.entries(folders).map(([name, share]) => choice(name, share, recount));
+    const confirm = button("", () => carryOut(number, shares), { class: "primary" });
+    function recount() {
+      const chosen = shares.reduce((sum, share) => sum + share.chosen(), 0);
+      confirm.textContent = `Move ${count(chosen, "message")}`;
+      confirm.hidden = chosen === 0;
+    }
+    recount();
+    const offers = shares.map(({ element }) => element);
+    return advance(result, html.ul({ class: "offers" }, offers), actions(confirm));
   }
 
-  async function carryOut(number) {
+  async function carryOut(number, shares) {
+    const except = {
+      folders: shares.filter((share) => share.chosen() === 0).map(({ name }) => name),
+      messages: shares.flatMap((share) => share.left()),
+    };
     const moved = (done) => `Moved ${count(done, "message")}.`;
-    const { done, batch } = await move(ask, { sweep: { plan: number } }, moved);
+    const { done, batch } = await move(ask, { sweep: { plan: number, except } }, moved);
     const undo = () => undoSweep(ask, batch).then(() => advance(result));
     advance(result, html.p(moved(done)), batch && actions(button("Undo the sweep", undo)));
   }

@@ -3,18 +3,23 @@
 import { newestOnly } from "../lib/api.js";
 import { debounced, fill, html } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
-import { field, folder, input } from "../lib/widgets.js";
+import { envelope, field, folder, input } from "../lib/widgets.js";
 
 const HINT =
-  "Test list, from, domain, to, cc or recipient with “is”, and subject or body with “has”. " +
+  "Test list, from, domain, to, cc, recipient or kind with “is”, and subject, body or header with “has”. " +
   "Join tests with “and” or “and not”.";
 
-function tally(matches) {
+function tally({ clause, folders: matches, samples, partial }) {
   const folders = Object.entries(matches).sort(([, a], [, b]) => b - a);
   const total = folders.reduce((sum, [, messages]) => sum + messages, 0);
   return [
-    html.strong(`Matches ${count(total, "recent message")}`),
+    html.strong(`Matches ${partial ? "at least " : ""}${count(total, "message")}`),
+    html.code(clause),
     folders.map(([name, messages]) => html.span(folder(name), ` ${number(messages)}`)),
+    html.ul(
+      { class: "samples" },
+      samples.map((mail) => html.li(envelope(mail))),
+    ),
   ];
 }
 

@@ -1,0 +1,105 @@
+//! `rules try`: the mail on the server that a clause matches.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::imap::Sighting;
+use crate::learn::filing::{Clause, Predicate, Template};
+use crate::learn::topics::Headline;
+use crate::lesson::FolderId;
+use crate::mailbox::Place;
+use crate::message::{Identity, Message};
+use crate::session::{Handle, with_survey};
+
+/// The most messages that are fetched for one clause.
+const MAX_READ: usize = 2000;
+const SAMPLES: usize = 5;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Matches {
+    /// As it was understood.
+    pub clause: String,
+    pub folders: BTreeMap<String, usize>,
+    /// The newest.
+    pub samples: Vec<Headline>,
+    /// Some of INBOX was not looked at.
+    pub partial: bool,
+}
+
+/// Looks at the mail that mailroost retains from every folder, and at the rest of INBOX.
+pub fn try_clause(handle: &Handle, text: &str) -> Result<Matches> {
+    let clause = Clause::typed(text)?;
+    let (mut tried, mut found) = (HashSet::new(), Vec::new());
+    let examples = handle.account()?.examples();
+    for example in examples {
+        let (message, _) = example?;
+        if tried.insert(message.id) && clause.matches(&message) {
+            found.push(message);
+        }
+    }
+    let complete = read_rest_of_inbox(handle, &clause, &tried, |mut message| {
+        let people = handle.account().map(|it| it.models().people().is_new_sender(&message, true));
+        message.signals.new_sender = people.unwrap_or_default();
+        found.extend(clause.matches(&message).then_some(message));
+    });
+    let partial = !complete.unwrap_or(false);
+    let mut matches = Matches { clause: clause.to_string(), partial, ..Matches::default() };
+    let account = handle.account()?;
+    found.sort_by_key(|message| std::cmp::Reverse(message.arrived));
+    for message in found {
+        let Some((place, _)) = account.mailbox().present_copies(message.id).next() else {
+            continue;
+        };
+        *matches.folders.entry(account.folders().name(place.folder).to_owned()).or_default() += 1;
+        if matches.samples.len() < SAMPLES {
+            matches.samples.push(Headline {
+                id: message.id,
+                from: message.from.email,
+                subject: message.subject,
+            });
+        }
+    }
+    Ok(matches)
+}
+
+/// Returns whether it read all that could match. The server narrows that down where it can.
+fn read_rest_of_inbox(
+    handle: &Handle,
+    clause: &Clause,
+    tried: &HashSet<Identity>,
+    mut take: impl FnMut(Message),
+) -> Result<bool> {
+    let untried = |(place, entry): (Place, &crate::mailbox::Entry)| {
+        (!tried.contains(&entry.id)).then(|| entry.sighting(place))
+    };
+    let mut rest: Vec<Sighting> =
+        handle.account()?.mailbox().index().folder(FolderId::INBOX).filter_map(untried).collect();
+    if rest.is_empty() {
+        return Ok(true);
+    }
+    with_survey(handle, async |survey| {
+        survey.connection.select("INBOX", false).await?;
+        if let Some((header, text)) = clause.required().find_map(search_key) {
+            let hits = survey.connection.search_header(header, text).await?;
+            rest.retain(|it| hits.contains(&it.uid));
+        }
+        let newest = &rest[rest.len().saturating_sub(MAX_READ)..];
+        survey.read("INBOX", newest, |_, message| take(message)).await?;
+        Ok(newest.len() == rest.len())
+    })
+}
+
+/// A header that has this text whenever the predicate holds.
+fn search_key(Predicate { template, text }: &Predicate) -> Option<(&'static str, &str)> {
+    let header = match template {
+        Template::ListIs => "List-Id",
+        Template::FromIs | Template::DomainIs | Template::DomainUnder | Template::FromHas => "From",
+        Template::ToIs | Template::ToHas => "To",
+        Template::CcIs | Template::CcHas => "Cc",
+        Template::SubjectHas | Template::SubjectContains => "Subject",
+        _ => return None,
+    };
+    text.is_ascii().then_some((header, text))
+}
