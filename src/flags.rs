@@ -20,7 +20,16 @@ bitflags! {
         const MARK = 1 << 7;
         /// Filed by the exported Sieve script.
         const SIEVE = 1 << 8;
+        /// With `JUNK` or `NOT_JUNK`: the keyword is the standard one, which begins with `$`.
+        const STANDARD_JUNK = 1 << 9;
+        const STANDARD_NOT_JUNK = 1 << 10;
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    Owner,
+    Program,
 }
 
 const KNOWN: [(&str, Flags); 11] = [
@@ -29,9 +38,9 @@ const KNOWN: [(&str, Flags); 11] = [
     ("\\Flagged", Flags::FLAGGED),
     ("\\Deleted", Flags::DELETED),
     ("$Forwarded", Flags::FORWARDED),
-    ("$Junk", Flags::JUNK),
+    ("$Junk", Flags::JUNK.union(Flags::STANDARD_JUNK)),
     ("Junk", Flags::JUNK),
-    ("$NotJunk", Flags::NOT_JUNK),
+    ("$NotJunk", Flags::NOT_JUNK.union(Flags::STANDARD_NOT_JUNK)),
     ("NotJunk", Flags::NOT_JUNK),
     ("NonJunk", Flags::NOT_JUNK),
     (SIEVE_KEYWORD, Flags::SIEVE),
@@ -44,6 +53,18 @@ impl Flags {
         let mut flags = known.map_or(Self::empty(), |&(_, flags)| flags);
         flags.set(Self::MARK, flag.eq_ignore_ascii_case(mark));
         flags
+    }
+
+    /// Who, if anyone, calls the message junk. Keywords that contradict each other mean nothing
+    /// (RFC 9051 §2.3.2).
+    pub fn junk_mark(self) -> Option<Marker> {
+        (self & (Self::JUNK | Self::NOT_JUNK) == Self::JUNK)
+            .then(|| self.marker(Self::STANDARD_JUNK))
+    }
+
+    /// Thunderbird's classifier stamps `Junk` or `NonJunk` on all mail while it is still unread.
+    pub fn marker(self, standard: Self) -> Marker {
+        if self.intersects(Self::SEEN | standard) { Marker::Owner } else { Marker::Program }
     }
 }
 

@@ -58,6 +58,11 @@ impl Lesson {
             == Some(Strength::Strong)
     }
 
+    /// The owner or their filter put it in a folder.
+    pub fn is_filed(self) -> bool {
+        self.filing.is_some_and(|it| it.folder != FolderId::INBOX && it.strength > Strength::Weak)
+    }
+
     pub fn is_spam(self) -> bool {
         self.verdict.is_some_and(|verdict| verdict.spam)
     }

@@ -92,3 +92,22 @@ fn forwarded_mail_that_passes_dmarc_has_not_failed() {
     let expected = Signals { authenticated: true, ..signals(&[BORDER, AUTHORED]) };
     assert_eq!(signals(&[forwarded, BORDER, AUTHORED]), expected);
 }
+
+#[test]
+fn stalwart_opendmarc_and_a_relay_in_shared_address_space_are_understood() {
+    let stalwart = |policy| {
+        format!(
+            "Authentication-Results: mx.example.net; dmarc=none header.from=example.org policy.dmarc={policy}\n"
+        )
+    };
+    assert!(signals(&[&stalwart("reject"), BORDER, AUTHORED]).sender_forged);
+    assert!(!signals(&[&stalwart("none"), BORDER, AUTHORED]).sender_forged);
+    for name in ["OpenDMARC", "filter.example.com"] {
+        let failure = format!("Authentication-Results: {name}; dmarc=fail (p=reject)\n");
+        assert!(signals(&[DELIVERY, BORDER, &failure, UPSTREAM, AUTHORED]).sender_forged);
+        let pass = failure.replace("=fail", "=pass");
+        assert!(!signals(&[DELIVERY, BORDER, &pass, UPSTREAM, AUTHORED]).authenticated);
+    }
+    let relay = "Received: from vps (vps [100.101.2.3]) by home.example.com (Postfix)\n";
+    assert!(signals(&[relay, BORDER, OWN_FAILURE, UPSTREAM, AUTHORED]).sender_forged);
+}

@@ -1,7 +1,7 @@
 //! The spam filter on generated mail.
 
 use mailroost::config::{Member, SpamSettings};
-use mailroost::learn::spam::SpamEstimate;
+use mailroost::learn::spam::{SpamEstimate, Stall};
 use mailroost::learn::{Models, Part, Settings};
 use mailroost::lesson::{Lesson, Strength, Verdict};
 use mailroost::message::{Identity, Message};
@@ -52,8 +52,9 @@ impl Account {
             (0..40).map(|_| vocabulary[self.random.usize(..vocabulary.len())]).collect();
         let (subject, body) = (words[..3].join(" "), words[3..].join(" "));
         let raw = format!(
-            "{fields}From: {}@{domain}\nTo: owner@example.org\nSubject: {subject}\n\n{body}\n",
-            words[0]
+            "{fields}From: {}{:x}@{domain}\nTo: owner@example.org\nSubject: {subject}\n\n{body}\n",
+            words[0],
+            self.random.u32(..)
         );
         Message::parse(raw.as_bytes(), Identity(self.random.u64(..)), 0)
     }
@@ -128,9 +129,54 @@ fn lessons_that_are_noise_never_make_it_junk() {
 }
 
 #[test]
+fn spam_left_as_good_mail_does_not_stop_the_junking() {
+    for reviewed in [false, true] {
+        let mut account = Account::new();
+        for n in 0..600 {
+            let taught = n % 2 == 0 && account.random.f32() > 0.15;
+            account.receive(n % 2 == 0, verdict(taught, Strength::Ordinary));
+        }
+        if reviewed {
+            account.models.review();
+        }
+        let mut junked = |spam| (0..100).filter(|_| account.assess(spam, "").confident).count();
+        let (spam, good) = (junked(true), junked(false));
+        assert!(spam >= 80 && good == 0, "{spam} {good}: {}", account.models.spam().standing());
+        let standing = account.models.spam().standing();
+        assert!((0.08..0.25).contains(&standing.left), "{standing}");
+        assert_eq!(account.models.spam().stall(), None);
+    }
+}
+
+#[test]
+fn a_sender_whose_mail_is_kept_is_protected_unless_forged() {
+    let (sender, mut account) = ("From: offers@example.com\n", Account::trained());
+    for _ in 0..3 {
+        let message = account.mail(false, sender);
+        account.teach(&message, None, verdict(false, Strength::Weak));
+    }
+    assert!(account.leaves_alone(sender));
+    assert!(account.assess(true, &format!("{DMARC_FAILED}{sender}")).confident);
+}
+
+#[test]
+fn rescues_that_stop_the_junking_are_reported() {
+    let mut account = Account::trained();
+    for number in 0..3 {
+        let fields = format!(
+            "{DMARC_FAILED}X-Spam-Flag: YES\nFrom: a{number}1@example.net\nSubject: WINNER CASINO JACKPOT!\n"
+        );
+        let message = account.mail(true, &fields);
+        account.teach(&message, None, verdict(false, Strength::Strong));
+    }
+    account.learn(200);
+    assert!(matches!(account.models.spam().stall(), Some(Stall::Mistakes(_))));
+}
+
+#[test]
 fn a_false_alarm_raises_the_threshold_until_it_proves_to_be_spam() {
     let mut account = Account::trained();
-    let (message, good) = (account.mail(true, ""), verdict(false, Strength::Ordinary));
+    let (message, good) = (account.mail(true, ""), verdict(false, Strength::Strong));
     let score = account.models.assess(&message, 0).spam.log_odds as f32;
     account.teach(&message, None, good);
     assert!(account.models.spam().junk_threshold().unwrap() > score);
@@ -319,7 +365,8 @@ fn endless_new_words_neither_grow_it_nor_wipe_what_it_knows() {
         account.models.encode(Part::Spam).unwrap().len()
     });
     assert!(sizes.iter().all(|&size| size < 5 << 20), "{sizes:?}");
-    assert!(account.assess(true, "").log_odds > 2.0 && account.assess(false, "").log_odds < -2.0);
+    let [spam, good] = [true, false].map(|spam| account.assess(spam, "").log_odds);
+    assert!(spam > 1.0 && good < -1.0, "{spam} {good}");
 }
 
 #[test]

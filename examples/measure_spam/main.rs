@@ -2,6 +2,7 @@
 
 mod bogofilter;
 mod plot;
+mod untidy;
 
 use std::path::PathBuf;
 
@@ -9,7 +10,8 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use mailroost::config::{Member, SpamSettings};
 use mailroost::learn::spam::SpamFilter;
-use mailroost::lesson::{Strength, Verdict};
+use mailroost::lesson::{FolderId, Lesson, Strength};
+use mailroost::message::Message;
 use mailroost::people::People;
 use mailroost::replay::spam_score::SpamScore;
 use mailroost::replay::{StoredMail, source};
@@ -29,9 +31,9 @@ struct Arguments {
     /// Measure each member alone, and the default set with that member added or removed.
     #[arg(long)]
     members: bool,
-    /// Also run with this share of the lessons wrong.
-    #[arg(long, value_name = "SHARE")]
-    wrong: Option<f64>,
+    /// Also measure with spam left as good mail, with wrong lessons, and after a first start.
+    #[arg(long)]
+    untidy: bool,
 }
 
 #[derive(Default)]
@@ -52,15 +54,15 @@ fn main() -> Result<()> {
     for path in &arguments.accounts {
         let name = path.file_name().context("an account needs a name")?.to_string_lossy();
         let mailbox = source::read(path)?;
-        let Run { score, good_held, spam_held, spam_too_early } = run(&mailbox, &defaults, 0.0);
+        let Run { score, good_held, spam_held, spam_too_early } = run(&mailbox, &defaults);
         notes.push(format!("{name}: {good_held} good and {spam_held} spam messages were held back as suspect; {spam_too_early} spam came too early to be junked"));
         let mut curves = vec![("mailroost", score)];
         if let Some(cache) = &arguments.bogofilter {
             curves.push(("bogofilter", bogofilter::score(path, &mailbox, &cache.join(&*name))?));
         }
         curves.iter().for_each(|(filter, score)| print_row(&name, filter, score));
-        if let Some(share) = arguments.wrong {
-            print_row(&name, "with wrong lessons", &run(&mailbox, &defaults, share).score);
+        if arguments.untidy {
+            notes.extend(untidy::notes(&mailbox).map(|note| format!("{name}: {note}")));
         }
         if arguments.members {
             notes.extend(
@@ -78,10 +80,10 @@ fn main() -> Result<()> {
 }
 
 /// Scores each message and then teaches it, as `mailroost replay` does.
-fn run(mailbox: &StoredMail, members: &[Member], wrong: f64) -> Run {
+fn run(mailbox: &StoredMail, members: &[Member]) -> Run {
     let (mut filter, mut people) = (SpamFilter::default(), People::default());
     filter.configure(&SpamSettings { members: members.to_vec(), ..SpamSettings::default() });
-    let mut random = fastrand::Rng::with_seed(1);
+
     let mut run = Run::default();
     for letter in &mailbox.letters {
         let (message, role) = (&letter.message, mailbox.folders[letter.folder].role);
@@ -95,12 +97,24 @@ fn run(mailbox: &StoredMail, members: &[Member], wrong: f64) -> Run {
         run.good_held += usize::from(estimate.suspect && !spam);
         run.spam_held += usize::from(estimate.suspect && spam);
         run.spam_too_early += usize::from(spam && filter.junk_threshold().is_none());
-        let verdict =
-            Verdict { spam: spam != (random.f64() < wrong), strength: Strength::Ordinary };
-        filter.teach(&people, message, None, Some(verdict));
+        teach(&mut filter, &mut people, message, spam, Strength::Ordinary);
         filter.maintain();
     }
     run
+}
+
+/// `kept` is the strength of a lesson that the message is good.
+fn teach(
+    filter: &mut SpamFilter,
+    people: &mut People,
+    message: &Message,
+    spam: bool,
+    kept: Strength,
+) {
+    let lesson =
+        if spam { Lesson::spam(Strength::Ordinary) } else { Lesson::filed(FolderId::INBOX, kept) };
+    filter.teach(people, message, Lesson::default(), lesson);
+    people.teach(message, Lesson::default(), lesson);
 }
 
 fn print_row(corpus: &str, filter: &str, score: &SpamScore) {
@@ -120,7 +134,7 @@ fn print_row(corpus: &str, filter: &str, score: &SpamScore) {
 
 fn member_note(mailbox: &StoredMail, defaults: &[Member], member: Member) -> String {
     let measure = |members: &[Member]| {
-        let summary = run(mailbox, members, 0.0).score.summary()?;
+        let summary = run(mailbox, members).score.summary()?;
         Some(format!(
             "1−ROCA {:.4}, precision {:.2}, recall {:.1}, break-even {:.2}",
             summary.one_minus_roca?,

@@ -34,6 +34,7 @@ pub enum Event {
     Moved(Identity, FolderId),
     /// A held message has been read, and is on its way there.
     Released(Message, FolderId),
+    FirstStartOver,
 }
 
 /// What came of an event.
@@ -67,6 +68,7 @@ impl Event {
             }
             Self::Moved(id, folder) => models.note_moved(*id, *folder),
             Self::Released(message, folder) => models.note_released(message, *folder),
+            Self::FirstStartOver => models.review(),
             Self::Sent(message) => models.learn_sent(message),
             Self::Attended(all) => {
                 for &(id, attention) in all {

@@ -186,8 +186,12 @@ impl Account {
         self.meta.primed
     }
 
-    pub fn finish_first_start(&mut self) {
-        self.meta.primed = true;
+    pub fn finish_first_start(&mut self, now: Timestamp) {
+        if !std::mem::replace(&mut self.meta.primed, true) {
+            self.learning.learn(Event::FirstStartOver, now);
+            // The review reads text that only memory holds, so the log could not repeat it.
+            self.learning.request_checkpoint(self.models().spam().standing().lessons[1] > 0, now);
+        }
     }
 
     pub fn is_current_mark(&self, mark: &str) -> bool {

@@ -50,6 +50,7 @@ impl Example {
             Event::RuleEdited(..) => (EDIT, sequence, event),
             Event::FolderNamed(..)
             | Event::FolderRetired(_)
+            | Event::FirstStartOver
             | Event::Moved(..)
             | Event::Released(..) => return Ok(None),
         };

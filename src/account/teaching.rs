@@ -29,7 +29,10 @@ impl Account {
         sample: &[(Place, &Message)],
         now: Timestamp,
     ) -> Result<Option<Effect>> {
-        let tidy_up = policy::weigh_sample(&mut self.mailbox, sample);
+        let models = self.learning.models();
+        let tidy_up = policy::weigh_sample(&mut self.mailbox, sample, |it| {
+            models.spam().seems_good(models.people(), it)
+        });
         tidy_up.map(|it| self.note_tidy_up(it, now)).transpose()
     }
 

@@ -40,7 +40,7 @@ impl Account {
     pub fn carry_out(
         &mut self,
         place: Place,
-        message: Message,
+        mut message: Message,
         permissions: &Permissions,
         now: Timestamp,
     ) -> Result<Vec<Effect>> {
@@ -65,6 +65,7 @@ impl Account {
         }
         self.learning.refresh(&self.store, self.mailbox.folders())?;
         self.learn_attention(now);
+        self.models().people().excuse(&mut message, todo.lesson().unwrap_or_default());
         let teachable = |mut lesson: Lesson| {
             lesson.filing.take_if(|filing| !policy::is_taught(self.folders(), filing.folder));
             lesson
@@ -216,6 +217,7 @@ fn record_of(note: &Note, folder_id: Option<FolderId>, ranks_high: bool, now: Ti
                 (Act::Marked, Cause::Important(note.priority_evidence.clone()), None)
             }
             (Reason::Spam, _) => (Act::Junked, judged, Some(sigmoid(note.spam as f32).into())),
+            (Reason::Blocked, _) => (Act::Junked, judged, None),
             (Reason::Unimportant, _) => (Act::Deferred, judged, None),
             _ => (
                 Act::Filed,

@@ -146,7 +146,7 @@ mod tests {
 
     #[test]
     fn the_owners_touch_stops_an_automatic_move_but_not_one_that_they_asked_for() {
-        for flags in [Flags::SEEN, Flags::FLAGGED, Flags::ANSWERED, Flags::JUNK] {
+        for flags in [Flags::SEEN, Flags::FLAGGED, Flags::ANSWERED, Flags::named("$Junk", "")] {
             let (mut world, intent) = filing();
             world.flag(INBOX, [(intent.place.uid, flags)]);
             assert_eq!(plan(&world.mailbox, &intent, false), dropped(Obstacle::OwnerCameFirst));

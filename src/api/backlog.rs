@@ -11,7 +11,7 @@ use crate::config::FolderMode;
 use crate::imap::Sighting;
 use crate::learn::filing::{Clause, RuleEdit};
 use crate::learn::topics::{Collection, Suggestion};
-use crate::lesson::FolderId;
+use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::Place;
 use crate::message::Identity;
 use crate::policy::{self, is_backlog};
@@ -59,9 +59,10 @@ pub(super) fn collect(handle: &Handle, to_sweep: bool) -> Result<(Collection, Ba
             survey.connection.select("INBOX", false).await?.validity == validity,
             "INBOX has just been renumbered; try again"
         );
-        let take = |seen: &Sighting, message: crate::message::Message| {
+        let take = |seen: &Sighting, mut message: crate::message::Message| {
             let Ok(account) = handle.account() else { return };
             let models = account.models();
+            models.people().excuse(&mut message, Lesson::default());
             // Spam that was posted to a list would match the list's rule.
             if account.is_digest(&message)
                 || models.spam().estimate(models.people(), &message).suspect

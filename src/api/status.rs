@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::learn::filing::Veto;
 use crate::learn::priority::PriorityStanding;
 use crate::learn::spam::SpamStanding;
+use crate::policy::Shortcoming;
 use crate::role::Role;
 use crate::session::{Condition, Handle, Mode};
 use crate::time::Timestamp;
@@ -93,6 +94,7 @@ pub fn status(handle: &Handle) -> Result<Status> {
     if !condition.connected {
         condition.warnings = account.shortcomings(&handle.config);
     }
+    condition.warnings.extend(account.models().spam().stall().map(Shortcoming::SpamStalled));
     Ok(Status {
         account: handle.name.clone(),
         daemon: handle.mode.stays_connected(),

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::Models;
 use super::filing::format_1::OldFiler;
 use super::priority::format_1::OldRanker;
-use super::spam::SpamFilter;
+use super::spam::format_1::OldFilter;
 use crate::learn::filing::RuleEdit;
 use crate::learn::usual::Usual;
 use crate::lesson::{FolderId, Lesson};
@@ -15,7 +15,7 @@ use crate::people::format_1::{Contacts, unite};
 #[derive(Deserialize)]
 pub struct OldModels {
     filer: OldFiler,
-    spam: SpamFilter,
+    spam: OldFilter,
     contacts: Contacts,
     ranker: OldRanker,
 }
@@ -32,8 +32,11 @@ impl OldModels {
         }
         let (ranker, dealings) = self.ranker.split();
         let mut people = unite(&self.contacts, dealings, &failing);
+        retained
+            .iter()
+            .for_each(|(message, lesson)| people.count_lesson(message, Lesson::default(), *lesson));
         let filer = self.filer.split(&mut people, &kinds);
-        Models { people, filer, spam: self.spam, ranker, usual }
+        Models { people, filer, spam: self.spam.upgrade(retained), ranker, usual }
     }
 }
 

@@ -222,9 +222,9 @@ impl Models {
         now: Timestamp,
     ) -> Vec<RuleChange> {
         if before.verdict != after.verdict {
-            self.spam.teach(&self.people, message, before.verdict, after.verdict);
-            self.people.teach(message, before.verdict, after.verdict);
+            self.spam.teach(&self.people, message, before, after);
         }
+        self.people.teach(message, before, after);
         if after.is_spam() {
             self.ranker.disregard(&mut self.people, message.id);
             self.filer.disregard(message.id);
@@ -245,6 +245,11 @@ impl Models {
         if self.people.learn_sent(message) {
             self.ranker.learn_sent(&mut self.people, message);
         }
+    }
+
+    /// The lessons of a first start have all been given.
+    pub fn review(&mut self) {
+        self.spam.review();
     }
 
     /// Slow upkeep that no lesson waits for.

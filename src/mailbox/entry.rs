@@ -96,6 +96,22 @@ pub enum Todo {
     /// It was held, and its wait is over.
     Release,
 }
+
+impl Todo {
+    /// What it is to teach, unless that is still open.
+    pub fn lesson(self) -> Option<Lesson> {
+        match self {
+            Self::FirstLook(lesson)
+            | Self::Teach(lesson)
+            | Self::Dragged(lesson)
+            | Self::Sample(lesson)
+            | Self::PutBack(lesson)
+            | Self::AwaitMove { lesson, only_if_moved: false, .. } => Some(lesson),
+            Self::AwaitMove { .. } | Self::Judge | Self::Sent | Self::Release => None,
+        }
+    }
+}
+
 impl Entry {
     pub(super) fn new(sighting: &Sighting, history: History) -> Self {
         Self {
@@ -123,17 +139,7 @@ impl Entry {
 
     /// What it will have taught once its todo is run.
     pub fn lesson(&self) -> Lesson {
-        match self.todo() {
-            Some(
-                Todo::FirstLook(lesson)
-                | Todo::Teach(lesson)
-                | Todo::Dragged(lesson)
-                | Todo::Sample(lesson)
-                | Todo::PutBack(lesson),
-            ) => lesson,
-            Some(Todo::AwaitMove { lesson, only_if_moved: false, .. }) => lesson,
-            _ => self.history.taught,
-        }
+        self.todo().and_then(Todo::lesson).unwrap_or(self.history.taught)
     }
 
     pub fn teaches_spam(&self) -> bool {

@@ -20,6 +20,8 @@ const MAX_DELIVERY_ADDRESSES: usize = 4;
 pub struct Signals {
     /// DMARC failed, so the sender is no ground for filing or trusting it.
     pub sender_forged: bool,
+    /// If DMARC failed, a hash of whose checks passed instead. It stays when the failure is excused.
+    pub dmarc_failure: Option<u32>,
     /// It has list, bulk or auto-submitted headers.
     pub bulk: bool,
     /// The server's own spam filter called it spam.

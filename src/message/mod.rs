@@ -126,7 +126,7 @@ impl Message {
     }
 
     pub fn failed_authentication(&self) -> bool {
-        self.signals.sender_forged || self.signals.spf_failed
+        self.signals.dmarc_failure.is_some() || self.signals.spf_failed
     }
 
     pub fn is_reply(&self) -> bool {

@@ -3,12 +3,13 @@
 //! A sender can write "pass" or "not spam" in any header, and a milter's real one may stand among
 //! the sender's. So good news never outweighs bad, and the spam filter is told none.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 
-use super::Message;
 use super::domain::organisation;
 use super::fields::Field;
 use super::headers::Signals;
+use super::{Message, hash_text};
 
 /// Exchange Online names no server in its results, and passes mail between public addresses.
 const MICROSOFT: &str = "outlook.com";
@@ -40,32 +41,52 @@ pub(super) fn read(fields: &[Field], message: &mut Message) {
     // rspamd and spamass-milter append their fields, after all that the sender wrote.
     let authored = |name: &str| matches!(name, "received" | "from" | "subject" | "list-id");
     let last_authored = fields.iter().rposition(|field| authored(&field.name)).unwrap_or(0);
+    let next_hop = (border + 1..fields.len()).find(|&at| fields[at].name == "received");
+    let next_hop = next_hop.unwrap_or(fields.len());
+    let mut passed = BTreeSet::new();
     let (mut vouched, mut doubted) = (false, false);
     for (place, field) in fields.iter().enumerate() {
         if field.name == "authentication-results" {
             let results = without_comments(&field.lower_case());
             // Gmail and OpenDMARC write below the `Received` of the hop that took the mail in.
             let author = organisation(reporting_server(&results));
-            if place < border || own_organisations.iter().any(|own| own == author) {
+            let is_own = place < border || own_organisations.iter().any(|own| own == author);
+            // OpenDMARC may sign with any name, and a sender gains nothing by forging a failure.
+            let is_upstream = author.contains('.')
+                && fields.get(next_hop).is_some_and(|hop| hop.lower_case().contains(author));
+            if is_own || (!is_upstream && (place < next_hop || place > last_authored)) {
                 note_results(&results, signals);
+            }
+            if is_own {
                 vouched |= results.split(';').any(|result| vouches_for(result, sender));
+                passed.extend(results.split(';').filter_map(who_passed).map(str::to_owned));
                 doubted |= results.contains("dmarc=none") && !results.contains("dkim=pass");
             }
         } else if place < border || place > last_authored || field.name.starts_with("x-ms-") {
             signals.server_says_spam |= says_spam(field);
         }
     }
+    signals.dmarc_failure =
+        signals.sender_forged.then(|| hash_text(&Vec::from_iter(passed).join(" ")));
     signals.authenticated = vouched && !doubted && !(signals.sender_forged || signals.spf_failed);
 }
 
-fn vouches_for(result: &str, sender: Option<&str>) -> bool {
+/// The organisation that a result is about.
+fn subject_of(result: &str) -> Option<&str> {
+    const PROPERTIES: [&str; 4] = ["header.from=", "header.d=", "header.i=", "smtp.mailfrom="];
     let mut words = result.split_whitespace();
-    let outcome = words.next();
-    let subject = words.find_map(|word| {
-        ["header.from=", "header.d=", "header.i="].iter().find_map(|name| word.strip_prefix(name))
-    });
-    let subject = subject.and_then(|name| name.rsplit('@').next()).map(organisation);
-    match outcome {
+    let subject = words.find_map(|word| PROPERTIES.iter().find_map(|name| word.strip_prefix(name)));
+    subject?.rsplit('@').next().map(organisation)
+}
+
+fn who_passed(result: &str) -> Option<&str> {
+    subject_of(result)
+        .filter(|_| matches!(result.split_whitespace().next(), Some("spf=pass" | "dkim=pass")))
+}
+
+fn vouches_for(result: &str, sender: Option<&str>) -> bool {
+    let subject = subject_of(result);
+    match result.split_whitespace().next() {
         Some("dmarc=pass") => subject.is_none() || subject == sender,
         Some("dkim=pass") => subject.is_some() && subject == sender,
         _ => false,
@@ -94,7 +115,11 @@ fn own_hops(fields: &[Field]) -> (usize, Vec<String>) {
 
 fn is_public_address(text: &str) -> bool {
     match text.trim_start_matches("ipv6:").parse() {
-        Ok(IpAddr::V4(ip)) => !(ip.is_loopback() || ip.is_private() || ip.is_link_local()),
+        Ok(IpAddr::V4(ip)) => {
+            // 100.64.0.0/10 (RFC 6598), as in a Tailscale network.
+            let is_shared = matches!(ip.octets(), [100, 64..128, ..]);
+            !(ip.is_loopback() || ip.is_private() || ip.is_link_local() || is_shared)
+        }
         Ok(IpAddr::V6(ip)) => {
             !(ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local())
         }
@@ -111,7 +136,13 @@ fn reporting_server(results: &str) -> &str {
 fn note_results(results: &str, signals: &mut Signals) {
     let outcomes = || results.split(';').filter_map(|result| result.split_whitespace().next());
     let has = |outcome| outcomes().any(|found| found == outcome);
-    signals.sender_forged |= has("dmarc=fail");
+    // Stalwart says "none" when neither SPF nor DKIM passed, and still names the domain's policy.
+    let is_enforced = |result: &str| {
+        let mut words = result.split_whitespace();
+        words.next() == Some("dmarc=none")
+            && words.any(|it| matches!(it, "policy.dmarc=reject" | "policy.dmarc=quarantine"))
+    };
+    signals.sender_forged |= has("dmarc=fail") || results.split(';').any(is_enforced);
     // Forwarding breaks SPF and lists break DKIM; either is enough for DMARC.
     if !has("dmarc=pass") {
         signals.spf_failed |= has("spf=fail") || has("spf=softfail");

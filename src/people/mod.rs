@@ -3,14 +3,17 @@
 //! Every learner reads this, so they cannot disagree about a sender. It holds more than the retained
 //! examples could give back, so a change to its stored form needs a migration.
 
+mod blocks;
 mod by_name;
 mod edits;
 pub mod format_1;
 mod habits;
 mod owner;
 mod reception;
+mod standing;
 mod subject;
 
+pub use blocks::blocks;
 pub use by_name::Name;
 pub use edits::{Edits, Ruling};
 pub use habits::{Drag, Habit, Habits};
@@ -21,10 +24,12 @@ pub use subject::Subject;
 use serde::{Deserialize, Serialize};
 
 use crate::bounded_map::BoundedMap;
-use crate::lesson::{Strength, Verdict};
+use crate::lesson::{Lesson, Strength, Verdict};
 use crate::message::Message;
 use crate::time::{DAY, Timestamp};
+use blocks::Blocks;
 use by_name::ByName;
+use standing::Standing;
 
 /// Some clients send no `References`; a subject stands in for them for this long.
 const SUBJECT_THREAD_SPAN: i64 = 30 * DAY;
@@ -38,6 +43,8 @@ pub enum Acquaintance {
     /// The message is in a thread that the owner wrote in.
     Reply,
     Rescued,
+    /// The owner keeps its sender's mail.
+    Regular,
 }
 
 /// The owner's mail to one address.
@@ -72,6 +79,8 @@ pub struct People {
     /// Senders that the owner has marked as junk since last writing to them.
     disowned: ByName<(), 10_000>,
     senders: ByName<Reception, 4096>,
+    standings: ByName<Standing, 4096>,
+    blocks: Blocks,
     /// By the id of each of the owner's messages, by its thread's root and by its subject.
     threads: BoundedMap<Thread, 20_000>,
     last_sent: Timestamp,
@@ -121,12 +130,34 @@ impl People {
         } else if self.thread_by_id(message).is_some() {
             Acquaintance::Reply
         // Spam likes to come from its victim's own address, so a note to self earns nothing.
-        } else if known.is_some_and(|known| known.written.is_some())
-            && !self.owner.has_address(&message.from.email)
-        {
+        } else if self.owner.has_address(&message.from.email) {
+            Acquaintance::Stranger
+        } else if known.is_some_and(|known| known.written.is_some()) {
             Acquaintance::Correspondent
+        } else if self.standings.get(sender).is_some_and(Standing::is_regular) {
+            Acquaintance::Regular
         } else {
             Acquaintance::Stranger
+        }
+    }
+
+    /// Some of its sender's mail was kept, and none was spam.
+    pub fn has_kept_from(&self, message: &Message) -> bool {
+        !message.failed_authentication()
+            && !self.owner.has_address(&message.from.email)
+            && self.standings.get(Name::of(&message.from.email)).is_some_and(Standing::is_kept)
+    }
+
+    pub fn is_blocked(&self, message: &Message) -> bool {
+        self.blocks.covers(message) && self.thread_by_id(message).is_none()
+    }
+
+    /// A message is no forgery if its sender's filed mail fails DMARC in the same way, or if `lesson`
+    /// is about to file it. Parsing cannot know, so this comes before the learners see it.
+    pub fn excuse(&self, message: &mut Message, lesson: Lesson) {
+        let standing = self.standings.get(Name::of(&message.from.email));
+        if lesson.is_filed() || standing.is_some_and(|it| it.fails_like(message)) {
+            message.signals.sender_forged = false;
         }
     }
 
@@ -198,11 +229,43 @@ impl People {
         true
     }
 
-    /// The message's verdict has changed.
-    pub fn teach(&mut self, message: &Message, before: Option<Verdict>, after: Option<Verdict>) {
-        if message.from.email.is_empty() {
+    /// Takes back what the message taught `before`, and teaches `after`.
+    pub fn teach(&mut self, message: &Message, before: Lesson, after: Lesson) {
+        if message.from.email.is_empty() || before == after {
             return;
         }
+        self.count_lesson(message, before, after);
+        if before.verdict != after.verdict {
+            let verdict = |lesson: Lesson| lesson.verdict.filter(|_| !blocks(message, lesson));
+            self.change_verdict(message, verdict(before), verdict(after));
+        }
+    }
+
+    pub fn count_lesson(&mut self, message: &Message, before: Lesson, after: Lesson) {
+        let sender = Name::of(&message.from.email);
+        if blocks(message, after) {
+            self.blocks.add(message);
+        } else if blocks(message, before) || (after.is_deliberate() && !after.is_spam()) {
+            self.blocks.lift(message);
+        }
+        // Spam gets no entry of its own, so that a flood of it pushes nobody out.
+        if after.verdict.is_some_and(|it| !it.spam) && !sender.text.is_empty() {
+            self.standings.entry(sender);
+        }
+        let Some(standing) = self.standings.get_mut(sender) else { return };
+        for (lesson, times) in [(before, -1), (after, 1)] {
+            if !blocks(message, lesson) {
+                standing.count(message, lesson, times);
+            }
+        }
+    }
+
+    fn change_verdict(
+        &mut self,
+        message: &Message,
+        before: Option<Verdict>,
+        after: Option<Verdict>,
+    ) {
         let (sender, failed) = (Name::of(&message.from.email), message.failed_authentication());
         // A forgery says nothing for or against the address that it borrowed.
         if before == Some(JUNK_MARK) && !failed {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::lessons::meaning_of;
 use super::roles::Holds;
 use crate::lesson::{FolderId, Lesson};
-use crate::mailbox::{Entry, Mailbox, Place, Todo};
+use crate::mailbox::{Drag, Entry, Mailbox, Place, Todo};
 use crate::message::{Kind, Message};
 use crate::time::{DAY, Timestamp};
 
@@ -17,6 +17,8 @@ const PAUSE: i64 = 3;
 /// So many old messages are a tidy-up, and so many of any age are one if they are assorted.
 const MANY_OLD: usize = 20;
 const MANY: usize = 50;
+/// So many that are junked at once may be a slip of the hand.
+const MANY_JUNKED: usize = 10;
 const OLD: i64 = 28 * DAY;
 /// Only this many of a larger burst are read.
 const SAMPLE: usize = 30;
@@ -87,10 +89,12 @@ fn settle(
     to: FolderId,
     burst: &[(u32, Place)],
 ) -> Option<TidyUp> {
-    let is_about_spam = meaning_of(mailbox, to).holds == Holds::Spam
-        || (meaning_of(mailbox, from).holds == Holds::Spam && to == FolderId::INBOX);
+    // Marks make a burst from a folder to itself.
+    let is_junked = meaning_of(mailbox, to).holds == Holds::Spam || from == to;
+    let is_about_spam =
+        is_junked || (meaning_of(mailbox, from).holds == Holds::Spam && to == FolderId::INBOX);
     let is_tidy_up = !is_about_spam && is_clearing_out(mailbox, from, to, burst);
-    let is_large = burst.len() >= MANY;
+    let is_large = burst.len() >= if is_junked { MANY_JUNKED } else { MANY };
     let stride = burst.len().div_ceil(if is_about_spam { SPAM_SAMPLE } else { SAMPLE });
     for (rank, &(_, place)) in burst.iter().rev().enumerate() {
         mailbox.annotate(place, |entry| {
@@ -102,7 +106,9 @@ fn settle(
                 Some(Todo::Dragged(lesson)) if !is_large => entry.set_todo(Todo::Teach(lesson)),
                 _ if !is_large => {}
                 _ if rank % stride != 0 => withdraw(entry),
-                Some(Todo::Dragged(lesson)) if is_about_spam => entry.set_todo(Todo::Teach(lesson)),
+                Some(Todo::Dragged(lesson)) if is_about_spam && !is_junked => {
+                    entry.set_todo(Todo::Teach(lesson))
+                }
                 Some(Todo::Dragged(lesson)) => entry.set_todo(Todo::Sample(lesson)),
                 _ if is_about_spam => {}
                 _ => withdraw(entry),
@@ -145,26 +151,43 @@ fn is_clearing_out(
         || (to != FolderId::INBOX && (goes_to_store() || is_cut_by_date()))
 }
 
-/// `sample` is what could be fetched of one route's samples. They teach if they are alike.
-pub fn weigh_sample(mailbox: &mut Mailbox, sample: &[(Place, &Message)]) -> Option<TidyUp> {
+/// `sample` is what could be fetched of one route's samples. Filed mail teaches if it is alike, and junked
+/// mail unless most of it `seems_good`.
+pub fn weigh_sample(
+    mailbox: &mut Mailbox,
+    sample: &[(Place, &Message)],
+    seems_good: impl Fn(&Message) -> bool,
+) -> Option<TidyUp> {
     let (first, _) = *sample.first()?;
-    let drag = **mailbox.index().get(first)?.drag.as_ref()?;
-    let alike = are_alike(sample.iter().map(|&(_, message)| message));
+    let entry = mailbox.index().get(first)?;
+    let (drag, messages) = (**entry.drag.as_ref()?, sample.iter().map(|&(_, message)| message));
+    let teaches = if entry.teaches_spam() {
+        2 * messages.clone().filter(|it| seems_good(it)).count() < sample.len()
+            || mostly(
+                messages.map(|it| it.from.email.as_str()).filter(|it| !it.is_empty()),
+                1,
+                sample.len(),
+            )
+    } else {
+        are_alike(messages)
+    };
     for &(place, _) in sample {
         mailbox.annotate(place, |entry| match sampled(entry) {
-            Some(lesson) if alike => entry.set_todo(Todo::Teach(lesson)),
+            Some(lesson) if teaches => entry.set_todo(Todo::Teach(lesson)),
             Some(_) => withdraw(entry),
             None => {}
         });
     }
-    let fellows =
-        mailbox.index().dragged_to(first.folder).filter_map(|(_, entry)| entry.drag.as_ref());
-    let messages = fellows
-        .filter(|it| {
-            it.from == drag.from && it.weighed && (it.at - drag.at).abs() < 20 * BURST_SPAN
-        })
-        .count();
-    (!alike).then_some(TidyUp { from: drag.from, to: first.folder, messages })
+    if teaches {
+        return None;
+    }
+    let is_fellow =
+        |it: &Drag| it.from == drag.from && it.weighed && (it.at - drag.at).abs() < 20 * BURST_SPAN;
+    let dragged = mailbox.index().dragged_to(first.folder);
+    let fellows = dragged.filter(|(_, entry)| entry.drag.as_deref().is_some_and(is_fellow));
+    let fellows: Vec<_> = fellows.map(|(place, _)| place).collect();
+    fellows.iter().for_each(|&place| mailbox.annotate(place, withdraw));
+    Some(TidyUp { from: drag.from, to: first.folder, messages: fellows.len() })
 }
 
 fn sampled(entry: &Entry) -> Option<Lesson> {
@@ -173,17 +196,19 @@ fn sampled(entry: &Entry) -> Option<Lesson> {
 
 /// Of one source, of one routine kind, or from one circle of people.
 fn are_alike<'a>(sample: impl Iterator<Item = &'a Message> + Clone) -> bool {
-    let enough = ALIKE * sample.clone().count() as f32;
-    let commonest = |keys: &mut dyn Iterator<Item = &str>, how_many: usize| {
-        let mut counts = BTreeMap::<_, usize>::new();
-        keys.for_each(|key| *counts.entry(key).or_default() += 1);
-        let mut counts: Vec<_> = counts.into_values().collect();
-        counts.sort_unstable();
-        counts.iter().rev().take(how_many).sum::<usize>() as f32 >= enough
-    };
+    let all = sample.clone().count();
     let routine = sample.clone().filter(|it| it.kind.is_routine() && it.is_automatic());
     let personal = sample.clone().filter(|it| it.kind == Kind::Personal);
-    commonest(&mut sample.clone().map(Message::source), 1)
-        || commonest(&mut routine.map(|it| it.kind.name()), 1)
-        || commonest(&mut personal.map(Message::source), CIRCLE)
+    mostly(sample.clone().map(Message::source), 1, all)
+        || mostly(routine.map(|it| it.kind.name()), 1, all)
+        || mostly(personal.map(Message::source), CIRCLE, all)
+}
+
+/// The `commonest` few of `keys` account for most of `all` messages.
+fn mostly<'a>(keys: impl Iterator<Item = &'a str>, commonest: usize, all: usize) -> bool {
+    let mut counts = BTreeMap::<_, usize>::new();
+    keys.for_each(|key| *counts.entry(key).or_default() += 1);
+    let mut counts: Vec<_> = counts.into_values().collect();
+    counts.sort_unstable();
+    counts.iter().rev().take(commonest).sum::<usize>() as f32 >= ALIKE * all as f32
 }

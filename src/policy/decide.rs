@@ -37,6 +37,7 @@ pub enum Reason {
     BeforeFirstStart,
     InboxRule,
     Held(Hold),
+    Blocked,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +74,11 @@ fn decide_freely(assessment: &Assessment, flags: Flags, destinations: &Destinati
     }
     // Spam comes first, so that spam sent to a list is not filed with the list.
     if spam.confident && filing.basis != Basis::PinnedToInbox {
-        let reason = if destinations.junk.is_some() { Reason::Spam } else { Reason::SpamLeft };
+        let reason = match destinations.junk {
+            Some(_) if spam.blocked => Reason::Blocked,
+            Some(_) => Reason::Spam,
+            None => Reason::SpamLeft,
+        };
         return Decision { destination: destinations.junk, ..leave(reason) };
     }
     if spam.suspect && filing.basis != Basis::PinnedToInbox {
@@ -160,7 +165,7 @@ mod tests {
             (it.priority.unimportant, to.accepts_filing) = (true, &|_| false)
         });
         assert_eq!(observed, (Some(LATER), Reason::Unimportant));
-        for flags in [Flags::SEEN, Flags::FLAGGED, Flags::ANSWERED, Flags::NOT_JUNK] {
+        for flags in [Flags::SEEN, Flags::FLAGGED, Flags::ANSWERED, Flags::named("$NotJunk", "")] {
             let decided = decision(flags, |it, _| it.spam.confident = true);
             assert_eq!(decided, (None, Reason::OwnerGotThereFirst));
         }

@@ -1,8 +1,8 @@
 //! What a change of flags and keywords teaches.
 
-use super::lessons::{Attended, RETURN_GRACE, lesson_of_move, meaning_of, original_left};
+use super::lessons::{Attended, RETURN_GRACE, drag_of, lesson_of_move, meaning_of, original_left};
 use super::roles::{Heeds, Holds, Meaning};
-use crate::flags::Flags;
+use crate::flags::{Flags, Marker};
 use crate::lesson::{Attention, Lesson, Strength, Verdict};
 use crate::mailbox::{Entry, FlagChange, Mailbox, Marks, Place, Todo, narrow};
 use crate::time::Timestamp;
@@ -28,7 +28,13 @@ pub(super) fn react(mailbox: &mut Mailbox, change: &FlagChange, now: Timestamp) 
     if folder.heeds >= Heeds::JunkKeywords
         && let Some(lesson) = lesson_of_keywords(&entry, gained, lost, folder)
     {
-        entry.set_todo(Todo::Teach(lesson));
+        // Many marks at once are weighed together, as a move of many is.
+        if in_bulk.contains(Flags::JUNK) && lesson == Lesson::spam(Strength::Strong) {
+            entry.drag = drag_of(&entry, place.folder, now);
+            entry.set_todo(Todo::Dragged(lesson));
+        } else {
+            entry.set_todo(Todo::Teach(lesson));
+        }
     }
     if lost.contains(Flags::DELETED)
         && let Some(todo) = undeleted(mailbox, place, &entry, now)
@@ -80,12 +86,28 @@ fn lesson_of_keywords(
     folder: Meaning,
 ) -> Option<Lesson> {
     let taught = entry.lesson();
-    if gained.contains(Flags::JUNK) {
-        // In Junk a client stamps whatever it finds, which would echo mailroost's own move.
-        return (folder.holds != Holds::Spam).then(|| Lesson::spam(Strength::Strong));
+    let (flags, is_idle) = (entry.flags, taught.verdict.is_none() && entry.todo.is_none());
+    let both = Flags::JUNK | Flags::NOT_JUNK;
+    if !(gained | lost).intersects(both) {
+        return None;
     }
-    let cleared = entry.flags & (Flags::JUNK | Flags::NOT_JUNK) == Flags::NOT_JUNK;
-    if !cleared || !(gained.contains(Flags::NOT_JUNK) || lost.contains(Flags::JUNK)) {
+    // Both at once, or both in their standard spelling, mean neither. Otherwise the newer one counts,
+    // since Roundcube swaps its own keywords and leaves those of other clients.
+    if gained.contains(both) || flags.contains(Flags::STANDARD_JUNK | Flags::STANDARD_NOT_JUNK) {
+        return (taught.is_spam() && folder.holds != Holds::Spam).then(Lesson::default);
+    }
+    if gained.contains(Flags::JUNK)
+        || (flags & both == Flags::JUNK && lost.contains(Flags::NOT_JUNK))
+    {
+        let overrules = (flags | lost).contains(Flags::NOT_JUNK);
+        return match flags.marker(Flags::STANDARD_JUNK) {
+            // In Junk a client stamps whatever it finds, which would echo mailroost's own move.
+            _ if folder.holds == Holds::Spam => None,
+            Marker::Program if !overrules => is_idle.then(|| Lesson::spam(Strength::Weak)),
+            Marker::Program | Marker::Owner => Some(Lesson::spam(Strength::Strong)),
+        };
+    }
+    if !flags.contains(Flags::NOT_JUNK) {
         return None;
     }
     let not_spam =
@@ -94,7 +116,6 @@ fn lesson_of_keywords(
         return not_spam(Strength::Strong);
     }
     // Clients stamp $NotJunk on everything, so alone it is weak, and must not keep new mail from being judged.
-    not_spam(Strength::Weak).filter(|_| {
-        taught.verdict.is_none() && entry.todo.is_none() && folder.heeds >= Heeds::Attention
-    })
+    let is_owners = flags.marker(Flags::STANDARD_NOT_JUNK) == Marker::Owner;
+    not_spam(Strength::Weak).filter(|_| is_idle && is_owners && folder.heeds >= Heeds::Attention)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Obstacle;
-use crate::flags::Flags;
+use crate::flags::{Flags, Marker};
 use crate::learn::{Addressed, Needs};
 use crate::lesson::FolderId;
 use crate::mailbox::{Mailbox, Marks, Place};
@@ -64,7 +64,8 @@ pub fn progress(mailbox: &Mailbox, id: Identity, marks_by_flag: bool) -> Progres
     if place.folder != FolderId::INBOX
         || copies.next().is_some()
         || !entry.history.marks.contains(Marks::HELD)
-        || entry.flags.intersects(Flags::DELETED | Flags::JUNK)
+        || entry.flags.contains(Flags::DELETED)
+        || entry.flags.junk_mark() == Some(Marker::Owner)
         || (flagged && !marks_by_flag)
     {
         Progress::Over(Obstacle::OwnerCameFirst)

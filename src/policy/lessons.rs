@@ -6,7 +6,7 @@
 use super::flag_lessons;
 use super::promises::overtaken_by_owner;
 use super::roles::{Heeds, Holds, Meaning, Says, meaning};
-use crate::flags::Flags;
+use crate::flags::{Flags, Marker};
 use crate::lesson::{Attention, FolderId, Lesson, Strength, Verdict};
 use crate::mailbox::{
     Change, Drag, Entry, Mailbox, Marks, Move, Mover, Place, Timing, Todo, narrow,
@@ -70,7 +70,7 @@ fn delivered(mailbox: &mut Mailbox, place: Place, timing: Timing, now: Timestamp
             None
         }
         Holds::Sent => Some(Todo::Sent),
-        Holds::Incoming if entry.flags.contains(Flags::JUNK) => {
+        Holds::Incoming if entry.flags.junk_mark() == Some(Marker::Owner) => {
             Some(Todo::FirstLook(Lesson::spam(Strength::Weak)))
         }
         Holds::Incoming => (timing == Timing::New).then_some(Todo::Judge),
@@ -106,7 +106,7 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
     }
     // A keyword that it got while in Junk is no news.
     if from.holds == Holds::Spam && flags.contains(Flags::JUNK) {
-        entry.flags.insert(Flags::JUNK);
+        entry.flags.insert(flags & (Flags::JUNK | Flags::STANDARD_JUNK));
     }
     match by {
         Mover::Mailroost => {
@@ -131,7 +131,15 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
                 }
                 None => {
                     entry.drag = drag_of(earlier, origin, now);
-                    lesson_of_move(mailbox, earlier, Some(origin), place.folder).map(Todo::Dragged)
+                    let lesson = lesson_of_move(mailbox, earlier, Some(origin), place.folder);
+                    // A classifier that stamps a message may move it to Junk too.
+                    let is_stamped = flags.junk_mark() == Some(Marker::Program)
+                        && !earlier.flags.contains(Flags::NOT_JUNK)
+                        && !earlier.lesson().is_deliberate();
+                    let weakened = |it: Lesson| {
+                        if is_stamped && it.is_spam() { Lesson::spam(Strength::Weak) } else { it }
+                    };
+                    lesson.map(weakened).map(Todo::Dragged)
                 }
             };
             match todo {
@@ -163,8 +171,11 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
     attended
 }
 
-fn drag_of(earlier: &Entry, from: FolderId, at: Timestamp) -> Option<Box<Drag>> {
-    Some(Box::new(Drag { from, at, before: earlier.lesson(), weighed: false }))
+pub(super) fn drag_of(earlier: &Entry, from: FolderId, at: Timestamp) -> Option<Box<Drag>> {
+    // A client may set its junk keyword and then move the message, which is one act.
+    let marked = earlier.drag.as_ref().filter(|it| it.from == from && at - it.at < MINUTE);
+    let before = marked.map_or(earlier.lesson(), |it| it.before);
+    Some(Box::new(Drag { from, at, before, weighed: false }))
 }
 
 /// What the message taught before the owner's last move, if this one reverses that.
@@ -199,7 +210,8 @@ pub(super) fn lesson_of_move(
         }
         Says::BelongsHere | Says::Done | Says::Unimportant | Says::Keep => taught,
     };
-    if came_from(Holds::Spam) || (taught.is_spam() && !earlier.flags.contains(Flags::JUNK)) {
+    let was_marked = earlier.flags.junk_mark().is_some() && taught != Lesson::spam(Strength::Weak);
+    if came_from(Holds::Spam) || (taught.is_spam() && !was_marked) {
         lesson.verdict = Some(Verdict { spam: false, strength: Strength::Strong });
     } else if taught.is_spam() {
         // It still bears a junk keyword, and spam is no evidence for a folder.

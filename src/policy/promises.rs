@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::holds::hold;
 use super::roles::{Receives, meaning};
-use crate::flags::Flags;
+use crate::flags::{Flags, Marker};
 use crate::learn::Needs;
 use crate::learn::filing::{Basis, FilingEstimate};
 use crate::lesson::{FolderId, Strength};
@@ -15,8 +15,11 @@ const TOUCHED: Flags = Flags::SEEN
     .union(Flags::ANSWERED)
     .union(Flags::FLAGGED)
     .union(Flags::DELETED)
-    .union(Flags::FORWARDED)
-    .union(Flags::JUNK);
+    .union(Flags::FORWARDED);
+
+fn is_touched(flags: Flags) -> bool {
+    flags.intersects(TOUCHED) || flags.junk_mark() == Some(Marker::Owner)
+}
 
 /// Why an action was not carried out. The journal stores these by position, so new ones go last.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,7 +47,9 @@ pub enum Obstacle {
 /// The owner has dealt with a new message before it was judged.
 pub(super) fn is_dealt_with(flags: Flags, is_spam: bool) -> bool {
     // It may have been rescued from Junk before mailroost ever saw it there.
-    flags.intersects(TOUCHED) || (is_spam && flags.contains(Flags::NOT_JUNK))
+    let is_rescued =
+        flags.contains(Flags::STANDARD_NOT_JUNK) && !flags.contains(Flags::STANDARD_JUNK);
+    is_touched(flags) || (is_spam && is_rescued)
 }
 
 /// On whose word a message is moved.
@@ -70,9 +75,10 @@ pub fn owner_came_first(
     let theirs = entry.flags - ours;
     theirs.contains(Flags::DELETED)
         || match licence {
-            Licence::Untouched => theirs.intersects(TOUCHED) || copied(),
+            Licence::Untouched => is_touched(theirs) || copied(),
             Licence::Read => {
-                theirs.intersects(Flags::FLAGGED | Flags::JUNK)
+                theirs.contains(Flags::FLAGGED)
+                    || theirs.junk_mark().is_some()
                     || !theirs.contains(Flags::SEEN)
                     || copied()
             }
@@ -89,7 +95,8 @@ pub enum Survivor {
 
 /// A move by copy was cut short. Whichever of the two the owner has touched since is the one that stays.
 pub fn survivor(original: Flags, copy: Flags) -> Survivor {
-    let touched = |one: Flags, other: Flags| (one - other - Flags::DELETED).intersects(TOUCHED);
+    let touched =
+        |one: Flags, other: Flags| (one - other - Flags::DELETED).intersects(TOUCHED | Flags::JUNK);
     match (touched(original, copy), touched(copy, original)) {
         (false, _) => Survivor::Copy,
         (true, false) if !original.contains(Flags::DELETED) => Survivor::Original,

@@ -2,7 +2,7 @@
 
 use super::lessons::{PUT_BACK_WITHIN, meaning_of};
 use super::roles::Holds;
-use crate::flags::Flags;
+use crate::flags::{Flags, Marker};
 use crate::lesson::{FolderId, Lesson, Strength};
 use crate::mailbox::{Entry, Mailbox, Marks, Place, Todo};
 use crate::role::Role;
@@ -57,10 +57,12 @@ fn first_lesson(entry: &mut Entry, folder: FolderId, holds: Holds, now: Timestam
     }
     let read = entry.flags.contains(Flags::SEEN);
     entry.left_since = if read { entry.arrived } else { 0 };
+    let junk_mark = entry.flags.junk_mark();
     entry.set_todo(match holds {
         Holds::Sent => Todo::Sent,
         Holds::Spam => Todo::FirstLook(Lesson::spam(Strength::Ordinary)),
-        _ if entry.flags.contains(Flags::JUNK) => Todo::FirstLook(Lesson::spam(Strength::Ordinary)),
+        _ if junk_mark == Some(Marker::Owner) => Todo::FirstLook(Lesson::spam(Strength::Ordinary)),
+        Holds::Incoming if junk_mark.is_some() => Todo::FirstLook(Lesson::spam(Strength::Weak)),
         Holds::Filed => Todo::FirstLook(filed),
         Holds::Incoming if read && now - i64::from(entry.arrived) >= SETTLED_AFTER => {
             Todo::FirstLook(Lesson::filed(folder, Strength::Weak))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Obstacle, role_by_name};
 use crate::config::{AccountConfig, FolderMode};
 use crate::imap::Listed;
+use crate::learn::spam::Stall;
 use crate::lesson::FolderId;
 use crate::mailbox::{Description, Folders, View};
 use crate::role::Role;
@@ -199,6 +200,7 @@ pub enum Shortcoming {
         folder: String,
         obstacle: Obstacle,
     },
+    SpamStalled(Stall),
 }
 
 /// Where the folders on the server fall short of what the config expects.

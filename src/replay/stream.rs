@@ -47,7 +47,7 @@ impl<'a> Replayer<'a> {
     }
 
     /// Returns nothing for the owner's own mail.
-    pub fn step(&mut self, letter: Letter) -> Option<Outcome<'a>> {
+    pub fn step(&mut self, mut letter: Letter) -> Option<Outcome<'a>> {
         let now = letter.message.arrived;
         self.teach_due(now);
         let folder = &self.folders[letter.folder];
@@ -55,6 +55,7 @@ impl<'a> Replayer<'a> {
             self.models.learn_sent(&letter.message);
             return None;
         }
+        self.models.people().excuse(&mut letter.message, Lesson::default());
         let assessment = self.models.assess(&letter.message, now);
         let destinations = Destinations {
             junk: Some(JUNK),
@@ -92,7 +93,7 @@ impl<'a> Replayer<'a> {
 
     fn teach_due(&mut self, now: Timestamp) {
         let delay = self.lesson_delay;
-        while let Some(letter) =
+        while let Some(mut letter) =
             self.untaught.pop_front_if(|letter| letter.message.arrived.saturating_add(delay) <= now)
         {
             let folder = &self.folders[letter.folder];
@@ -108,6 +109,7 @@ impl<'a> Replayer<'a> {
                 }
                 _ => Lesson::filed(FolderId::INBOX, Strength::Ordinary),
             };
+            self.models.people().excuse(&mut letter.message, lesson);
             self.models.teach(
                 &letter.message,
                 Lesson::default(),

@@ -60,7 +60,7 @@ impl Session<'_> {
             if stage == Stage::FirstStart {
                 if due.is_empty() {
                     if self.stale.is_empty() {
-                        self.account()?.finish_first_start();
+                        self.account()?.finish_first_start(time::now());
                     }
                     continue;
                 }

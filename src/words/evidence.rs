@@ -57,6 +57,7 @@ pub fn spam_reasons(evidence: &[SpamEvidence]) -> Vec<String> {
             format!("spam log-odds {log_odds:+.1}; the record is too short for junking")
         }
         SpamEvidence::Protected(known) => format!("never treated as spam: {}", protection(*known)),
+        SpamEvidence::Blocked => "you marked such mail from its sender as junk".into(),
         SpamEvidence::Votes(votes) => {
             let votes: Vec<_> =
                 votes.iter().map(|&(who, vote)| format!("{} {vote:+.2}", voter(who))).collect();
@@ -167,6 +168,7 @@ fn protection(known: Acquaintance) -> &'static str {
         Acquaintance::Stranger => "",
         Acquaintance::Correspondent => "its sender is a correspondent",
         Acquaintance::Reply => "it is in a thread of yours",
+        Acquaintance::Regular => "you have kept several messages from its sender",
         Acquaintance::Rescued => "you rescued its sender's mail from Junk",
     }
 }

@@ -108,8 +108,11 @@ fn cause(record: &Record, show: fn(&str) -> String) -> String {
         Cause::Read(id) => format!("you had read it, after it was held as #{id}"),
         Cause::PutBack => "was put back, so its last move teaches nothing".into(),
         Cause::Alert(kind) => Hold::Kind(*kind).to_string(),
+        Cause::TidyUp { from, messages } if record.folder.as_ref() == Some(from) => format!(
+            "you marked {messages} messages in {from} as junk; most look like good mail, so that teaches nothing"
+        ),
         Cause::TidyUp { from, messages } => format!(
-            "you moved {messages} messages from {from} to {}; that is a tidy-up, and teaches nothing",
+            "you moved {messages} messages from {from} to {}; that looks like a tidy-up or a slip, and teaches nothing",
             record.folder.as_deref().unwrap_or_default()
         ),
         Cause::ConfirmedSweep => "you confirmed the sweep".into(),
@@ -163,6 +166,7 @@ impl fmt::Display for Reason {
             Self::Resemblance => "it resembles the folder's mail",
             Self::Unimportant => "it looks unimportant",
             Self::OwnerGotThereFirst => "you had already read, flagged or answered it",
+            Self::Blocked => "you marked such mail from its sender as junk",
             Self::SpamLeft => "it is spam, but there is no Junk folder to move it to",
             Self::SuspectedSpam => "it may be spam",
             Self::BelongsInInbox => "it looks like mail that stays in INBOX",

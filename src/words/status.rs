@@ -9,7 +9,7 @@ use crate::api::status::{FolderLine, Health, Status};
 use crate::api::trends::{Series, Trends};
 use crate::learn::filing::Veto;
 use crate::learn::priority::PriorityStanding;
-use crate::learn::spam::SpamStanding;
+use crate::learn::spam::{SpamStanding, Stall};
 use crate::policy::Shortcoming;
 use crate::role::Role;
 use crate::session::{Condition, Progress};
@@ -121,7 +121,8 @@ impl fmt::Display for Shortcoming {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::MissingFolder(name) => write!(out, "the config names the folder {name}, which does not exist; create it, or correct the name"),
-            Self::NoJunkFolder => out.write_str("there is no Junk folder, so spam is scored and left in INBOX; create one, or set `spam.folder`"),
+            Self::SpamStalled(stall) => stall.fmt(out),
+Self::NoJunkFolder => out.write_str("there is no Junk folder, so spam is scored and left in INBOX; create one, or set `spam.folder`"),
             Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
             Self::Unreadable { folder, refusal } => write!(out, "cannot read {folder}: {refusal}"),
             Self::Obstructed { folder, obstacle } => write!(out, "mail for {folder} waits where it is: {obstacle}"),
@@ -154,6 +155,26 @@ impl fmt::Display for SpamStanding {
             None => write!(out, "junks nothing before {} spam and {} good", needed[1], needed[0]),
             Some(_) if !self.move_to_junk => write!(out, "scores only, as move_to_junk is off"),
             Some(threshold) => write!(out, "junks above log-odds {threshold:+.1}"),
+        }?;
+        if self.left > 0.0 {
+            write!(out, "; about {:.0}% of spam seems to be left unmarked", 100.0 * self.left)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Stall {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "the spam filter has all but stopped junking, because ")?;
+        match self {
+            Self::Mistakes(count) => write!(
+                out,
+                "you rescued or filed mail that it took for spam ({count} in all); if that was spam after all, mark it as junk"
+            ),
+            Self::LeftAsGood => write!(
+                out,
+                "much of what it takes for spam is read and left in place; mark as junk what is spam"
+            ),
         }
     }
 }

@@ -70,7 +70,7 @@ fn junk_keywords_teach_and_a_changed_mind_takes_it_back() {
     let Story { mut roost, mut owner, dovecot: _server } = Story::new();
     owner.deliver_all([personal(1), personal(2)]);
     roost.start(&[]);
-    owner.flag(&personal(1), "INBOX", "+Junk");
+    owner.flag(&personal(1), "INBOX", "+\\Seen Junk");
     owner.flag(&personal(2), "INBOX", "+$NotJunk");
     roost.sync();
     owner.flag(&personal(1), "INBOX", "-Junk");

@@ -12,6 +12,7 @@ mod filing;
 mod holds;
 mod hook;
 mod init;
+mod junk;
 mod lessons;
 mod oauth;
 mod references;

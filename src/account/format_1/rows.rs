@@ -173,6 +173,7 @@ impl From<OldMessage> for Message {
             |scheme| old.header_tokens.has_header_word("list-unsubscribe", scheme);
         let signals = Signals {
             sender_forged,
+            dmarc_failure: sender_forged.then_some(0),
             bulk,
             server_says_spam,
             spf_failed,

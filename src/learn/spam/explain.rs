@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::label::Trust;
 use super::rules::{self, Finding, Findings};
 use super::thresholds::NEEDED;
 use super::votes::{self, Voter};
@@ -9,6 +10,8 @@ use super::{SpamEstimate, SpamFilter, features};
 use crate::message::Message;
 use crate::people::{Acquaintance, People};
 
+/// A stall shows in this many of the latest scores of likely spam, and needs a tenth as many.
+const LATEST: usize = 100;
 const TELLING_WORDS: usize = 6;
 const TELLING_EVIDENCE: f32 = 1.0;
 
@@ -30,6 +33,7 @@ pub enum SpamEvidence {
         spam: bool,
         words: Vec<String>,
     },
+    Blocked,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -39,6 +43,17 @@ pub struct SpamStanding {
     pub needed: [u64; 2],
     pub threshold: Option<f32>,
     pub move_to_junk: bool,
+    /// The share of spam that seems to be left lying as good mail.
+    pub left: f32,
+}
+
+/// Why most of the mail that scores as spam is not junked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stall {
+    /// The owner rescued or filed this many messages that scored as spam.
+    Mistakes(usize),
+    /// More such mail is left as good than can be taken for untidiness.
+    LeftAsGood,
 }
 
 impl SpamFilter {
@@ -51,7 +66,11 @@ impl SpamFilter {
         let (known, opinion) = (people.acquaintance(message), &estimate.opinion);
         let (log_odds, threshold) = (estimate.log_odds as f32, self.junk_threshold());
         let mut all = vec![SpamEvidence::Score { log_odds, threshold }];
-        all.extend((known != Acquaintance::Stranger).then_some(SpamEvidence::Protected(known)));
+        all.extend(estimate.blocked.then_some(SpamEvidence::Blocked));
+        all.extend(
+            (!estimate.blocked && known != Acquaintance::Stranger)
+                .then_some(SpamEvidence::Protected(known)),
+        );
         let seats = votes::filled(self.panel.members(), opinion.stage);
         all.push(SpamEvidence::Votes(
             seats.map(|it| (it.voter, opinion.votes[it.voter])).collect(),
@@ -65,12 +84,31 @@ impl SpamFilter {
     }
 
     pub fn standing(&self) -> SpamStanding {
+        let experience = &self.panel.experience;
         SpamStanding {
             lessons: self.thresholds.judged,
             needed: NEEDED,
             threshold: self.junk_threshold(),
             move_to_junk: self.settings.move_to_junk,
+            left: if experience.is_untidy() { experience.spam_left() } else { 0.0 },
         }
+    }
+
+    pub fn stall(&self) -> Option<Stall> {
+        let threshold = self.junk_threshold().filter(|_| self.settings.move_to_junk)?;
+        let floor = self.thresholds.floor(&self.panel.experience);
+        let likely: Vec<_> =
+            self.history.scores().rev().filter(|&it| it > floor).take(LATEST).collect();
+        let junked = likely.iter().filter(|&&it| it > threshold).count();
+        let alarms = self.thresholds.false_alarms.iter();
+        let mistakes = alarms
+            .filter(|it| it.trust != Trust::Doubtful && it.log_odds > threshold - 1.0)
+            .count();
+        (likely.len() >= LATEST / 10 && 3 * junked < likely.len()).then_some(if mistakes > 0 {
+            Stall::Mistakes(mistakes)
+        } else {
+            Stall::LeftAsGood
+        })
     }
 
     fn telling_words(&self, message: &Message, spam: bool) -> Option<SpamEvidence> {

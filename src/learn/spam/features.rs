@@ -35,11 +35,25 @@ impl Features {
             tokens,
             content_start,
             running: if has_excerpts(message) {
-                RunningText::of(message)
+                RunningText::of(
+                    message.excerpts.header.as_bytes().to_vec(),
+                    [&message.subject, "\n", &message.excerpts.text].concat().into_bytes(),
+                )
             } else {
                 RunningText::default()
             },
         }
+    }
+
+    /// Drops what `unfolded` can work out again, which is most of its size.
+    pub fn fold(&mut self) {
+        let RunningText { header, text, .. } = std::mem::take(&mut self.running);
+        self.running = RunningText { header, text, ..RunningText::default() };
+    }
+
+    pub fn unfolded(&self) -> Self {
+        let running = RunningText::of(self.running.header.clone(), self.running.text.clone());
+        Self { tokens: self.tokens.clone(), content_start: self.content_start, running }
     }
 
     pub fn has_running_text(&self) -> bool {
@@ -66,9 +80,7 @@ pub(super) fn words(message: &Message) -> impl Iterator<Item = (u32, Word<'_>)> 
 }
 
 impl RunningText {
-    fn of(message: &Message) -> Self {
-        let header = message.excerpts.header.as_bytes().to_vec();
-        let text = [&message.subject, "\n", &message.excerpts.text].concat().into_bytes();
+    fn of(header: Vec<u8>, text: Vec<u8>) -> Self {
         Self {
             header_grams: grams(&header),
             text_grams: grams(&text),

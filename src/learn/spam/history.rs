@@ -25,7 +25,19 @@ pub(super) struct History {
 
 impl History {
     pub fn find(&mut self, id: Identity) -> Option<&mut Scored> {
-        self.entries.get_mut(self.ids.iter().rposition(|&known| known == id)?)
+        self.position(id).map(|at| &mut self.entries[at])
+    }
+
+    pub fn score(&self, id: Identity) -> Option<f32> {
+        Some(self.entries[self.position(id)?].log_odds)
+    }
+
+    fn position(&self, id: Identity) -> Option<usize> {
+        self.ids.iter().rposition(|&known| known == id)
+    }
+
+    pub fn scores(&self) -> impl DoubleEndedIterator<Item = f32> {
+        self.entries.iter().map(|entry| entry.log_odds)
     }
 
     /// Keeps `log_odds` unless the message was scored before, and returns the score kept.

@@ -2,39 +2,48 @@
 //! `docs/spam.md` describes and measures it.
 
 mod bayes;
-
 mod counts;
 mod experience;
 mod explain;
 mod features;
+pub mod format_1;
 mod fusion;
 mod history;
+mod label;
 mod panel;
 mod pls;
 mod ppm;
+mod review;
 mod rules;
 mod samples;
-
 mod svm;
 mod thresholds;
 mod voters;
 mod votes;
 
-pub use explain::{SpamEvidence, SpamStanding};
+pub use explain::{SpamEvidence, SpamStanding, Stall};
 pub use rules::Finding;
 pub use votes::Voter;
 
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Member, SpamSettings};
-use crate::lesson::{Strength, Verdict};
+use crate::lesson::Lesson;
 use crate::message::{Identity, Message};
-use crate::people::{Acquaintance, People};
+use crate::people::{self, Acquaintance, People};
 use features::Features;
 use history::History;
+use label::Label;
 use panel::{Opinion, Panel};
+use review::{Case, FirstLessons};
 use rules::Findings;
 use thresholds::Thresholds;
+
+/// Spam seldom comes twice from one address, so a sender of whom one message was kept has this grace.
+const SECOND_MESSAGE: f32 = 5.0;
+/// Messages from one sender that make it familiar.
+const FAMILIAR: f32 = 4.0;
+const PLAINLY_GOOD: f32 = -2.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct SpamEstimate {
@@ -44,6 +53,8 @@ pub struct SpamEstimate {
     pub confident: bool,
     /// Too likely spam to be filed or marked as good mail.
     pub suspect: bool,
+    /// The owner has marked its like from this sender as junk.
+    pub blocked: bool,
     pub opinion: Opinion,
 }
 
@@ -58,6 +69,9 @@ pub struct SpamFilter {
     /// The last assessment, while nothing has changed since: a lesson about it often comes next.
     #[serde(skip)]
     last: Option<Reading>,
+    /// Nothing once they are reviewed, or once the filter has been loaded from a checkpoint.
+    #[serde(skip)]
+    first_lessons: Option<FirstLessons>,
 }
 
 struct Reading {
@@ -77,9 +91,9 @@ impl Default for SpamFilter {
             panel,
             thresholds: Thresholds::default(),
             history: History::default(),
-
             settings,
             last: None,
+            first_lessons: Some(FirstLessons::default()),
         }
     }
 }
@@ -110,72 +124,71 @@ impl SpamFilter {
     }
 
     /// Takes back `before` and teaches `after`. A message that has its excerpts teaches more.
-    pub fn teach(
-        &mut self,
-        people: &People,
-        message: &Message,
-        before: Option<Verdict>,
-        after: Option<Verdict>,
-    ) {
+    pub fn teach(&mut self, people: &People, message: &Message, before: Lesson, after: Lesson) {
         let id = message.id;
         let mut last = self.last.take();
-        if let Some(verdict) = before {
+        // An advert that the owner does not want says nothing about what spam looks like.
+        let [before, after] = [before, after]
+            .map(|lesson| if people::blocks(message, lesson) { Lesson::default() } else { lesson });
+        if let Some(verdict) = before.verdict {
             let receipt = self.history.find(id).and_then(|entry| entry.receipt.take());
             self.panel.unlearn(id, &Features::of(message), verdict, receipt);
             self.thresholds.retract(id, verdict.spam);
+            self.first_lessons.iter_mut().for_each(|first| first.remove(id));
             last = None;
         }
-        if let Some(verdict) = after {
-            let reusable = |last: &Reading| {
-                last.id == id
-                    && last.known == people.acquaintance(message)
-                    && last.features.has_running_text() == features::has_excerpts(message)
-            };
-            let Reading { features, findings, opinion, .. } =
-                last.filter(reusable).unwrap_or_else(|| self.read(people, message));
-            let first_score = self.history.note(id, opinion.log_odds);
-            self.thresholds.note(
-                id,
-                verdict.spam,
-                first_score,
-                self.alarm_weight(people, message, verdict, first_score),
-            );
-            let receipt = self.panel.learn(id, &features, findings, &opinion, verdict);
-            if let Some(entry) = self.history.find(id) {
-                entry.receipt = Some(receipt);
-            }
+        let known = people.acquaintance(message);
+        let Some(label) = Label::of(message, after, known) else { return };
+        let reusable = |last: &Reading| {
+            last.id == id
+                && last.known == known
+                && last.features.has_running_text() == features::has_excerpts(message)
+        };
+        let Reading { features, findings, opinion, .. } =
+            last.filter(reusable).unwrap_or_else(|| self.read(people, message));
+        let case = Case { id, grace: grace(people, message), features, findings, label };
+        self.learn(&case, &opinion);
+        if self.first_lessons.as_mut().is_some_and(|first| first.add(case)) {
+            self.review();
         }
+    }
+
+    fn learn(&mut self, case: &Case, opinion: &Opinion) {
+        let Case { id, grace, ref features, findings, label } = *case;
+        let first_score = self.history.note(id, opinion.log_odds);
+        let at_risk = grace.map(|grace| first_score - grace);
+        self.thresholds.note(id, label.verdict.spam, at_risk, label.trust);
+        let receipt = self.panel.learn(id, features, findings, opinion, label);
+        if let Some(entry) = self.history.find(id) {
+            entry.receipt = Some(receipt);
+        }
+    }
+
+    /// It would take a closer look than a move of many messages gets to call it spam.
+    pub fn seems_good(&self, people: &People, message: &Message) -> bool {
+        let is_familiar = people.acquaintance(message) != Acquaintance::Stranger
+            || !message.ancestors.is_empty()
+            || people.reception(message).received >= FAMILIAR;
+        if self.junk_threshold().is_none() {
+            return is_familiar;
+        }
+        // What it was given on arrival, since spam that was left lying has been learned as good since.
+        let log_odds = self
+            .history
+            .score(message.id)
+            .unwrap_or_else(|| self.read(people, message).opinion.log_odds);
+        log_odds < if is_familiar { 0.0 } else { PLAINLY_GOOD }
     }
 
     /// The log-odds above which mail is junked, once the filter's record supports any.
     pub fn junk_threshold(&self) -> Option<f32> {
-        self.thresholds.junk_threshold()
+        self.thresholds.junk_threshold(&self.panel.experience)
     }
 
     /// Batch work that is too slow for a lesson. Called between messages; returns at once if none is due.
     pub fn maintain(&mut self) {
         self.panel.maintain();
         self.last = None;
-    }
-
-    /// How much a high score counts against the filter when the message turns out to be good.
-    fn alarm_weight(
-        &self,
-        people: &People,
-        message: &Message,
-        verdict: Verdict,
-        log_odds: f32,
-    ) -> f32 {
-        if people.acquaintance(message) != Acquaintance::Stranger {
-            // It could not have been junked.
-            0.0
-        } else if verdict.strength == Strength::Weak {
-            // It may be spam that was opened and left. Doubting firmer lessons too would let a
-            // poor filter explain away its errors.
-            self.panel.experience.plausibility(verdict, -log_odds)
-        } else {
-            1.0
-        }
     }
 
     fn read(&self, people: &People, message: &Message) -> Reading {
@@ -191,18 +204,26 @@ impl SpamFilter {
             rules::phrases(message, &self.settings).iter().map(|(_, weight)| weight).sum();
         let log_odds =
             if self.thresholds.judged == [0, 0] { 0.0 } else { opinion.log_odds + phrases };
-        let at_risk = log_odds > 0.0 && people.acquaintance(message) == Acquaintance::Stranger;
-        let above =
-            |threshold: Option<f32>| threshold.is_some_and(|threshold| log_odds > threshold);
+        let grace = grace(people, message).filter(|_| log_odds > 0.0);
+        let above = |threshold: Option<f32>, grace: Option<f32>| {
+            threshold.zip(grace).is_some_and(|(threshold, grace)| log_odds > threshold + grace)
+        };
+        let blocked = people.is_blocked(message);
         SpamEstimate {
             log_odds: log_odds.into(),
-            confident: at_risk
-                && self.settings.move_to_junk
-                && above(self.thresholds.junk_threshold()),
-            suspect: at_risk && above(self.thresholds.suspect_threshold()),
+            confident: self.settings.move_to_junk
+                && (blocked || above(self.junk_threshold(), grace)),
+            suspect: blocked || above(self.thresholds.suspect_threshold(), grace.map(|_| 0.0)),
+            blocked,
             opinion,
         }
     }
+}
+
+/// By how much the message must pass the junk threshold. Nothing, if it is never junked.
+fn grace(people: &People, message: &Message) -> Option<f32> {
+    let grace = if people.has_kept_from(message) { SECOND_MESSAGE } else { 0.0 };
+    (people.acquaintance(message) == Acquaintance::Stranger).then_some(grace)
 }
 
 /// A class as the direction that votes take for it.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::experience::Experience;
 use super::features::Features;
 use super::fusion::{Fusion, Shift};
+use super::label::{Label, Trust};
 use super::rules::Findings;
 use super::samples::{HARD_MARGIN, Sample, Samples};
 use super::voters::Voters;
@@ -101,10 +102,10 @@ impl Panel {
         features: &Features,
         findings: Findings,
         opinion: &Opinion,
-        verdict: Verdict,
+        label: Label,
     ) -> Receipt {
-        let margin = sign(verdict.spam) * opinion.log_odds;
-        let dose = self.experience.dose(verdict, margin);
+        let margin = sign(label.verdict.spam) * opinion.log_odds;
+        let dose = self.experience.dose(label, margin);
         let mut steps = Votes::default();
         for seat in votes::filled(&self.members, opinion.stage) {
             let vote = opinion.votes[seat.voter];
@@ -113,7 +114,7 @@ impl Panel {
         let trust = dose.trust * self.experience.maturity().powi(2);
         let asked = self.fusions[..=opinion.stage as usize].iter_mut();
         let shifts = asked.map(|fusion| fusion.learn(&opinion.votes, dose.spam, trust)).collect();
-        self.experience.note(dose.spam, margin, features.has_running_text());
+        self.experience.note(label, margin, features.has_running_text());
         if self.members.contains(&Member::Samples) && margin < HARD_MARGIN {
             self.rehearse();
         }
@@ -139,7 +140,8 @@ impl Panel {
             let (findings, step) = match &receipt {
                 Some(receipt) => (receipt.findings, receipt.steps[seat.voter]),
                 None if seat.member == Member::Bayes => {
-                    (Findings::default(), self.experience.dose(verdict, f32::INFINITY).force.into())
+                    let label = Label { verdict, trust: Trust::Full };
+                    (Findings::default(), self.experience.dose(label, f32::INFINITY).force.into())
                 }
                 None => continue,
             };

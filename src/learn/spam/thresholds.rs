@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::counts::ByClass;
+use super::experience::Experience;
+use super::label::Trust;
 use crate::message::Identity;
 
 /// Nothing is junked before this many good and spam messages were scored and then taught.
@@ -19,37 +21,47 @@ const WINDOW: u64 = 2000;
 const TOLERATED: f32 = 0.001;
 /// How far the threshold stays above the rest.
 const CLEARANCE: f32 = 0.25;
+/// The floor is higher by this where wrong lessons hide the filter's own errors.
+const BLIND: f32 = 0.4;
+/// The log-odds in favour of an alarm's being spam that was left, or chance alone would move the threshold.
+const BENEFIT: f32 = 1.0;
+/// A filter is young until it has this share of the good lessons that it has now.
+const GROWN: f32 = 0.67;
 const SUSPECT: f32 = 1.0;
 /// Holding mail back does little harm, so it needs only this many lessons of each class.
 const NEEDED_TO_SUSPECT: u64 = 3;
 
-/// Good mail that was scored as spam.
+/// Mail that was scored as spam and taught as good.
 #[derive(Serialize, Deserialize)]
-struct FalseAlarm {
-    id: Identity,
-    log_odds: f32,
-    weight: f32,
+pub(super) struct FalseAlarm {
+    pub id: Identity,
+    pub log_odds: f32,
+    pub trust: Trust,
     /// How many good messages came before it.
-    after: u64,
+    pub after: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Thresholds {
     pub judged: ByClass<u64>,
     /// Good messages judged once spam was known. Earlier ones could hardly have been misjudged.
-    tested: u64,
+    pub tested: u64,
     /// The oldest first.
-    false_alarms: VecDeque<FalseAlarm>,
+    pub false_alarms: VecDeque<FalseAlarm>,
 }
 
 impl Thresholds {
-    /// `log_odds` is what the filter said before it was taught the message, and `weight` is how much
-    /// that counts if it was a false alarm.
-    pub fn note(&mut self, id: Identity, spam: bool, log_odds: f32, weight: f32) {
+    /// `log_odds` is what the filter said before it was taught the message: nothing, if it could not
+    /// have been junked.
+    pub fn note(&mut self, id: Identity, spam: bool, log_odds: Option<f32>, trust: Trust) {
         let good = self.judged[0];
         // Scores given before the filter knew good mail say nothing about the filter that acts.
-        if !spam && log_odds > FLOOR - CLEARANCE && good >= NEEDED[0] / 2 {
-            self.false_alarms.push_back(FalseAlarm { id, log_odds, weight, after: good });
+        if let Some(log_odds) = log_odds
+            && !spam
+            && log_odds > FLOOR - CLEARANCE
+            && good >= NEEDED[0] / 2
+        {
+            self.false_alarms.push_back(FalseAlarm { id, log_odds, trust, after: good });
         }
         while self.false_alarms.pop_front_if(|alarm| alarm.after + WINDOW < good).is_some() {}
         self.judged[usize::from(spam)] += 1;
@@ -62,20 +74,40 @@ impl Thresholds {
     }
 
     /// The log-odds above which mail may be junked, once there is a record.
-    pub fn junk_threshold(&self) -> Option<f32> {
+    pub fn junk_threshold(&self, experience: &Experience) -> Option<f32> {
         if self.judged[0] < NEEDED[0] || self.judged[1] < NEEDED[1] {
             return None;
         }
-        let good = self.tested.min(self.judged[0]).clamp(NEEDED[0], WINDOW) as f32;
-        let floor = FLOOR + CAUTION / good.sqrt();
+        let (good, floor) = (self.length(), self.floor(experience));
         let mut alarms: Vec<_> = self.false_alarms.iter().collect();
         alarms.sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
         let mut allowance = good * TOLERATED;
         let too_many = alarms.into_iter().find(|alarm| {
-            allowance -= alarm.weight;
+            allowance -= self.weight(alarm, experience);
             allowance < 0.0
         });
         Some(too_many.map_or(floor, |alarm| floor.max(alarm.log_odds + CLEARANCE)))
+    }
+
+    /// The threshold of a record without false alarms.
+    pub fn floor(&self, experience: &Experience) -> f32 {
+        let blind = if experience.is_untidy() { BLIND } else { 0.0 };
+        FLOOR + blind + CAUTION / self.length().sqrt()
+    }
+
+    /// An alarm counts as far as it is not explained by spam that was left lying. A young filter
+    /// has learned such spam as good mail, so its scores are no guide to that.
+    fn weight(&self, alarm: &FalseAlarm, experience: &Experience) -> f32 {
+        let plausible =
+            |benefit: f32| experience.plausibility(false, alarm.trust, -alarm.log_odds - benefit);
+        if alarm.trust == Trust::Full || !experience.is_untidy() {
+            return plausible(0.0);
+        }
+        plausible(BENEFIT) * (alarm.after as f32 / (GROWN * self.judged[0] as f32)).min(1.0).powi(2)
+    }
+
+    fn length(&self) -> f32 {
+        self.tested.min(self.judged[0]).clamp(NEEDED[0], WINDOW) as f32
     }
 
     /// The log-odds above which mail is not filed, once both classes have been seen.
@@ -89,7 +121,7 @@ mod tests {
     use super::*;
 
     fn note_many(record: &mut Thresholds, count: u64, spam: bool) {
-        (0..count).for_each(|_| record.note(Identity(0), spam, -5.0, 1.0));
+        (0..count).for_each(|_| record.note(Identity(0), spam, Some(-5.0), Trust::Full));
     }
 
     #[test]
@@ -97,13 +129,13 @@ mod tests {
         let mut record = Thresholds::default();
         note_many(&mut record, 10, true);
         note_many(&mut record, 1500, false);
-        record.note(Identity(1), false, 9.0, 1.0);
-        record.note(Identity(2), false, 8.0, 0.1);
-        assert!(record.junk_threshold() < Some(3.0));
-        record.note(Identity(3), false, 7.0, 1.0);
-        assert_eq!(record.junk_threshold(), Some(7.0 + CLEARANCE));
+        record.note(Identity(1), false, Some(9.0), Trust::Full);
+        record.note(Identity(2), false, None, Trust::Full);
+        assert!(record.junk_threshold(&Experience::default()) < Some(3.0));
+        record.note(Identity(3), false, Some(7.0), Trust::Full);
+        assert_eq!(record.junk_threshold(&Experience::default()), Some(7.0 + CLEARANCE));
         note_many(&mut record, WINDOW, false);
-        assert!(record.junk_threshold() < Some(3.0));
+        assert!(record.junk_threshold(&Experience::default()) < Some(3.0));
     }
 
     #[test]
@@ -111,6 +143,6 @@ mod tests {
         let mut record = Thresholds::default();
         note_many(&mut record, 2000, false);
         note_many(&mut record, 10, true);
-        assert!(record.junk_threshold() > Some(4.5));
+        assert!(record.junk_threshold(&Experience::default()) > Some(4.5));
     }
 }

@@ -1,0 +1,95 @@
+//! A second look at an account's first lessons, which were taken on trust for want of a model.
+
+use super::counts::ByClass;
+use super::experience::Experience;
+use super::features::Features;
+use super::label::Label;
+use super::panel::Panel;
+use super::rules::Findings;
+use super::{SpamFilter, sign};
+use crate::message::Identity;
+
+/// The first lessons end with this many of each class, or this many in all.
+const EACH: usize = 500;
+const ALL: usize = 4500;
+
+pub(super) struct Case {
+    pub id: Identity,
+    pub grace: Option<f32>,
+    pub features: Features,
+    pub findings: Findings,
+    pub label: Label,
+}
+
+/// Every lesson so far, oldest first. They hold running text, so they are never stored.
+#[derive(Default)]
+pub(super) struct FirstLessons {
+    cases: Vec<Case>,
+    counts: ByClass<usize>,
+}
+
+impl FirstLessons {
+    /// Returns whether there are enough now.
+    pub fn add(&mut self, mut case: Case) -> bool {
+        case.features.fold();
+        self.counts[usize::from(case.label.verdict.spam)] += 1;
+        self.cases.push(case);
+        self.cases.len() >= ALL || self.counts.iter().all(|&count| count >= EACH)
+    }
+
+    pub fn remove(&mut self, id: Identity) {
+        self.cases.retain(|case| case.id != id);
+    }
+}
+
+impl SpamFilter {
+    /// Ends the first lessons. If wrong ones seem to be among them, it learns them all again, doubting
+    /// each as far as the others speak against it.
+    pub fn review(&mut self) {
+        let Some(FirstLessons { cases, .. }) = self.first_lessons.take() else { return };
+        if !self.panel.experience.is_untidy() {
+            return;
+        }
+
+        let forward = self.second_opinions(cases.iter());
+        let backward = self.second_opinions(cases.iter().rev());
+        let opinions: Vec<_> = (forward.into_iter().zip(backward.into_iter().rev()))
+            .map(|((a, a_weight), (b, b_weight))| {
+                (a * a_weight + b * b_weight) / (a_weight + b_weight)
+            })
+            .collect();
+        let labels = cases.iter().map(|case| case.label);
+        let hindsight = Experience::in_hindsight(labels.zip(opinions.iter().copied()));
+        self.panel = self.fresh_panel();
+        self.thresholds = Default::default();
+        self.history = Default::default();
+        self.last = None;
+        for (mut case, log_odds) in cases.into_iter().zip(opinions) {
+            let margin = sign(case.label.verdict.spam) * log_odds;
+            if hindsight.plausibility(case.label.verdict.spam, case.label.trust, margin) > 0.5 {
+                case.features = case.features.unfolded();
+                let opinion = self.panel.opinion(&case.features, case.findings);
+                self.learn(&case, &opinion);
+            }
+        }
+        self.panel.experience.adopt_slips(&hindsight);
+    }
+
+    /// What a new panel says of each case before it is taught, and the weight of its word.
+    fn second_opinions<'a>(&self, cases: impl Iterator<Item = &'a Case>) -> Vec<(f32, f32)> {
+        let mut panel = self.fresh_panel();
+        let opine = |(earlier, case): (usize, &Case)| {
+            let features = case.features.unfolded();
+            let opinion = panel.opinion(&features, case.findings);
+            panel.learn(case.id, &features, case.findings, &opinion, case.label);
+            (opinion.log_odds, earlier as f32 + 1.0)
+        };
+        cases.enumerate().map(opine).collect()
+    }
+
+    fn fresh_panel(&self) -> Panel {
+        let mut panel = Panel::default();
+        panel.seat(&self.settings.members);
+        panel
+    }
+}
