@@ -1,6 +1,6 @@
 //! Any bytes give a bounded message, and broken mail gives whatever could be read.
 
-use mailroost::message::{EXCERPT_BYTES, Identity, Message, READ_LIMIT, organisation};
+use mailroost::message::{EXCERPT_BYTES, Identity, Message, TEXT_LIMIT, organisation};
 
 fn parse(raw: impl AsRef<[u8]>) -> Message {
     Message::parse(raw.as_ref(), Identity(1), 1_700_000_000)
@@ -81,11 +81,11 @@ fn an_image_alone_gives_form_but_no_words() {
 }
 
 #[test]
-fn text_is_decoded_whatever_its_label_says() {
+fn text_is_decoded_by_its_label_and_else_as_utf8() {
     let cases: [(&str, &[u8], &[&str]); 8] = [
         ("", "grüße".as_bytes(), &["grüße"]),
-        ("", b"caf\xe9", &["café"]),
-        ("; charset=iso-8859-1", "grüße".as_bytes(), &["grüße"]),
+        ("; charset=ISO-8859-1", b"caf\xe9", &["café"]),
+        ("; charset=ANSI_X3.4-1968", "grüße".as_bytes(), &["grüße"]),
         ("; charset=nonsense", b"plain", &["plain"]),
         ("; charset=utf-8", b"good \xff bytes", &["good", "bytes"]),
         ("; charset=koi8-r", b"\xf0\xd2\xc9\xd7\xc5\xd4", &["привет"]),
@@ -142,9 +142,24 @@ fn ten_thousand_recipients_give_the_first_few() {
 }
 
 #[test]
-fn nothing_past_the_read_limit_counts() {
-    let start = format!("Subject: big\n\n{}", "filler line\n".repeat(READ_LIMIT));
-    assert_eq!(parse(format!("{start}ending")), parse(&start[..READ_LIMIT]));
+fn text_counts_up_to_its_limit() {
+    let ending_after =
+        |bytes: usize| parse(format!("Subject: big\n\n{}ending", "filler\n".repeat(bytes / 7)));
+    assert_eq!(words(&ending_after(TEXT_LIMIT - 100)), ["filler", "ending"]);
+    assert!(!words(&ending_after(TEXT_LIMIT)).contains(&"ending"));
+}
+
+#[test]
+fn the_size_of_an_attachment_changes_nothing() {
+    let with_image = |lines: usize| {
+        let image = format!(
+            "--b\nContent-Type: image/gif\n\n{}--b\nContent-Type: text/html",
+            "R0lGODlh\n--\n".repeat(lines)
+        );
+        MULTIPART.replace("--b\nContent-Type: text/html", &image)
+    };
+    assert_eq!(words(&parse(with_image(100_000))), ["softbreak", "see", "this"]);
+    assert_eq!(parse(with_image(100_000).replace('\n', "\r\n")), parse(with_image(1)));
 }
 
 #[test]
@@ -183,6 +198,8 @@ fn a_megabyte_of_any_one_thing_stays_bounded() {
         "<a href=http://a.b> ",
         "&#",
         "語",
+        "\u{301}",
+        "Content-Type: message/rfc822\n\n",
     ];
     for start in starts {
         for unit in units {

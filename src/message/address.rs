@@ -1,28 +1,29 @@
 //! Mail addresses, read leniently.
 
-use mailparse::{MailAddr, addrparse_header};
+use encodify::{base64, rfc2047};
+use mail_parser::parsers::MessageStream;
 use serde::{Deserialize, Serialize};
 
 use super::fields::Field;
+use super::unicode::composed;
+use super::{decode, with_ascii_domain};
 use crate::text::clip;
 
 /// Addresses past this many in one header are ignored.
-pub(super) const MAX_ADDRESSES: usize = 32;
+const MAX_ADDRESSES: usize = 32;
 const MAX_PART_BYTES: usize = 254;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Address {
-    /// Lower-cased; empty when the header has none.
+    /// Lower-cased, with its domain in ASCII; empty when the header has none.
     pub email: String,
     pub name: String,
 }
 
 impl Address {
     fn new(email: &str, name: &str) -> Self {
-        Self {
-            email: clip(email.trim(), MAX_PART_BYTES).to_lowercase(),
-            name: clip(name.trim(), MAX_PART_BYTES).to_owned(),
-        }
+        let email = with_ascii_domain(&clip(email.trim(), MAX_PART_BYTES).to_lowercase());
+        Self { email, name: clip(composed(name).trim(), MAX_PART_BYTES).to_owned() }
     }
 
     pub fn domain(&self) -> Option<&str> {
@@ -30,35 +31,46 @@ impl Address {
     }
 }
 
-pub(super) fn list(field: &Field) -> Vec<Address> {
-    let Some(Ok(parsed)) = field.parsed().as_ref().map(addrparse_header) else {
-        return salvage(&field.text());
-    };
-    parsed
-        .iter()
-        .flat_map(|entry| match entry {
-            MailAddr::Single(single) => std::slice::from_ref(single),
-            MailAddr::Group(group) => &group.addrs[..],
-        })
-        .take(MAX_ADDRESSES)
-        .map(|single| Address::new(&single.addr, single.display_name.as_deref().unwrap_or("")))
-        .collect()
+/// Repeated `To` and `Cc` fields make one list (RFC 5322 §4.5.3).
+pub(super) fn extend(addresses: &mut Vec<Address>, field: &Field) {
+    let room = MAX_ADDRESSES - addresses.len();
+    addresses.extend(list(field).into_iter().take(room));
 }
 
-/// mailparse refuses common forms such as `Doe, John <j@example.org>`.
-fn salvage(value: &str) -> Vec<Address> {
-    // What stands before the brackets is a name, even if it looks like an address.
-    if let Some((name, rest)) = value.split_once('<')
-        && let Some((email, "")) = rest.trim_end().split_once('>')
-        && email.contains('@')
-        && !(name.contains('@') && name.contains(','))
-    {
-        return vec![Address::new(email, name.trim().trim_matches('"'))];
+pub(super) fn list(field: &Field) -> Vec<Address> {
+    let line = with_whole_encoded_words(field.bounded_value()) + "\n";
+    let Some(parsed) = MessageStream::new(line.as_bytes()).parse_address().into_address() else {
+        return Vec::new();
+    };
+    let (mut addresses, mut name) = (Vec::new(), Vec::new());
+    for entry in parsed.iter() {
+        // `Doe, John <j@example.org>` is read as a name alone and then a mailbox.
+        name.extend(entry.name());
+        if let Some(email) = entry.address().filter(|email| email.contains('@')) {
+            let email = match email.strip_prefix('@').map(|rest| rest.split_once(':')) {
+                // Before the colon stands a source route (RFC 5322 §4.4).
+                Some(Some((_, email))) => email.to_owned(),
+                // A quoted local part is read as a name.
+                Some(None) => name.pop().unwrap_or_default().to_owned() + email,
+                None => email.to_owned(),
+            };
+            addresses.push(Address::new(&email, &name.join(", ")));
+            name.clear();
+        }
+        if addresses.len() == MAX_ADDRESSES {
+            break;
+        }
     }
-    value
-        .split(|c: char| c.is_whitespace() || "<>,;\"()".contains(c))
-        .filter(|token| token.contains('@'))
-        .take(MAX_ADDRESSES)
-        .map(|email| Address::new(email, ""))
-        .collect()
+    addresses
+}
+
+/// Unfolds a list and makes each run of encoded words one word that stands apart. mail-parser decodes
+/// them singly, and a name must stay encoded until then so that it cannot pass for an address.
+fn with_whole_encoded_words(value: &[u8]) -> String {
+    let rejoin = |charset: &[u8], bytes: &[u8], line: &mut String| {
+        let gap = if line.ends_with([' ', '"', '=']) { "" } else { " " };
+        let text = base64::STANDARD.encode(decode::text(bytes, charset).as_bytes());
+        line.extend([gap, "=?utf-8?b?", &text, "?="]);
+    };
+    rfc2047::decode_text(value, rejoin).into_owned()
 }

@@ -1,34 +1,46 @@
-//! One MIME part's bytes as text, whatever its header claims.
+//! Encoded bytes as text.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use std::borrow::Cow;
+
+use charset::Charset;
+use encodify::{base64, rfc2047};
 use mailparse::ParsedMail;
 use mailparse::body::Body;
 
-pub(super) fn text(part: &ParsedMail) -> String {
-    let bytes = part.get_body_raw().unwrap_or_else(|_| salvage_base64(part));
-    let charset = part.ctype.charset.to_ascii_lowercase();
-    // These look like ASCII without being it.
-    let disguised = ["2022", "utf-7", "utf-16", "hz-"].iter().any(|name| charset.contains(name));
-    // Text in another charset is hardly ever valid UTF-8, so that outranks the label.
-    // The read limit may have cut the last character.
-    let is_utf8 = str::from_utf8(&bytes).err().is_none_or(|error| {
-        error.error_len().is_none() && !bytes[..error.valid_up_to()].is_ascii()
-    });
-    if is_utf8 && !disguised {
-        return String::from_utf8(bytes)
-            .unwrap_or_else(|cut| String::from_utf8_lossy(cut.as_bytes()).into_owned());
-    }
-    let latin1 = || bytes.iter().copied().map(char::from).collect();
-    // mailparse reports a missing charset as this one.
-    if charset == "us-ascii" { latin1() } else { part.get_body().unwrap_or_else(|_| latin1()) }
+/// Where no charset is named. It contains ASCII, and is what headers may hold (RFC 6532).
+fn utf8() -> Charset {
+    Charset::for_encoding(encoding_rs::UTF_8)
 }
 
-/// Decodes the lines that are sound: lists append plain footers to base64 bodies.
-fn salvage_base64(part: &ParsedMail) -> Vec<u8> {
-    let (Body::Base64(body) | Body::QuotedPrintable(body)) = part.get_body_encoded() else {
-        return Vec::new();
+pub(super) fn text<'a>(bytes: &'a [u8], charset: &[u8]) -> Cow<'a, str> {
+    Charset::for_label_no_replacement(charset).unwrap_or_else(utf8).decode(bytes).0
+}
+
+/// A header's value, unfolded and with its encoded words decoded (RFC 2047).
+pub fn header_text(value: &[u8]) -> Cow<'_, str> {
+    rfc2047::decode_text(value, |charset, bytes, out| out.push_str(&text(bytes, charset)))
+}
+
+/// A part's content without its transfer encoding.
+pub(super) fn content<'a>(part: &'a ParsedMail) -> Cow<'a, [u8]> {
+    match part.get_body_encoded() {
+        Body::Base64(body) => {
+            let mut bytes = Vec::new();
+            // Lists append plain footers to base64.
+            base64::MIME.decode_prefix(body.get_raw(), &mut bytes);
+            bytes.into()
+        }
+        Body::QuotedPrintable(body) => body.get_decoded().unwrap_or_default().into(),
+        Body::SevenBit(body) | Body::EightBit(body) => body.get_raw().into(),
+        Body::Binary(body) => body.get_raw().into(),
+    }
+}
+
+pub(super) fn part_text(part: &ParsedMail) -> String {
+    // mailparse reports a missing charset as ASCII, and cron names it whatever a job prints.
+    let charset = match &*part.ctype.charset.to_ascii_lowercase() {
+        "us-ascii" | "ansi_x3.4-1968" => "utf-8",
+        _ => &part.ctype.charset,
     };
-    let lines = body.get_raw().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    lines.filter_map(|line| STANDARD.decode(&line[..line.len() / 4 * 4]).ok()).flatten().collect()
+    text(&content(part), charset.as_bytes()).into_owned()
 }

@@ -1,8 +1,8 @@
 //! A header as a list of fields. Unlike mailparse, this reads on past a broken line.
 
-use mailparse::{MailHeader, parse_header};
+use super::decode;
 
-/// mailparse never sees more of one field than this.
+/// No more of one field than this is decoded.
 const MAX_DECODED_BYTES: usize = 4096;
 const MAX_NAME_BYTES: usize = 76;
 
@@ -26,19 +26,15 @@ impl<'a> Field<'a> {
         })
     }
 
-    pub fn parsed(&self) -> Option<MailHeader<'a>> {
-        let mut line = self.line;
-        if line.len() > MAX_DECODED_BYTES {
-            // Ending at a comma keeps the last address whole.
-            line = &line[..MAX_DECODED_BYTES];
-            line = &line[..memchr::memrchr(b',', line).unwrap_or(line.len())];
-        }
-        parse_header(line).ok().map(|(header, _)| header)
+    pub fn bounded_value(&self) -> &'a [u8] {
+        let Some(start) = self.value.get(..MAX_DECODED_BYTES) else { return self.value };
+        // Ending at a comma keeps the last address whole.
+        &start[..memchr::memrchr(b',', start).unwrap_or(start.len())]
     }
 
     /// Unfolded, with encoded words decoded.
     pub fn text(&self) -> String {
-        self.parsed().map(|header| header.get_value()).unwrap_or_default()
+        decode::header_text(self.bounded_value()).into_owned()
     }
 
     /// For fields that are read by machines.

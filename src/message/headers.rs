@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fields::Field;
-use super::{Message, address, organisation};
+use super::unicode::composed;
+use super::{Message, address, organisation, with_ascii_domain};
 use crate::text::clip;
 use crate::time::{DAY, HOUR};
 
@@ -71,15 +72,15 @@ pub(super) fn read(fields: &[Field], message: &mut Message) {
 }
 
 fn note(field: &Field, message: &mut Message) {
-    let value = || clip(field.text().trim(), MAX_VALUE_BYTES).to_owned();
+    let value = || clip(composed(&field.text()).trim(), MAX_VALUE_BYTES).to_owned();
     let first_address = || address::list(field).into_iter().next();
     match field.name.as_str() {
         "from" if message.from.email.is_empty() => {
             message.from = first_address().unwrap_or_default()
         }
 
-        "to" if message.to.is_empty() => message.to = address::list(field),
-        "cc" if message.cc.is_empty() => message.cc = address::list(field),
+        "to" => address::extend(&mut message.to, field),
+        "cc" => address::extend(&mut message.cc, field),
         "delivered-to" | "x-original-to" => {
             message.delivered_to.extend(first_address().map(|a| a.email))
         }
@@ -91,8 +92,8 @@ fn note(field: &Field, message: &mut Message) {
             message.signals.misdated = !delay.is_ok_and(|delay| PLAUSIBLE_DELAY.contains(&delay));
         }
         "list-id" => {
-            message.list_id =
-                Some(last_bracketed(&value()).to_lowercase()).filter(|id| !id.is_empty());
+            let id = with_ascii_domain(&last_bracketed(&value()).to_lowercase());
+            message.list_id = Some(id).filter(|id| !id.is_empty());
             (message.signals.bulk, message.signals.listed) = (true, true);
         }
         "in-reply-to" => {

@@ -16,7 +16,9 @@ pub(super) fn read(html: &str, body: &mut Body) {
         hidden: false,
         in_anchor: false,
         in_href: false,
+        in_style: false,
         link: None,
+        after_link: None,
         markup: HashSet::default(),
     };
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| -> Option<()> {
@@ -33,8 +35,11 @@ struct Reader<'a> {
     hidden: bool,
     in_anchor: bool,
     in_href: bool,
+    in_style: bool,
     /// The site that the open link leads to, and where its text starts.
     link: Option<(String, usize)>,
+    /// Where the text of the last link ended.
+    after_link: Option<usize>,
     markup: HashSet<u64>,
 }
 
@@ -47,21 +52,32 @@ impl Reader<'_> {
                 if self.in_anchor {
                     self.close_link();
                 }
-                self.body.text.push(' ');
+                // Links side by side are a menu, which a style sheet spaces out.
+                let in_menu = self.in_anchor && self.after_link == Some(self.body.text.len());
+                if in_menu || parts_words(name) {
+                    self.body.text.push(' ');
+                }
                 self.note_markup(form::TAG, name);
             }
             CallbackEvent::AttributeName { name } => {
                 self.in_href = self.in_anchor && name == b"href";
+                self.in_style = name == b"style";
                 self.note_markup(form::ATTRIBUTE, name);
             }
             CallbackEvent::AttributeValue { value } if self.in_href => {
                 let site = self.body.add_link(&String::from_utf8_lossy(value));
                 self.link = site.map(|site| (site, self.body.text.len()));
             }
+            CallbackEvent::AttributeValue { value } if self.in_style && sets_apart(value) => {
+                self.body.text.push(' ');
+            }
             CallbackEvent::EndTag { name } => {
                 self.hidden = false;
                 if name == b"a" {
                     self.close_link();
+                    self.after_link = Some(self.body.text.len());
+                } else if parts_words(name) {
+                    self.body.text.push(' ');
                 }
             }
             CallbackEvent::String { value } if !self.hidden => match str::from_utf8(value) {
@@ -84,4 +100,23 @@ impl Reader<'_> {
             self.body.deceptive_link |= shown.is_some_and(|shown| shown != target);
         }
     }
+}
+
+/// Any other element, known or not, runs on within a line (HTML §15.3).
+#[rustfmt::skip]
+fn parts_words(element: &[u8]) -> bool {
+    matches!(element,
+        b"address" | b"area" | b"article" | b"aside" | b"blockquote" | b"body" | b"br" | b"button" | b"caption"
+        | b"center" | b"dd" | b"details" | b"dir" | b"div" | b"dl" | b"dt" | b"fieldset" | b"figcaption" | b"figure"
+        | b"footer" | b"form" | b"h1" | b"h2" | b"h3" | b"h4" | b"h5" | b"h6" | b"head" | b"header" | b"hr" | b"html"
+        | b"iframe" | b"img" | b"input" | b"legend" | b"li" | b"main" | b"menu" | b"nav" | b"ol" | b"option" | b"p"
+        | b"pre" | b"q" | b"rt" | b"section" | b"select" | b"sub" | b"summary" | b"sup" | b"table" | b"tbody" | b"td"
+        | b"textarea" | b"tfoot" | b"th" | b"thead" | b"title" | b"tr" | b"ul" | b"xmp")
+}
+
+/// Whether a `style` attribute takes its element out of the line.
+fn sets_apart(style: &[u8]) -> bool {
+    let declarations = style.split(|&byte| byte == b';');
+    let mut displays = declarations.filter_map(|it| it.trim_ascii().strip_prefix(b"display:"));
+    displays.any(|value| value.trim_ascii() != b"inline")
 }

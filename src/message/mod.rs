@@ -1,5 +1,6 @@
 //! Bytes to a parsed message, its identity and its features, once for all learners.
 
+mod abridge;
 mod address;
 mod body;
 mod decode;
@@ -11,6 +12,7 @@ mod html;
 mod kind;
 mod labels;
 mod tokens;
+mod unicode;
 mod verdicts;
 mod words;
 
@@ -19,19 +21,26 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub use abridge::{Part, whole_header};
 pub use address::Address;
-pub use domain::organisation;
+pub use decode::header_text;
+pub use domain::{organisation, with_ascii_domain};
 pub use headers::Signals;
 pub use kind::{BUCKETS, Kind, KindModel, MODELLED, Scores, Sort, grams, guess_kind, is_robot};
 pub use labels::Labels;
 pub use tokens::Tokens;
+pub use unicode::visible;
 pub use words::{Word, Words, hash_text};
 
 use crate::text::clip;
 use crate::time::Timestamp;
 
-/// Only this much of a message is fetched or read.
+/// A message is read whole up to this size. Of a longer one, only headers and text are read.
 pub const READ_LIMIT: usize = 64 * 1024;
+/// How much of those is read.
+pub const TEXT_LIMIT: usize = 512 * 1024;
+/// How far into a stored message they are looked for.
+pub const SEARCH_LIMIT: usize = 64 * 1024 * 1024;
 /// Length of each excerpt kept for the character-level spam members.
 pub const EXCERPT_BYTES: usize = 2500;
 
@@ -96,8 +105,8 @@ impl Message {
 
     /// For trying out another model of kinds.
     pub fn parse_with(kinds: KindModel, raw: &[u8], id: Identity, arrived: Timestamp) -> Self {
-        let raw = without_carriage_returns(readable_part(raw));
-        let raw = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&raw);
+        let raw = abridge::abridged(raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw));
+        let raw = &*without_carriage_returns(&raw);
         let mut message = Self { id, arrived, ..Self::default() };
         let (fields, header_end) = fields::split(raw);
         headers::read(&fields, &mut message);
@@ -105,10 +114,14 @@ impl Message {
         header_style::read(&fields, &mut message);
         message.labels = Labels::of(&fields);
         let body = body::read(&fields, &raw[header_end..]);
-        message.subject_words = Words::of(&message.subject);
-        message.body_words = Words::of(&body.text);
+        message.subject_words = Words::of_composed(&message.subject);
+        let text = unicode::composed(&body.text);
+        message.body_words = match body.forwarded.is_empty() {
+            true => Words::of_composed(&text),
+            false => Words::of(&[&*text, &body.forwarded].concat()),
+        };
 
-        message.excerpts.text = excerpt(&body.text);
+        message.excerpts.text = excerpt(&text);
         message.signals.deceptive_link = body.deceptive_link;
         message.signals.html_only = body.has_html && !body.has_plain_text;
         let sender = message.from.domain().map(organisation);
@@ -159,15 +172,6 @@ impl Message {
         self.excerpts = Excerpts::default();
         self.body_words.forget_order();
     }
-}
-
-/// Base64 cut off mid-group does not decode, so a long message ends at a line break.
-fn readable_part(raw: &[u8]) -> &[u8] {
-    if raw.len() < READ_LIMIT {
-        return raw;
-    }
-    let head = &raw[..READ_LIMIT];
-    memchr::memrchr(b'\n', head).map_or(head, |end| &head[..=end])
 }
 
 /// A server sends CRLF and a mailbox file holds LF; both must give the same features.

@@ -4,8 +4,11 @@ use foldhash::{HashMap, HashMapExt};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::unicode::{composed, is_invisible, is_letter_or_number, is_mark};
+
 const MAX_WORDS: usize = 400;
-const MAX_WORD_BYTES: usize = 32;
+const MAX_WORD_LETTERS: usize = 32;
+const MAX_WORD_BYTES: usize = MAX_WORD_LETTERS * char::MAX_LEN_UTF8;
 
 /// A hash that is the same in every release, since models store it.
 pub fn hash_text(text: &str) -> u32 {
@@ -38,6 +41,10 @@ struct Slot {
 
 impl Words {
     pub fn of(text: &str) -> Self {
+        Self::of_composed(&composed(text))
+    }
+
+    pub(super) fn of_composed(text: &str) -> Self {
         let expected = (text.len() / 8).min(MAX_WORDS);
         let mut words =
             Self { text: String::with_capacity(expected * 7), slots: Vec::with_capacity(expected) };
@@ -96,6 +103,10 @@ fn split(text: &str, mut take: impl FnMut(&str) -> bool) {
     let mut last_unspaced = ' ';
     for c in text.chars().chain([' ']) {
         let unspaced = !c.is_ascii() && is_unspaced(c);
+        let is_sign = !c.is_ascii() && !unspaced && !is_letter_or_number(c);
+        if is_sign && (is_invisible(c) || is_loose_accent(c)) {
+            continue;
+        }
         if !unspaced && unspaced_run > 0 {
             if unspaced_run == 1 && !take(last_unspaced.encode_utf8(&mut [0; 4])) {
                 return;
@@ -106,11 +117,16 @@ fn split(text: &str, mut take: impl FnMut(&str) -> bool) {
             word.push(c.to_ascii_lowercase());
             continue;
         }
-        if !c.is_ascii() && !unspaced && c.is_alphanumeric() {
-            word.extend(c.to_lowercase().filter(|c| c.is_alphanumeric()));
+        if !c.is_ascii() && !unspaced && !is_sign {
+            word.extend(c.to_lowercase().filter(|&c| !is_loose_accent(c)));
             continue;
         }
-        if (2..=MAX_WORD_BYTES).contains(&word.len()) && !take(&word) {
+        if is_sign && !word.is_empty() && is_mark(c) {
+            word.push(c);
+            continue;
+        }
+        let fits = word.len() <= MAX_WORD_LETTERS || word.chars().count() <= MAX_WORD_LETTERS;
+        if word.len() >= 2 && fits && !take(&word) {
             return;
         }
         word.clear();
@@ -126,6 +142,11 @@ fn split(text: &str, mut take: impl FnMut(&str) -> bool) {
             last_unspaced = c;
         }
     }
+}
+
+/// An accent that composes with no letter, such as a mark of stress, is no part of the spelling.
+fn is_loose_accent(c: char) -> bool {
+    matches!(c, '\u{0300}'..='\u{036f}')
 }
 
 /// Thai, Lao, Myanmar, Khmer, kana and Han.

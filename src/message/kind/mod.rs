@@ -115,7 +115,8 @@ impl KindModel<'_> {
         let score = |at: usize| wording[at] + form.leaning(message, MODELLED[at]);
         let best = (0..MODELLED.len()).max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(0);
         // Only the form can show that a person wrote it.
-        let rival = |at: usize| if MODELLED[at] == Kind::Personal { score(at) } else { wording[at] };
+        let rival =
+            |at: usize| if MODELLED[at] == Kind::Personal { score(at) } else { wording[at] };
         let mut rivals = (0..MODELLED.len()).filter(|&at| !MODELLED[at].is_routine());
         let is_plain = rivals.all(|at| wording[best] - rival(at) >= PLAIN_MARGIN);
         (MODELLED[best], MODELLED[best].is_routine() && is_plain)

@@ -1,18 +1,20 @@
 //! What a typed test plainly means. One that could never match is refused.
 
 use super::{Predicate, Template};
-use crate::message::{Kind, Labels, Words};
+use crate::message::{Kind, Labels, Words, visible, with_ascii_domain};
 
 /// All of the predicates must hold.
 pub(super) fn meant(template: Template, typed: &str) -> Result<Vec<Predicate>, String> {
     use Template::*;
-    let lower = typed.to_lowercase();
+    let lower = visible(typed).to_lowercase();
     let text = lower.trim();
     // As a header has it: `Name <address>`.
     let bare =
         text.strip_suffix('>').and_then(|it| it.rsplit_once('<')).map_or(text, |it| it.1.trim());
     let bare = bare.strip_prefix("mailto:").unwrap_or(bare);
-    let one = |template, text: &str| Ok(vec![Predicate { template, text: text.to_owned() }]);
+    let one = |template: Template, text: &str| {
+        Ok(vec![Predicate { template, text: template.spelled(text) }])
+    };
     let is_address =
         bare.split_once('@').is_some_and(|(user, domain)| !user.is_empty() && !domain.is_empty())
             && !bare.contains([' ', ',', '*']);
@@ -85,6 +87,7 @@ fn domain(template: Template, text: &str) -> Result<Predicate, String> {
     let host = text.strip_prefix("*@").or(text.strip_prefix('@')).unwrap_or(text);
     let below = host.strip_prefix("*.").or(host.strip_prefix('.'));
     let (template, host) = below.map_or((template, host), |host| (Template::DomainUnder, host));
+    let host = with_ascii_domain(host);
     if host.contains('@') {
         return Err(
             "this is an address; test it with `from is`, or give only what follows the @".into()
@@ -96,7 +99,7 @@ fn domain(template: Template, text: &str) -> Result<Predicate, String> {
     if !host.split('.').all(is_label) {
         return Err("expected a domain, such as example.org".into());
     }
-    Ok(Predicate { template, text: host.into() })
+    Ok(Predicate { template, text: host })
 }
 
 fn label(text: &str) -> Result<String, String> {

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Address, Kind, Labels, Message, Words, organisation};
+use crate::message::{
+    Address, Kind, Labels, Message, Words, organisation, visible, with_ascii_domain,
+};
 
 /// `Is` compares a whole address or identifier, `Has` looks for one whole word as `Words` splits
 /// them, and `Contains` for any text. All ignore letter case.
@@ -87,6 +89,14 @@ impl Template {
         self.spelling().1 == "has" && self != Self::HeaderHas
     }
 
+    /// Lower-cased `text` as a parsed message has it.
+    pub(super) fn spelled(self, text: &str) -> String {
+        match self.spelling().1 {
+            "is" | "under" if text.contains('.') => with_ascii_domain(text),
+            _ => text.to_owned(),
+        }
+    }
+
     pub fn names_sender(self) -> bool {
         matches!(self, Self::FromIs | Self::DomainIs | Self::DomainUnder | Self::FromHas)
     }
@@ -140,7 +150,9 @@ impl Predicate {
             Template::RecipientHas => named(&message.to) || named(&message.cc),
             Template::SubjectHas => has(&message.subject_words),
             Template::BodyHas => has(&message.body_words),
-            Template::SubjectContains => message.subject.to_lowercase().contains(text),
+            Template::SubjectContains => {
+                visible(&message.subject).to_lowercase().contains(&*visible(text))
+            }
             Template::KindIs => message.kind.name() == text,
             Template::HeaderHas => message.labels.has(text),
             Template::DomainUnder => message

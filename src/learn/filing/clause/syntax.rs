@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
             };
             text = word.text.to_owned();
         } else {
-            text = text.to_lowercase();
+            text = template.spelled(&text.to_lowercase());
         }
         Ok(vec![Literal { negated, predicate: Predicate { template, text } }])
     }

@@ -1,0 +1,45 @@
+//! One spelling for text that looks the same.
+
+use std::borrow::Cow;
+
+use icu_normalizer::ComposingNormalizerBorrowed;
+use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup};
+use icu_properties::{CodePointMapData, CodePointSetData};
+
+/// With each accent joined to its letter (NFC).
+pub(super) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        text.into()
+    } else {
+        ComposingNormalizerBorrowed::new_nfc().normalize(text)
+    }
+}
+
+/// Composed, and without the characters that show nothing.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || !text.contains(is_invisible) {
+        return composed(text);
+    }
+    composed(&text.replace(is_invisible, "")).into_owned().into()
+}
+
+/// Such as a soft hyphen or a zero-width space.
+pub(super) fn is_invisible(c: char) -> bool {
+    !c.is_ascii() && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+}
+
+/// It belongs to the letter before it, as Hindi's virama does.
+pub(super) fn is_mark(c: char) -> bool {
+    let category = CodePointMapData::<GeneralCategory>::new().get(c);
+    matches!(category, GeneralCategory::NonspacingMark | GeneralCategory::SpacingMark)
+}
+
+/// As `char::is_alphanumeric`, whose search is too slow for every letter of a text.
+pub(super) fn is_letter_or_number(c: char) -> bool {
+    use GeneralCategory::*;
+    match CodePointMapData::<GeneralCategory>::new().get(c) {
+        UppercaseLetter | LowercaseLetter | OtherLetter | DecimalNumber => true,
+        category if GeneralCategoryGroup::Punctuation.contains(category) => false,
+        _ => c.is_alphanumeric(),
+    }
+}
