@@ -186,3 +186,91 @@ fn late_labels_teach_nothing_until_they_are_due() {
     assert_eq!((report.filing.right_moves, report.filing.neutral), (0, Some(1.0)));
     assert_eq!(report.rules.len(), 2);
 }
+
+#[test]
+fn any_line_end_gives_the_same_mail() {
+    let mbox = entry(1, "a").replace("Text.", "One\n>From two") + &entry(2, "b");
+    let read = |line_end: &str| {
+        let saved = "\nSubject: c\n\nText.\n".replace('\n', line_end);
+        let root = tree(&[("INBOX", &mbox.replace('\n', line_end)), ("Work/c.eml", &saved)]);
+        assert_eq!(contents(root.path()), ["INBOX#0 a", "INBOX#1 b", "Work#0 c"], "{line_end:?}");
+        let letters = source::read(root.path()).unwrap().letters;
+        letters.into_iter().map(|letter| letter.message).collect::<Vec<_>>()
+    };
+    assert_eq!(read("\n")[0].excerpts.text, "One\nFrom two");
+    assert_eq!(read("\r"), read("\n"));
+    assert_eq!(read("\r\n"), read("\n"));
+}
+
+#[test]
+fn a_directory_of_saved_messages_is_a_folder_and_other_files_are_named() {
+    let saved = |day: u32, subject: &str| {
+        format!("Date: {day} Jan 2024 10:00:00 +0000\nSubject: {subject}\n\nText.\n")
+    };
+    let root = tree(&[
+        ("first.eml", &saved(1, "a")),
+        ("Work/Plans/x.EML", &format!("\u{feff}{}", saved(4, "d"))),
+        ("Work/Plans/y.eml", &format!("From someone\n{}", saved(2, "b"))),
+        ("Lists/17", &saved(3, "c")),
+        ("Lists/.mh_sequences", "unseen: 17\n"),
+        ("Lists/notes.txt", "Note: no mail here.\n"),
+        ("Lists/outlook.msg", "\0\x01"),
+    ]);
+    assert_eq!(
+        contents(root.path()),
+        ["INBOX#0 a", "Work/Plans#1 b", "Lists#0 c", "Work/Plans#0 d"]
+    );
+    let skipped = source::Index::of(root.path()).unwrap().skipped;
+    assert!(
+        skipped.len() == 1 && skipped[0].contains("notes.txt: ") && skipped[0].contains("1 more"),
+        "{skipped:?}"
+    );
+}
+
+fn labelled(day: u32, labels: &str) -> String {
+    format!(
+        "From 170{day}@xxx Mon Jan {day:02} 10:00:00 +0000 2024\r\nX-GM-THRID: 1\r\nX-Gmail-Labels: {labels}\r\nSubject: {day}\r\n\r\nText.\r\n\r\n"
+    )
+}
+
+#[test]
+fn takeout_is_sorted_by_its_labels() {
+    let cases = [
+        ("Inbox,Important,Opened,Category Updates", Some("INBOX#0")),
+        ("Archived,Opened,Work,\r\n Work/Plans,IMAP_$Forwarded", Some("Work/Plans#0")),
+        ("Inbox,\"Bills, paid\",Starred", Some("Bills, paid#0")),
+        ("=?UTF-8?Q?Archiviert,Ge=C3=B6ffnet,B=C3?=\r\n =?UTF-8?Q?=BCro?=", Some("Büro#0")),
+        ("Work,Sent", Some("Sent#0")),
+        ("Spam,Unread", Some("Spam#0")),
+        ("Posteingang,Kategorie Werbung", Some("INBOX#1")),
+        ("Trash,Work", None),
+        ("Archived,Opened", None),
+        ("Chat", None),
+    ];
+    let all: String = (1..).zip(cases).map(|(day, (labels, _))| labelled(day, labels)).collect();
+    let root = tree(&[
+        ("All mail Including Spam and Trash.mbox", &all),
+        ("Work.mbox", &labelled(5, "Work,Sent")),
+    ]);
+    let expected =
+        (1..).zip(cases).filter_map(|(day, (_, place))| Some(format!("{} {day}", place?)));
+    assert_eq!(contents(root.path()), expected.collect::<Vec<_>>());
+    let skipped = source::Index::of(root.path()).unwrap().skipped;
+    assert!(skipped.len() == 3 && skipped[0].starts_with("Archive: "), "{skipped:?}");
+}
+
+#[test]
+fn takeout_in_an_unknown_language_is_refused() {
+    let root = tree(&[("Post.mbox", &labelled(1, "Mewnflwch,Agorwyd"))]);
+    assert!(source::read(root.path()).unwrap_err().to_string().contains("set Gmail to English"));
+}
+
+#[test]
+fn text_after_a_large_attachment_is_read() {
+    let parts = format!(
+        "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: image/gif\n\n{}--b\n\nText.\n--b--",
+        "R0lGODlh\n".repeat(200_000)
+    );
+    let root = tree(&[("INBOX", &entry(1, "a").replace("\nText.", &parts))]);
+    assert_eq!(source::read(root.path()).unwrap().letters[0].message.excerpts.text, "Text.");
+}

@@ -10,12 +10,14 @@ use crate::imap::names;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Maildir,
-    /// Or any other file: the mbox reader tells.
-    Mbox,
+    /// An mbox, one message or anything else.
+    File,
 }
 
 pub struct Store {
     pub name: String,
+    /// The name of the directory that holds it, which is the folder of a single message.
+    pub parent_name: String,
     pub path: PathBuf,
     pub format: Format,
 }
@@ -35,15 +37,17 @@ pub fn find(root: &Path, skipped: &mut Vec<String>) -> Vec<Store> {
         };
         let path = entry.path();
         let format = match entry.file_type() {
-            kind if kind.is_file() => Format::Mbox,
+            kind if kind.is_file() => Format::File,
             _ if is_maildir(path) => Format::Maildir,
             _ => continue,
         };
         let relative = match (entry.depth(), format) {
-            (0, Format::Mbox) => Path::new(entry.file_name()),
+            (0, Format::File) => Path::new(entry.file_name()),
             _ => path.strip_prefix(root).unwrap_or(path),
         };
-        stores.push(Store { name: folder_name(relative, format), path: path.to_owned(), format });
+        let name = folder_name(relative, format);
+        let parent_name = folder_name(relative.parent().unwrap_or(relative), format);
+        stores.push(Store { name, parent_name, path: path.to_owned(), format });
     }
     stores
 }

@@ -4,7 +4,8 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{Format, Location, complaint};
+use super::file::LineEnd;
+use super::{Location, complaint};
 use crate::time::Timestamp;
 
 /// A smaller number at the start of a file name is a counter, not a time.
@@ -37,7 +38,8 @@ pub fn locate(
                     length: metadata.len(),
                     stamp: Some(metadata.mtime().min(named.unwrap_or(Timestamp::MAX))),
                     doubtful: true,
-                    format: Format::Maildir,
+                    in_mbox: false,
+                    line_end: LineEnd::Lf,
                 });
                 files.push(path);
             }

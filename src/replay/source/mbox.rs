@@ -2,48 +2,57 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::layout::has_extension;
-use super::{Format, Location, dates, without_bom};
+use super::file::{LineEnd, is_header};
+use super::{Location, dates, takeout, without_bom};
 
 /// Longer lines are taken in pieces, so that a file without line breaks costs no memory.
 const LINE_BYTES: u64 = 4096;
 const MOZILLA_EXPUNGED: u16 = 0x0008;
 
-/// Finds nothing in a file that is neither an mbox nor named like one, such as a client's index.
-pub fn locate(path: &Path, files: &mut Vec<PathBuf>) -> io::Result<Vec<Location>> {
+pub struct Found {
+    pub location: Location,
+    /// The value of Takeout's header.
+    pub labels: Option<Vec<u8>>,
+    /// Takeout writes Gmail's number for the message where the sender belongs.
+    pub gmail_id: Option<u64>,
+}
+
+/// `file` is the number by which locations name `path`.
+pub fn locate(path: &Path, file: usize, line_end: LineEnd) -> io::Result<Vec<Found>> {
     let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
-    let mut scan = Scan { file: files.len(), ..Scan::default() };
+    let mut scan = Scan::default();
     let (mut line, mut offset, mut at_line_start) = (Vec::new(), 0, true);
-    while reader.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
+    while reader.by_ref().take(LINE_BYTES).read_until(line_end as u8, &mut line)? > 0 {
         let end = offset + line.len() as u64;
-        if at_line_start
-            && !scan.take_line(if offset == 0 { without_bom(&line) } else { &line }, end)
-        {
-            let misnamed = has_extension(path, "mbox");
-            return if misnamed {
-                Err(io::Error::other("it does not begin with a From line"))
-            } else {
-                Ok(Vec::new())
+        if at_line_start {
+            let next = Location {
+                file,
+                offset: end,
+                length: 0,
+                stamp: None,
+                doubtful: false,
+                in_mbox: true,
+                line_end,
             };
+            scan.take_line(if offset == 0 { without_bom(&line) } else { &line }, next);
         }
-        (offset, at_line_start) = (end, line.ends_with(b"\n"));
+        (offset, at_line_start) = (end, line.ends_with(&[line_end as u8]));
         line.clear();
     }
     scan.close(offset - scan.blank_bytes);
-    files.push(path.to_owned());
     Ok(scan.found)
 }
 
 #[derive(Default)]
 struct Scan {
-    file: usize,
-    found: Vec<Location>,
-    open: Option<Location>,
+    found: Vec<Found>,
+    open: Option<Found>,
     /// A From line that starts a message if a header follows, and where the message before ends.
-    suspect: Option<(Location, u64)>,
+    suspect: Option<(Found, u64)>,
     in_header: bool,
+    in_labels: bool,
     /// The open message is deleted, or is a server's bookkeeping.
     void: bool,
     /// The length of the previous line, if that was blank.
@@ -51,27 +60,23 @@ struct Scan {
 }
 
 impl Scan {
-    /// `end` is the offset after the line. Returns false if this is no mbox.
-    fn take_line(&mut self, line: &[u8], end: u64) -> bool {
+    /// `after` is where a message would lie that began after this line.
+    fn take_line(&mut self, line: &[u8], after: Location) {
         if let Some((next, previous_end)) = self.suspect.take()
             && is_header(line)
         {
             self.begin(next, previous_end);
         }
-        let blank = matches!(line, b"\n" | b"\r\n");
+        let blank = matches!(line, b"\n" | b"\r\n" | b"\r");
         if let Some(envelope) = line.strip_prefix(b"From ") {
-            let stamp = dates::in_from_line(&String::from_utf8_lossy(envelope));
+            let envelope = String::from_utf8_lossy(envelope);
+            let stamp = dates::in_from_line(&envelope);
             // Thunderbird writes a dash for the sender, and the time of download.
-            let doubtful = envelope.starts_with(b"- ");
-            let next = Location {
-                file: self.file,
-                offset: end,
-                length: 0,
-                stamp,
-                doubtful,
-                format: Format::Mbox,
-            };
-            let previous_end = end - line.len() as u64 - self.blank_bytes;
+            let doubtful = envelope.starts_with("- ");
+            let gmail_id = envelope.split_once("@xxx ").and_then(|(id, _)| id.parse().ok());
+            let previous_end = after.offset - line.len() as u64 - self.blank_bytes;
+            let next =
+                Found { location: Location { stamp, doubtful, ..after }, labels: None, gmail_id };
             if self.open.is_none() || (stamp.is_some() && self.blank_bytes > 0) {
                 self.begin(next, previous_end);
             } else if stamp.is_some() || self.blank_bytes > 0 || envelope.trim_ascii().len() <= 1 {
@@ -81,27 +86,34 @@ impl Scan {
         } else if self.in_header {
             self.in_header = !blank;
             self.void |= voids_message(line);
+            self.note_labels(line);
         }
         self.blank_bytes = if blank { line.len() as u64 } else { 0 };
-        blank || self.open.is_some()
     }
 
-    fn begin(&mut self, next: Location, previous_end: u64) {
+    /// Mail that Thunderbird has imported keeps its old labels wherever it is filed afterwards.
+    fn note_labels(&mut self, line: &[u8]) {
+        let Some(open) = self.open.as_mut().filter(|open| !open.location.doubtful) else { return };
+        let continued = self.in_labels && matches!(line.first(), Some(b' ' | b'\t'));
+        let first = line.strip_prefix(takeout::HEADER).filter(|_| open.labels.is_none());
+        let value = if continued { Some(line) } else { first };
+        self.in_labels = value.is_some();
+        if let Some(value) = value {
+            open.labels.get_or_insert_default().extend_from_slice(value);
+        }
+    }
+
+    fn begin(&mut self, next: Found, previous_end: u64) {
         self.close(previous_end);
-        (self.open, self.in_header, self.void) = (Some(next), true, false);
+        (self.open, self.in_header, self.in_labels, self.void) = (Some(next), true, false, false);
     }
 
     fn close(&mut self, end: u64) {
-        if let Some(open) = self.open.take().filter(|_| !self.void) {
-            self.found.push(Location { length: end.saturating_sub(open.offset), ..open });
+        if let Some(mut open) = self.open.take().filter(|_| !self.void) {
+            open.location.length = end.saturating_sub(open.location.offset);
+            self.found.push(open);
         }
     }
-}
-
-fn is_header(line: &[u8]) -> bool {
-    let name =
-        line.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'-').count();
-    name > 0 && line.get(name) == Some(&b':') && !line[name..].starts_with(b"://")
 }
 
 fn voids_message(header: &[u8]) -> bool {
@@ -119,7 +131,9 @@ pub fn unescape(message: &mut Vec<u8>) {
             message[..at].iter().rfind(|&&byte| byte != b'>').is_none_or(|&byte| byte == b'\n')
         })
         .collect();
-    for at in escapes.into_iter().rev() {
-        message.remove(at);
+    let ends = escapes.iter().skip(1).copied().chain([message.len()]);
+    for (removed, (&at, end)) in escapes.iter().zip(ends).enumerate() {
+        message.copy_within(at + 1..end, at - removed);
     }
+    message.truncate(message.len() - escapes.len());
 }

@@ -1,11 +1,14 @@
-//! Reads stored mail: Maildir, Maildir++, trees of mbox files and Thunderbird's folders.
+//! Reads stored mail: Maildir, Maildir++, trees of mbox or .eml files, Thunderbird's folders and Google Takeout.
 //!
 //! Only an index is held in memory. Messages are read one at a time, in arrival order.
 
 mod dates;
+mod file;
+mod gather;
 mod layout;
 mod maildir;
 mod mbox;
+mod takeout;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -16,16 +19,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::{Letter, StoredFolder, StoredMail};
-use crate::message::{Identity, Message, READ_LIMIT};
-use crate::policy::{self, Holds};
-use crate::role::Role;
+use crate::message::{Identity, Message, READ_LIMIT, SEARCH_LIMIT};
 use crate::text::printable;
 use crate::time::Timestamp;
-use layout::Format;
+use file::LineEnd;
 
 const MAX_OPEN_FILES: usize = 128;
-/// Enough beyond `READ_LIMIT` that a long message still reaches it once unescaped.
-const READ_BYTES: u64 = READ_LIMIT as u64 + 4096;
 
 /// Where a message is stored.
 struct Location {
@@ -36,7 +35,8 @@ struct Location {
     stamp: Option<Timestamp>,
     /// The stamp may be the time of a copy or download instead.
     doubtful: bool,
-    format: Format,
+    in_mbox: bool,
+    line_end: LineEnd,
 }
 
 struct Located {
@@ -66,27 +66,12 @@ impl Index {
     pub fn of(path: &Path) -> Result<Self> {
         let shown = printable(&path.to_string_lossy());
         path.metadata().with_context(|| format!("cannot read {shown}"))?;
-        let mut index = Self::default();
-        for store in layout::find(path, &mut index.skipped) {
-            let role = policy::role_by_name(&store.name);
-            if policy::meaning(role).holds == Holds::Anything {
-                index.skipped.push(complaint(&store.path, "mail is never filed there"));
-                continue;
-            }
-            let locations = match store.format {
-                Format::Mbox => mbox::locate(&store.path, &mut index.files),
-                Format::Maildir => {
-                    maildir::locate(&store.path, &mut index.files, &mut index.skipped)
-                }
-            };
-            match locations {
-                Ok(locations) => index.add_folder(store.name, role, locations),
-                Err(error) => index.skipped.push(complaint(&store.path, error)),
-            }
-        }
+        let mut index = gather::index(path);
         if index.entries.is_empty() {
             let cause = index.skipped.first().map_or(String::new(), |first| format!(" ({first})"));
-            bail!("found no mail in {shown}{cause}; give a Maildir, or a directory of mbox files");
+            bail!(
+                "found no mail in {shown}{cause}; give a Maildir, or a directory of mbox or .eml files"
+            );
         }
         index.put_in_order();
         Ok(index)
@@ -111,30 +96,18 @@ impl Index {
         make: fn(Identity, &Located, &[u8]) -> T,
     ) -> impl Iterator<Item = Result<T>> {
         let mut reader = Reader::new(&self.files);
-        (0..).zip(&self.entries).map(move |(number, entry)| match reader.read(&entry.location) {
-            Ok(raw) => Ok(make(Identity(number), entry, raw)),
-            Err(error) => bail!(complaint(&self.files[entry.location.file], error)),
+        (0..).zip(&self.entries).map(move |(number, entry)| {
+            match reader.read(&entry.location, SEARCH_LIMIT) {
+                Ok(raw) => Ok(make(Identity(number), entry, raw)),
+                Err(error) => bail!(complaint(&self.files[entry.location.file], error)),
+            }
         })
-    }
-
-    /// Stores of the same name, such as `Inbox` and `INBOX.mbox`, make one folder.
-    fn add_folder(&mut self, name: String, role: Role, locations: Vec<Location>) {
-        if locations.is_empty() {
-            return;
-        }
-        let name = if role == Role::Inbox { "INBOX".to_owned() } else { name };
-        let known = self.folders.iter().position(|folder| folder.name == name);
-        let folder = known.unwrap_or(self.folders.len());
-        let first =
-            known.map_or(0, |_| self.entries.iter().filter(|one| one.folder == folder).count());
-        self.folders.extend(known.is_none().then_some(StoredFolder { name, role }));
-        let entry = |(index, location)| Located { folder, index, arrived: 0, location };
-        self.entries.extend((first..).zip(locations).map(entry));
     }
 
     fn put_in_order(&mut self) {
         let mut reader = Reader::new(&self.files);
-        let mut header_date = |location: &Location| dates::in_header(reader.read(location).ok()?);
+        let mut header_date =
+            |location: &Location| dates::in_header(reader.read(location, READ_LIMIT).ok()?);
         let doubtful: Vec<_> =
             self.entries.iter().map(|one| &one.location).filter(|one| one.doubtful).collect();
         let sample = doubtful.iter().step_by(doubtful.len() / dates::SAMPLE + 1);
@@ -167,20 +140,25 @@ impl<'a> Reader<'a> {
         Self { files, open: BTreeMap::new(), buffer: Vec::new() }
     }
 
-    fn read(&mut self, location: &Location) -> io::Result<&[u8]> {
+    fn read(&mut self, location: &Location, limit: usize) -> io::Result<&[u8]> {
         let file = match self.open.remove(&location.file) {
             Some(file) => file,
             None => File::open(&self.files[location.file])?,
         };
-        self.buffer.resize(location.length.min(READ_BYTES) as usize, 0);
+        self.buffer.resize(location.length.min(limit as u64) as usize, 0);
         file.read_exact_at(&mut self.buffer, location.offset)?;
-        if location.format == Format::Mbox {
+        if location.line_end == LineEnd::Cr {
+            self.buffer.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
+        if location.in_mbox {
             mbox::unescape(&mut self.buffer);
             if self.open.len() < MAX_OPEN_FILES {
                 self.open.insert(location.file, file);
             }
         }
-        Ok(without_bom(&self.buffer))
+        let raw = without_bom(&self.buffer);
+        // A message that was saved by hand may begin with empty lines.
+        Ok(if location.in_mbox { raw } else { raw.trim_ascii_start() })
     }
 }
 
