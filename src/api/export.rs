@@ -87,6 +87,7 @@ fn install(handle: &Handle, script: &str, reactivate: bool) -> Result<Installed>
             &handle.login.credential(None).await?,
             script,
             reactivate,
+            export::is_unchanged_sieve,
         )
         .await
     })

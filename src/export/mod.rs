@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use narrowing::narrow;
 use selection::TrustedClause;
+pub use sieve::is_unchanged as is_unchanged_sieve;
 
 use crate::learn::filing::{ClauseReport, Literal};
 

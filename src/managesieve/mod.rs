@@ -21,12 +21,14 @@ pub enum Installed {
     Beside(String),
 }
 
-/// A script that is there already is switched on again only with `reactivate`.
+/// A script that is there already is replaced only if it `is_unchanged` since mailroost wrote it, and
+/// switched on again only with `reactivate`.
 pub async fn install(
     account: &AccountConfig,
     credential: &Credential,
     script: &str,
     reactivate: bool,
+    is_unchanged: fn(&str) -> bool,
 ) -> Result<Installed> {
     let mut client = Client::open(account, credential).await?;
     let scripts = client.command("LISTSCRIPTS").await?;
@@ -34,19 +36,21 @@ pub async fn install(
         |line: &&Vec<String>| line.get(1).is_some_and(|word| word.eq_ignore_ascii_case("ACTIVE"));
     let active = scripts.iter().find(is_active).and_then(|line| line.first().cloned());
     let exists = scripts.iter().any(|line| line.first().is_some_and(|name| name == SCRIPT));
-    if exists {
-        let present =
-            client.command(&format!("GETSCRIPT {}", string(SCRIPT))).await?.concat().concat();
-        ensure!(
-            present.lines().next() == script.lines().next(),
-            "the server has a script named \"{SCRIPT}\" that mailroost did not write; rename it first"
-        );
-    }
     // Lines of a script end in CRLF (RFC 5228 §2.2).
     let script = string(&script.replace('\n', "\r\n"));
     // Servers from before RFC 5804 lack CHECKSCRIPT, but PUTSCRIPT checks too (§2.6).
     if client.has("VERSION") {
         client.command(&format!("CHECKSCRIPT {script}")).await?;
+    }
+    if exists {
+        let present =
+            client.command(&format!("GETSCRIPT {}", string(SCRIPT))).await?.concat().concat();
+        ensure!(
+            is_unchanged(&present),
+            "the server's script \"{SCRIPT}\" holds something that mailroost did not write, such as filters or an \
+             out-of-office reply saved by webmail, so it is left as it is; rename it, take mailroost's rules out of it, \
+             and upload again"
+        );
     }
     client.command(&format!("PUTSCRIPT {} {script}", string(SCRIPT))).await?;
     let installed = match active {

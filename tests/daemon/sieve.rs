@@ -4,6 +4,7 @@ use std::fs;
 
 use crate::harness::mail::{news, receipt};
 use crate::harness::{Story, eventually};
+use crate::upgrade::fixture;
 
 const RECEIPTS: &str = "from is \"orders@shop.example\"";
 
@@ -68,4 +69,33 @@ fn the_daemon_keeps_the_script_up_to_date() {
     roost.stop();
     owner.deliver(&news(1));
     owner.expect(&news(1), "News");
+}
+
+#[test]
+fn a_script_is_replaced_only_while_it_is_as_mailroost_wrote_it() {
+    let Story { roost, owner: _owner, dovecot } = with_pinned_receipts();
+    let upload = ["export", "sieve", "--upload"];
+    roost.run(&upload);
+    let file = dovecot.path().join("home/owner/sieve/mailroost.sieve");
+    let current = fs::read_to_string(&file).unwrap();
+    let first_release = fs::read_to_string(fixture("without-checksum.sieve")).unwrap();
+    for script in [current.clone(), first_release.replace('\n', "\r\n"), first_release] {
+        let changed = [
+            script.clone()
+                + "# rule:[Away]\r\nif true\r\n{\r\n\tvacation \"Back in May\";\r\n}\r\n",
+            script.replacen("# Spam is not filed.", "discard;", 1),
+            script.replacen("\"From\" \"orders@", "\"From\" \"billing@", 1),
+            script
+                .replace("mailboxexists \"", "mailboxexists \"Old ")
+                .replace("Sieve\" \"", "Sieve\" \"Old "),
+        ];
+        for changed in changed {
+            fs::write(&file, &changed).unwrap();
+            assert!(roost.fails(&upload).contains("did not write"));
+            assert_eq!(fs::read_to_string(&file).unwrap(), changed);
+        }
+        fs::write(&file, script).unwrap();
+        roost.run(&upload);
+        assert_eq!(fs::read_to_string(&file).unwrap(), current);
+    }
 }

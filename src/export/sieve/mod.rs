@@ -1,10 +1,13 @@
 //! A Sieve script (RFC 5228).
 
+mod authorship;
 mod condition;
+
+pub use authorship::is_unchanged;
 
 use super::{DMARC_FAILURE, Inexpressible, SPAM_MARKS, TrustedClause, Writer};
 use crate::flags::SIEVE_KEYWORD;
-use crate::learn::filing::Literal;
+use crate::learn::filing::{Clause, Literal};
 use crate::text::printable;
 use condition::Condition;
 
@@ -21,20 +24,36 @@ impl Writer for Script {
     }
 
     fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible> {
+        let mailbox = Some(&*entry.folder.server_name).filter(|_| !entry.folder.is_inbox());
+        self.add_branch(&entry.folder.name, mailbox, &entry.clause)
+    }
+
+    fn finish(&self) -> String {
+        authorship::sealed(&self.text())
+    }
+}
+
+impl Script {
+    /// Without a `mailbox`, the branch keeps its mail in INBOX.
+    fn add_branch(
+        &mut self,
+        folder: &str,
+        mailbox: Option<&str>,
+        clause: &Clause,
+    ) -> Result<(), Inexpressible> {
         let conditions =
-            entry.clause.literals.iter().map(Condition::of).collect::<Result<Vec<_>, _>>()?;
+            clause.literals.iter().map(Condition::of).collect::<Result<Vec<_>, _>>()?;
         self.uses_regex |= conditions.iter().any(|condition| condition.uses_regex);
         let mut may_match: Vec<_> =
             conditions.iter().map(|condition| condition.test.clone()).collect();
-        if entry.clause.rests_on_sender() {
+        if clause.rests_on_sender() {
             let (header, failure) = DMARC_FAILURE;
             may_match.push(format!("not header :contains {} {}", quote(header), quote(failure)));
         }
-        let comment = printable(&format!("{}: {}", entry.folder.name, entry.clause));
+        let comment = printable(&format!("{folder}: {clause}"));
         self.branches += &format!("# {comment}\nelsif {} {{\n", join("allof", &may_match));
         // Mail that this clause may match is not offered to later ones, even if it is not filed.
-        if !entry.folder.is_inbox() {
-            let mailbox = quote(&entry.folder.server_name);
+        if let Some(mailbox) = mailbox.map(quote) {
             let mut can_file = vec![format!("mailboxexists {mailbox}")];
             can_file.extend(conditions.into_iter().filter_map(|condition| condition.proof));
             let (can_file, keyword) = (join("allof", &can_file), quote(SIEVE_KEYWORD));
@@ -46,7 +65,7 @@ impl Writer for Script {
         Ok(())
     }
 
-    fn finish(&self) -> String {
+    fn text(&self) -> String {
         let regex = if self.uses_regex { ", \"regex\"" } else { "" };
         let marked =
             SPAM_MARKS.map(|(header, start)| format!("header :matches \"{header}\" \"{start}*\""));
