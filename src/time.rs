@@ -1,5 +1,7 @@
 //! Time as the learners see it: whole seconds since the Unix epoch, passed in by the caller.
 
+use chrono::Datelike;
+
 pub type Timestamp = i64;
 
 pub const MINUTE: i64 = 60;
@@ -28,8 +30,10 @@ pub fn parse(text: &str) -> Result<Timestamp, String> {
     let local = full
         .iter()
         .find_map(|full| chrono::NaiveDateTime::parse_from_str(full, "%Y-%m-%d %H:%M:%S").ok());
+    // chrono takes `27-01-07` for the year 27.
+    let local = local.filter(|local| local.year() >= 1970);
     let moment = local.and_then(|local| local.and_local_timezone(chrono::Local).earliest());
     moment
         .map(|moment| moment.timestamp())
-        .ok_or_else(|| "give a time such as 2h, 2027-01-31 or \"2027-01-31 18:00\"".into())
+        .ok_or_else(|| "give a time such as 2h, 2027-01-31 or \"2027-01-31 18:00\", with the year first and in full".into())
 }

@@ -1,6 +1,6 @@
 //! `log`: the journal, searched.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::Record;
@@ -38,8 +38,22 @@ pub struct Scope {
 impl Scope {
     /// A test for records. A folder is meant by its present name or by the one it had then.
     pub(super) fn test(&self, handle: &Handle) -> Result<impl Fn(&Record) -> bool> {
+        ensure!(
+            self.since.zip(self.until).is_none_or(|(since, until)| since <= until),
+            "--since is later than --until; swap them"
+        );
         let account = handle.account()?;
-        let id = self.folder.as_deref().and_then(|name| account.folders().named(name));
+        let was_its_name = |name: &str| {
+            account
+                .records(None, &name.to_lowercase())
+                .flatten()
+                .any(|it| it.folder.as_deref() == Some(name))
+        };
+        let id = match self.folder.as_deref().map(|name| (name, super::find_folder(&account, name)))
+        {
+            Some((name, Err(unknown))) if !was_its_name(name) => return Err(unknown),
+            found => found.and_then(|(_, id)| id.ok()),
+        };
         Ok(move |record: &Record| {
             (self.folder.is_none()
                 || self.folder == record.folder

@@ -1,5 +1,7 @@
 //! `undo` and corrections: moves that the owner asks for, through the same journal as any other.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
@@ -55,29 +57,43 @@ pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
         "say what to undo: an action's number from `mailroost log`, --folder, --since or --batch"
     );
     let in_scope = selection.scope.test(handle)?;
+    let is_selected = |record: &Record| {
+        in_scope(record) && selection.batch.is_none_or(|batch| record.batch == Some(batch))
+    };
     let mut skipped = Vec::new();
     let outcome = move_for_owner(handle, |account| {
         let records: Vec<Record> = if named {
-            let get = |&id: &u32| {
-                account
+            let get = |id: u32| {
+                let record = account
                     .record(id)?
-                    .with_context(|| format!("there is no action #{id}; see `mailroost log`"))
+                    .with_context(|| format!("there is no action #{id}; see `mailroost log`"))?;
+                ensure!(
+                    is_selected(&record),
+                    "action #{id} does not fit the other options; leave them out"
+                );
+                Ok(record)
             };
-            selection.actions.iter().map(get).collect::<Result<_>>()?
+            let mut seen = BTreeSet::new();
+            let ids = selection.actions.iter().copied().filter(|&id| seen.insert(id));
+            ids.map(get).collect::<Result<_>>()?
         } else {
             let undoable = |record: &Record| {
                 is_undoable(record)
                     && matches!(record.state, State::Done | State::Pending | State::Waiting)
             };
-            account
-                .records(None, "")
-                .filter(|record| record.as_ref().map_or(true, undoable))
-                .collect::<Result<_, _>>()?
+            let records =
+                account.records(None, "").filter(|it| it.as_ref().map_or(true, is_selected));
+            let records = records.collect::<Result<Vec<_>, _>>()?;
+            if let Some(batch) = selection.batch {
+                ensure!(
+                    !records.is_empty() || selection.scope != Scope::default(),
+                    "there is no sweep #{batch}; give the number that `mailroost sweep` printed"
+                );
+            }
+            records.into_iter().filter(undoable).collect()
         };
         let mut undoing = Vec::new();
-        for record in records.iter().filter(|record| {
-            in_scope(record) && selection.batch.is_none_or(|batch| record.batch == Some(batch))
-        }) {
+        for record in &records {
             match reverse(account, record)? {
                 Ok(id) => undoing.push(id),
                 Err(why) => skipped.push((record.id, why)),

@@ -52,6 +52,40 @@ fn undo_works_by_action_folder_and_time() {
 }
 
 #[test]
+fn a_mistyped_undo_does_nothing_and_says_why() {
+    let Story { roost, mut owner, dovecot: _server } = Story::trained();
+    owner.deliver(&news(4));
+    roost.sync();
+    let action = roost.records("filed")[0]["id"].to_string();
+    let cases: [(&[&str], &str); 6] = [
+        (&["undo", "--since", "27-01-07"], "year first and in full"),
+        (&["undo", "--since", "1h", "--until", "2h"], "later than --until"),
+        (&["undo", "--folder", "Nwes"], "did you mean \"News\""),
+        (&["log", "--folder", "Nwes"], "did you mean \"News\""),
+        (&["undo", "--batch", "77"], "no sweep"),
+        (&["undo", &action, "--folder", "INBOX"], "does not fit"),
+    ];
+    for (arguments, cause) in cases {
+        assert!(roost.fails(arguments).contains(cause), "{arguments:?}");
+    }
+    owner.expect(&news(4), "News");
+
+    owner.rename("News", "Garden");
+    roost.sync();
+    assert_eq!(roost.json(&["undo", "--folder", "News"])["done"], 1, "by the name that it had");
+}
+
+#[test]
+fn an_action_is_undone_once_however_often_it_is_named() {
+    let Story { roost, mut owner, dovecot: _server } = Story::trained();
+    owner.deliver(&news(4));
+    roost.sync();
+    let action = roost.records("filed")[0]["id"].to_string();
+    roost.run(&["undo", &action, &action]);
+    assert_eq!(roost.records("undo").len(), 1);
+}
+
+#[test]
 fn a_command_without_the_daemon_files_nothing_on_the_side() {
     let Story { mut roost, mut owner, dovecot: _server } = Story::trained();
     roost.stop();
