@@ -62,6 +62,8 @@ pub enum Command {
         #[arg(long, value_name = "FORMAT", env = "MAILROOST_LOG_FORMAT", hide_env_values = true)]
         log_format: Option<LogFormat>,
     },
+    /// Check the config, and have the running daemon read it again
+    Reload,
     /// Learn and act on everything now on the server, then return
     Sync,
     /// Exit 0 if a daemon is running with every account connected
@@ -106,7 +108,7 @@ pub enum Command {
     },
     /// Score stored mail in arrival order, each message before its folder is taught
     Replay {
-        /// A Maildir, a tree of mbox files, or a Thunderbird mail directory
+        /// A Maildir, a tree of mbox or .eml files, a Thunderbird mail directory, or a Google Takeout mbox
         path: PathBuf,
         /// Teach each message's folder only this long after it came, such as 24h
         #[arg(long = "label-delay", value_name = "DELAY", value_parser = humantime::parse_duration, default_value = "0s")]

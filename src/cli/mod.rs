@@ -6,6 +6,7 @@ mod backup;
 mod client;
 mod logging;
 mod reference;
+mod reload;
 mod setup;
 
 use std::io::{ErrorKind, Write};
@@ -100,6 +101,7 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
             let mode = if dry_run { Mode::DryRun } else { Mode::Daemon };
             return daemon::run(config, mode, || config::load(file), web::start).map(|()| true);
         }
+        Command::Reload => reload::reload(&load(file)?)?,
         Command::Sync => return for_each_account(load(file)?, account, &Request::Sync, json),
         Command::Status => return for_each_account(load(file)?, account, &Request::Status, json),
         Command::Health => {
