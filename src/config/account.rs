@@ -22,6 +22,7 @@ pub struct AccountConfig {
     /// The IMAP server. Required.
     pub host: String,
     /// By default 993 with `tls`, else 143.
+    #[schemars(range(min = 1))]
     pub port: Option<u16>,
     /// How the connection is protected. The certificate is always checked.
     pub security: Security,

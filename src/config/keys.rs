@@ -1,11 +1,13 @@
 //! Checks raw settings against the schema: letter case is forgiven, an unknown key is not.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use config::{Map, Value, ValueKind};
 use schemars::generate::SchemaSettings;
 use serde_json::Value as Schema;
 
-use super::Config;
+use super::{Config, scalar};
 
 pub fn schema() -> Schema {
     let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
@@ -19,6 +21,7 @@ pub fn merge(
     schema: &Schema,
     path: &str,
 ) -> Result<()> {
+    let mut seen = BTreeSet::new();
     for (key, value) in source {
         let key = key.to_lowercase();
         let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
@@ -34,6 +37,9 @@ pub fn merge(
                 table.into()
             }
             _ if has_type(schema, "object") => bail!("`{path}` must be a table, such as [{path}]"),
+            _ if !seen.insert(key.clone()) => {
+                bail!("`{path}` is set twice, in different letter case; keep one")
+            }
             _ => fit(value, schema, &path)?,
         };
         target.insert(key, merged);
@@ -50,7 +56,7 @@ fn fit(value: Value, schema: &Schema, path: &str) -> Result<Value> {
             let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
             items.map(|item| fit_item(item.into())).collect::<Result<Vec<_>>>()?.into()
         }
-        ValueKind::Array(items) => {
+        ValueKind::Array(items) if has_type(schema, "array") => {
             items.into_iter().map(fit_item).collect::<Result<Vec<_>>>()?.into()
         }
         ValueKind::String(choice) if !choices.is_empty() => {
@@ -59,7 +65,8 @@ fn fit(value: Value, schema: &Schema, path: &str) -> Result<Value> {
                 None => bail!("`{path}` is {choice:?}; choose one of: {}", choices.join(", ")),
             }
         }
-        _ => value,
+        _ if has_type(schema, "array") => bail!("`{path}` must be a list in square brackets"),
+        _ => scalar::fit(value, schema, path)?,
     })
 }
 

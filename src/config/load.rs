@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use config::{Environment, File, FileFormat, Map, Source, Value};
 
+use super::text_file::{read_text, remedy};
 use super::{Config, keys};
 
 pub const SYSTEM_FILE: &str = "/etc/mailroost/config.toml";
@@ -23,14 +24,11 @@ pub fn default_file() -> PathBuf {
 /// Without `file`, the default one is read if it exists. The environment overrides the file.
 pub fn load(file: Option<&Path>) -> Result<Config> {
     let path = std::path::absolute(file.map_or_else(default_file, Path::to_owned))?;
-    let unreadable = || {
-        format!(
-            "cannot read {}; check its path and permissions, or run `mailroost init`",
-            path.display()
-        )
-    };
-    let text = (file.is_some() || path.exists()).then(|| std::fs::read_to_string(&path));
-    let text = text.transpose().with_context(unreadable)?;
+    let text = (file.is_some() || path.exists()).then(|| read_text(&path));
+    let text = text.transpose().map_err(|error| {
+        let remedy = remedy(&error, "check its path and permissions, or run `mailroost init`");
+        anyhow!(error).context(format!("cannot read {}; {remedy}", path.display()))
+    })?;
     let config = parse(text.as_deref(), &path)?;
     ensure!(
         !config.accounts.is_empty(),

@@ -8,9 +8,11 @@ mod load;
 mod oauth;
 mod priority;
 mod reading_delay;
+mod scalar;
 mod secret;
 mod sieve;
 mod spam;
+mod text_file;
 mod time_of_day;
 
 use std::collections::BTreeMap;
@@ -31,6 +33,7 @@ pub use reading_delay::ReadingDelay;
 pub use secret::Secret;
 pub use sieve::SieveConfig;
 pub use spam::{Member, SpamSettings};
+pub use text_file::read_text;
 pub use time_of_day::TimeOfDay;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]

@@ -4,11 +4,11 @@ use std::fmt;
 use std::path::Path;
 use std::process::Stdio;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::AccountConfig;
+use super::{AccountConfig, text_file};
 
 #[derive(Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 pub struct Secret(String);
@@ -24,8 +24,11 @@ impl Secret {
             Some(_) => "if it is new, restart the service",
             None => "check its path and permissions",
         };
-        let text = std::fs::read_to_string(file)
-            .with_context(|| format!("cannot read `password_file` {}; {remedy}", file.display()))?;
+        let text = text_file::read_text(file).map_err(|error| {
+            let remedy = text_file::remedy(&error, remedy);
+            anyhow!(error)
+                .context(format!("cannot read `password_file` {}; {remedy}", file.display()))
+        })?;
         Ok(Self::from_text(&text))
     }
 

@@ -8,6 +8,7 @@ use serde::Deserialize;
 #[serde(default)]
 pub struct SieveConfig {
     /// The ManageSieve port on `host`.
+    #[schemars(range(min = 1))]
     pub port: u16,
     /// Have the daemon upload the script whenever the rules change.
     pub keep_updated: bool,

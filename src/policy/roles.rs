@@ -199,6 +199,11 @@ pub enum Shortcoming {
         folder: String,
         obstacle: Obstacle,
     },
+    /// The setting names a folder that cannot serve, such as INBOX, Trash or an excluded one.
+    UnusableFolder {
+        setting: String,
+        folder: String,
+    },
 }
 
 /// Where the folders on the server fall short of what the config expects.
@@ -211,6 +216,19 @@ pub fn shortcomings(folders: &[&Description], config: &AccountConfig) -> Vec<Sho
         config.folders.keys().chain(&config.spam.folder).chain(&config.priority.later_folder);
     let mut found: Vec<_> =
         named.filter(|name| !exists(name)).cloned().map(Shortcoming::MissingFolder).collect();
+    for (setting, name, role, receives) in [
+        ("spam.folder", &config.spam.folder, Role::Junk, config.spam.move_to_junk),
+        ("priority.later_folder", &config.priority.later_folder, Role::Later, true),
+    ] {
+        let Some(name) = name.as_ref().filter(|name| exists(name)) else { continue };
+        let serves = |it: &&Description| it.role == role && (it.accepts_mail || !receives);
+        if !folders.iter().any(|it| it.name.to_lowercase() == name.to_lowercase() && serves(it)) {
+            found.push(Shortcoming::UnusableFolder {
+                setting: setting.into(),
+                folder: name.clone(),
+            });
+        }
+    }
     if config.spam.move_to_junk && !folders.iter().any(|folder| folder.role == Role::Junk) {
         found.push(Shortcoming::NoJunkFolder);
     }

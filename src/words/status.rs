@@ -121,6 +121,7 @@ impl fmt::Display for Shortcoming {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::MissingFolder(name) => write!(out, "the config names the folder {name}, which does not exist; create it, or correct the name"),
+            Self::UnusableFolder { setting, folder } => write!(out, "`{setting}` is {folder}, which has another use or is set to receive no mail, so the setting does nothing; name another folder"),
             Self::NoJunkFolder => out.write_str("there is no Junk folder, so spam is scored and left in INBOX; create one, or set `spam.folder`"),
             Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
             Self::Unreadable { folder, refusal } => write!(out, "cannot read {folder}: {refusal}"),

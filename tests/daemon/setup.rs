@@ -37,7 +37,16 @@ fn connection_faults_name_their_remedy() {
 
 #[test]
 fn config_faults_name_their_remedy() {
-    let cases: [(&str, &[&str]); 10] = [
+    let cases: [(&str, &[&str]); 19] = [
+        ("sieve.port = 143.7", &["accounts.me.sieve.port", "whole number"]),
+        ("sieve.port = 0", &["from 1 to 65535"]),
+        ("sieve.port = \"on\"", &["whole number"]),
+        ("precision = true", &["accounts.me.precision", "a number"]),
+        ("rules_only = 2", &["true or false"]),
+        ("tls_name = 1.10", &["tls_name", "in quotes"]),
+        ("spam.folder = [\"Junk\"]", &["spam.folder", "in quotes"]),
+        ("spam.spam_phrases = true", &["must be a list"]),
+        ("Port = 2", &["accounts.me.port", "set twice"]),
         ("pol_interval = \"1s\"", &["accounts.me.pol_interval", "did you mean `poll_interval`"]),
         ("[accounts.me.spam]\nfoldr = \"x\"", &["did you mean `folder`"]),
         ("security = \"ssl\"", &["choose one of: tls, starttls, plain"]),
@@ -83,6 +92,47 @@ fn starttls_works_with_files_as_windows_saves_them() {
     eventually("Dovecot logs it", || {
         dovecot.log().lines().any(|line| line.contains("user=<owner>") && line.contains("TLS"))
     });
+}
+
+#[test]
+fn files_in_utf16_work_and_other_encodings_are_named() {
+    let dovecot = Dovecot::start(&[]);
+    let roost = Roost::over_plain(dovecot.port, "owner");
+    for file in ["config.toml", "password"].map(|name| roost.path(name)) {
+        let text = format!("\u{feff}{}", fs::read_to_string(&file).unwrap());
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for unreadable in [&utf16[2..], b"# caf\xe9\n"] {
+            fs::write(&file, unreadable).unwrap();
+            expect_one_line(&roost, "sync", &["save it as UTF-8"]);
+        }
+        fs::write(&file, utf16).unwrap();
+        roost.sync();
+    }
+}
+
+#[test]
+fn a_special_folder_that_cannot_serve_is_reported() {
+    let Story { roost, mut owner, dovecot: _server } = Story::new();
+    owner.create("Rubbish");
+    let config = fs::read_to_string(roost.path("config.toml")).unwrap();
+    for (lines, is_reported) in [
+        ("spam.folder = \"INBOX\"", true),
+        ("spam.folder = \"Trash\"", true),
+        ("spam.folder = \"Rubbish\"\nfolders.Rubbish.mode = \"exclude\"", true),
+        ("priority.later_folder = \"Sent\"", true),
+        ("spam.folder = \"rubbish\"", false),
+    ] {
+        roost.edit_config(|_| format!("{config}{lines}\n"));
+        roost.output(&["sync"]);
+        for command in ["status", "doctor"] {
+            let report = String::from_utf8(roost.output(&[command]).stdout).unwrap();
+            assert_eq!(
+                report.contains("the setting does nothing"),
+                is_reported,
+                "{lines}: {report}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -159,7 +209,7 @@ fn accounts_are_independent_and_change_on_reload() {
     let mut other = dovecot.owner("other");
     other.create("News");
     roost.edit_config(|_| good + &Roost::tls_account("other", &dovecot, "other"));
-    roost.signal(Signal::HUP);
+    roost.run(&["reload"]);
     eventually("the failing account is gone", || roost.is_healthy());
     other.deliver(&news(4));
     roost.sync();
@@ -171,6 +221,7 @@ fn accounts_are_independent_and_change_on_reload() {
     );
 
     roost.configure("nonsense = 1");
+    assert!(roost.fails(&["reload"]).contains("nonsense"));
     roost.signal(Signal::HUP);
     roost.await_log("kept the old config");
     owner.deliver(&news(5));
