@@ -13,6 +13,7 @@ use crate::config::Config;
 use crate::store::{self, Store};
 use crate::time::{self, Timestamp};
 
+pub(super) const PREFIX: &str = "restoring-";
 const ROWS_PER_COMMIT: usize = 1000;
 
 /// Which accounts to restore.
@@ -39,6 +40,7 @@ pub struct Restored {
 
 /// The caller holds the state lock.
 pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<Restoration> {
+    super::snapshot::remove_abandoned(&config.state_dir)?;
     let mut reader = Reader::new(input)?;
     let mut report = Restoration::default();
     let mut staged: Vec<(&str, Origin, TempDir)> = Vec::new();
@@ -56,7 +58,7 @@ pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<
             origin.store_format,
             store::FORMAT
         );
-        let directory = TempDir::with_prefix_in("restoring-", &config.state_dir)?;
+        let directory = TempDir::with_prefix_in(PREFIX, &config.state_dir)?;
         item = read_rows(
             &mut reader,
             Some(Store::open_or_create(directory.path(), origin.store_format)?),

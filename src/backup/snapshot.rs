@@ -11,12 +11,13 @@ use anyhow::{Context, Result};
 use rustix::fs::OFlags;
 
 use super::format::{Item, Origin};
+use super::restore;
 use crate::session::Handle;
-use crate::{store, time};
+use crate::{private_file, store, time};
 
 const PREFIX: &str = "snapshot-";
-/// A snapshot this old was left by a command that died.
-const ABANDONED: Duration = Duration::from_secs(3600);
+/// A command collects its snapshot at once, so one this old was left by a command that died.
+const ABANDONED: Duration = Duration::from_secs(60);
 
 /// Returns the snapshot's number, or nothing if the account has learned nothing.
 pub fn snapshot(handle: &Handle) -> Result<Option<u32>> {
@@ -26,8 +27,6 @@ pub fn snapshot(handle: &Handle) -> Result<Option<u32>> {
     if account.folders().iter().next().is_none() {
         return Ok(None);
     }
-    let mut file = tempfile::Builder::new().prefix(PREFIX).tempfile_in(&handle.state_dir)?;
-    let mut out = BufWriter::new(file.as_file_mut());
     let origin = Origin {
         name: handle.name.clone(),
         username: handle.config.username.clone(),
@@ -35,12 +34,18 @@ pub fn snapshot(handle: &Handle) -> Result<Option<u32>> {
         taken: time::now(),
         store_format: store::FORMAT,
     };
-    Item::Account(origin).write(&mut out)?;
-    account.rows().try_for_each(|row| Item::Row(row?).write(&mut out))?;
-    out.flush()?;
-    drop(out);
     let number = fastrand::u32(..);
-    file.persist(path(&handle.state_dir, number))?;
+    let path = path(&handle.state_dir, number);
+    private_file::replace(&path, move |file| {
+        let mut out = BufWriter::new(file);
+        Item::Account(origin).write(&mut out)?;
+        account.rows().try_for_each(|row| Item::Row(row?).write(&mut out))?;
+        anyhow::Ok(out.flush()?)
+    })?;
+    std::thread::spawn(move || {
+        std::thread::sleep(ABANDONED);
+        fs::remove_file(path)
+    });
     Ok(Some(number))
 }
 
@@ -63,12 +68,17 @@ fn path(state_dir: &Path, number: u32) -> PathBuf {
     state_dir.join(format!("{PREFIX}{number}"))
 }
 
-fn remove_abandoned(state_dir: &Path) -> Result<()> {
+/// Removes what a killed `backup` or `restore` left. No restore is running, as the caller holds the state lock.
+pub(super) fn remove_abandoned(state_dir: &Path) -> Result<()> {
     for entry in fs::read_dir(state_dir)?.flatten() {
         let age =
             entry.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());
-        if entry.file_name().to_string_lossy().starts_with(PREFIX) && age > Some(ABANDONED) {
-            fs::remove_file(entry.path())?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with(PREFIX) && age > Some(ABANDONED) {
+            // Its own timer may just have removed it.
+            let _ = fs::remove_file(entry.path());
+        } else if name.starts_with(restore::PREFIX) {
+            fs::remove_dir_all(entry.path())?;
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixListener;
 
 use crate::harness::mail::{news, receipt};
 use crate::harness::proxy::Verdict;
@@ -103,4 +104,22 @@ fn bad_backups_and_bad_targets_change_nothing() {
         "nothing is left over"
     );
     roost.run(&["restore", &file, "--by-name"]);
+}
+
+#[test]
+fn a_killed_backup_or_restore_leaves_no_copy_behind() {
+    let roost = Roost::over_plain(free_ports(), "owner");
+    ["state/restoring-killed", "backups"]
+        .iter()
+        .for_each(|it| fs::create_dir_all(roost.path(it)).unwrap());
+    // A daemon that never answers holds the command while its file is open.
+    let daemon = UnixListener::bind(roost.path("state/control.sock")).unwrap();
+    let mut command = roost.command(&["backup", &path_in(&roost, "backups/mail")]).spawn().unwrap();
+    let _question = daemon.accept().unwrap();
+    command.kill().unwrap();
+    command.wait().unwrap();
+    assert_eq!(count_in(&roost, "backups"), 0);
+
+    roost.run(&["restore", fixture("format-1/backup").to_str().unwrap()]);
+    assert!(!roost.path("state/restoring-killed").exists());
 }
