@@ -44,7 +44,11 @@ pub struct Content<'a> {
 
 /// Messages on which the server hangs up. It outlives connections, so that one cannot stop an account.
 #[derive(Default)]
-pub struct Unfetchable(HashMap<(String, u32), u8>);
+pub struct Unfetchable(
+    HashMap<(String, u32), u8>,
+    /// Those on whose parts it hung up, which are read from their opening alone.
+    pub(super) BTreeSet<(String, u32)>,
+);
 
 /// One FETCH response. A server may spread a message's items over several (Gmail does).
 #[derive(Default)]

@@ -86,6 +86,9 @@ impl Frames {
                 self.literal_left = length;
                 self.line_start = self.frame.len();
             } else if line.ends_with(b"\n") {
+                if !is_status(&self.frame) && super::nesting::is_too_deep(&self.frame) {
+                    self.frame = b"* OK too deeply nested\r\n".to_vec();
+                }
                 return Poll::Ready(Ok(()));
             }
         }

@@ -11,7 +11,9 @@ mod frames;
 mod listing;
 mod login;
 pub mod names;
+mod nesting;
 mod select;
+mod text_parts;
 pub mod transport;
 mod wait;
 

@@ -50,7 +50,7 @@ impl Survey<'_> {
             };
             self.handle.condition_mut().progress = Some(progress);
             let uids: Vec<u32> = batch.iter().map(|sighting| sighting.uid).collect();
-            let read = self.connection.read_contents(&uids, &mut self.unfetchable, |content| {
+            let read = self.connection.read_texts(&uids, &mut self.unfetchable, |content| {
                 if let Ok(at) = uids.binary_search(&content.uid) {
                     take(&batch[at], Message::parse(content.raw, batch[at].id, batch[at].arrived));
                 }

@@ -137,7 +137,7 @@ impl Session<'_> {
             let uids: Vec<u32> = wanted.keys().copied().collect();
             let mut flags = Vec::new();
             let standing = &mut *self.standing;
-            let read = self.connection.read_contents(&uids, &mut standing.unfetchable, |content| {
+            let read = self.connection.read_texts(&uids, &mut standing.unfetchable, |content| {
                 let Some(due) = wanted.get(&content.uid) else { return };
                 standing.in_hand = Some(due.id);
                 messages.insert(due.place, Message::parse(content.raw, due.id, due.arrived));

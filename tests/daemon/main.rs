@@ -13,6 +13,7 @@ mod holds;
 mod hook;
 mod init;
 mod lessons;
+mod long_mail;
 mod oauth;
 mod references;
 mod service;
