@@ -14,6 +14,7 @@ mod hook;
 mod init;
 mod junk;
 mod lessons;
+mod long_mail;
 mod oauth;
 mod references;
 mod service;
