@@ -4,7 +4,7 @@ use mailroost::config::{Member, SpamSettings};
 use mailroost::learn::spam::{SpamEstimate, Stall};
 use mailroost::learn::{Models, Part, Settings};
 use mailroost::lesson::{Lesson, Strength, Verdict};
-use mailroost::message::{Identity, Message};
+use mailroost::message::{Identity, Kind, Message};
 use mailroost::words::spam_reasons;
 
 const GOOD_WORDS: &str =
@@ -130,15 +130,16 @@ fn lessons_that_are_noise_never_make_it_junk() {
 
 #[test]
 fn spam_left_as_good_mail_does_not_stop_the_junking() {
-    for reviewed in [false, true] {
+    for (before_first_start, after) in [(600, 0), (0, 2000)] {
         let mut account = Account::new();
-        for n in 0..600 {
+        for n in 0..before_first_start + after + 1 {
+            if n == before_first_start {
+                account.models.review();
+            }
             let taught = n % 2 == 0 && account.random.f32() > 0.15;
             account.receive(n % 2 == 0, verdict(taught, Strength::Ordinary));
         }
-        if reviewed {
-            account.models.review();
-        }
+
         let mut junked = |spam| (0..100).filter(|_| account.assess(spam, "").confident).count();
         let (spam, good) = (junked(true), junked(false));
         assert!(spam >= 80 && good == 0, "{spam} {good}: {}", account.models.spam().standing());
@@ -379,4 +380,23 @@ fn an_out_of_office_reply_protects_no_spammer() {
             .assess(true, "From: spammer@example.net\nIn-Reply-To: <away@example.org>\n")
             .confident
     );
+}
+
+#[test]
+fn an_authenticated_code_is_junked_only_once_spam_has_posed_as_one() {
+    let mut account = Account::trained();
+    let alert = |account: &mut Account, result: &str| {
+        let fields = format!("Authentication-Results: mx.example.org; dmarc={result}\n");
+        Message { kind: Kind::Code, ..account.mail(true, &fields) }
+    };
+    let is_junked = |account: &mut Account, result| {
+        let message = alert(account, result);
+        account.models.assess(&message, 0).spam.confident
+    };
+    assert!(!is_junked(&mut account, "pass") && is_junked(&mut account, "fail"));
+    for _ in 0..5 {
+        let message = alert(&mut account, "pass");
+        account.teach(&message, None, verdict(true, Strength::Strong));
+    }
+    assert!(is_junked(&mut account, "pass"));
 }

@@ -116,7 +116,11 @@ impl Experience {
     /// a lesson against a sure panel is doubted, unless the owner gave it on purpose.
     pub fn plausibility(&self, spam: bool, trust: Trust, margin: f32) -> f32 {
         let slips = (self.slips[usize::from(spam)].min(MAX_SLIPS) - OWN_SLIPS) * trust.doubt();
-        if slips > 0.0 { sigmoid(margin - (slips * DOUBT[usize::from(spam)]).ln()) } else { 1.0 }
+        if slips > 0.0 {
+            sigmoid(margin - (DOUBT[usize::from(spam)] * slips / (1.0 - slips)).ln())
+        } else {
+            1.0
+        }
     }
 
     pub fn dose(&self, Label { verdict, trust }: Label, margin: f32) -> Dose {

@@ -41,9 +41,13 @@ use thresholds::Thresholds;
 
 /// Spam seldom comes twice from one address, so a sender of whom one message was kept has this grace.
 const SECOND_MESSAGE: f32 = 5.0;
+const ALERT_GRACE: f32 = 3.0;
+const IMITATIONS: u32 = 2;
 /// Messages from one sender that make it familiar.
 const FAMILIAR: f32 = 4.0;
 const PLAINLY_GOOD: f32 = -2.0;
+/// A filter that knows less spam than this may have learned a heap of it as good mail.
+const MUCH_SPAM: u64 = 300;
 
 #[derive(Clone, Debug, Default)]
 pub struct SpamEstimate {
@@ -63,7 +67,8 @@ pub struct SpamFilter {
     panel: Panel,
     thresholds: Thresholds,
     history: History,
-
+    /// Spam lessons about mail that passed for a genuine code or alert.
+    imitations: u32,
     #[serde(skip)]
     settings: SpamSettings,
     /// The last assessment, while nothing has changed since: a lesson about it often comes next.
@@ -91,6 +96,7 @@ impl Default for SpamFilter {
             panel,
             thresholds: Thresholds::default(),
             history: History::default(),
+            imitations: 0,
             settings,
             last: None,
             first_lessons: Some(FirstLessons::default()),
@@ -130,6 +136,10 @@ impl SpamFilter {
         // An advert that the owner does not want says nothing about what spam looks like.
         let [before, after] = [before, after]
             .map(|lesson| if people::blocks(message, lesson) { Lesson::default() } else { lesson });
+        if is_genuine_alert(message) {
+            let change = i32::from(after.is_spam()) - i32::from(before.is_spam());
+            self.imitations = self.imitations.saturating_add_signed(change);
+        }
         if let Some(verdict) = before.verdict {
             let receipt = self.history.find(id).and_then(|entry| entry.receipt.take());
             self.panel.unlearn(id, &Features::of(message), verdict, receipt);
@@ -146,7 +156,7 @@ impl SpamFilter {
         };
         let Reading { features, findings, opinion, .. } =
             last.filter(reusable).unwrap_or_else(|| self.read(people, message));
-        let case = Case { id, grace: grace(people, message), features, findings, label };
+        let case = Case { id, grace: self.grace(people, message), features, findings, label };
         self.learn(&case, &opinion);
         if self.first_lessons.as_mut().is_some_and(|first| first.add(case)) {
             self.review();
@@ -177,7 +187,11 @@ impl SpamFilter {
             .history
             .score(message.id)
             .unwrap_or_else(|| self.read(people, message).opinion.log_odds);
-        log_odds < if is_familiar { 0.0 } else { PLAINLY_GOOD }
+        if is_familiar {
+            log_odds < 0.0
+        } else {
+            log_odds < PLAINLY_GOOD && self.thresholds.judged[1] >= MUCH_SPAM
+        }
     }
 
     /// The log-odds above which mail is junked, once the filter's record supports any.
@@ -189,6 +203,18 @@ impl SpamFilter {
     pub fn maintain(&mut self) {
         self.panel.maintain();
         self.last = None;
+    }
+
+    /// By how much the message must pass the junk threshold. Nothing, if it is not even to be suspected.
+    fn grace(&self, people: &People, message: &Message) -> Option<f32> {
+        let grace = match is_genuine_alert(message) {
+            // A lost code costs most, and so far this account's spam has not posed as one.
+            true if self.imitations < IMITATIONS => f32::INFINITY,
+            true => ALERT_GRACE,
+            false if people.has_kept_from(message) => SECOND_MESSAGE,
+            false => 0.0,
+        };
+        (people.acquaintance(message) == Acquaintance::Stranger).then_some(grace)
     }
 
     fn read(&self, people: &People, message: &Message) -> Reading {
@@ -204,7 +230,7 @@ impl SpamFilter {
             rules::phrases(message, &self.settings).iter().map(|(_, weight)| weight).sum();
         let log_odds =
             if self.thresholds.judged == [0, 0] { 0.0 } else { opinion.log_odds + phrases };
-        let grace = grace(people, message).filter(|_| log_odds > 0.0);
+        let grace = self.grace(people, message).filter(|_| log_odds > 0.0);
         let above = |threshold: Option<f32>, grace: Option<f32>| {
             threshold.zip(grace).is_some_and(|(threshold, grace)| log_odds > threshold + grace)
         };
@@ -220,10 +246,12 @@ impl SpamFilter {
     }
 }
 
-/// By how much the message must pass the junk threshold. Nothing, if it is never junked.
-fn grace(people: &People, message: &Message) -> Option<f32> {
-    let grace = if people.has_kept_from(message) { SECOND_MESSAGE } else { 0.0 };
-    (people.acquaintance(message) == Acquaintance::Stranger).then_some(grace)
+fn is_genuine_alert(message: &Message) -> bool {
+    let signals = &message.signals;
+    message.kind.is_alert()
+        && signals.authenticated
+        && !signals.deceptive_link
+        && !signals.server_says_spam
 }
 
 /// A class as the direction that votes take for it.

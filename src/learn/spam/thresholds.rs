@@ -15,6 +15,11 @@ pub(super) const NEEDED: ByClass<u64> = [30, 10];
 const FLOOR: f32 = 2.5;
 /// A short record proves little, so the floor starts higher by this over the root of its length.
 const CAUTION: f32 = 12.0;
+/// A long run of junk marks tilts the members towards spam, before the record can show it. From the
+/// first of these lengths to the second, the floor rises by up to `TILT`. A good lesson offsets several.
+const RUN: [u32; 2] = [30, 210];
+const TILT: f32 = 5.0;
+const OFFSET: u32 = 5;
 /// The record reaches back over this many good messages.
 const WINDOW: u64 = 2000;
 /// The share of them that may stand above the threshold.
@@ -22,11 +27,12 @@ const TOLERATED: f32 = 0.001;
 /// How far the threshold stays above the rest.
 const CLEARANCE: f32 = 0.25;
 /// The floor is higher by this where wrong lessons hide the filter's own errors.
-const BLIND: f32 = 0.4;
+const BLIND: f32 = 0.25;
 /// The log-odds in favour of an alarm's being spam that was left, or chance alone would move the threshold.
 const BENEFIT: f32 = 1.0;
-/// A filter is young until it has this share of the good lessons that it has now.
-const GROWN: f32 = 0.67;
+/// A filter was young until it had this share of the good lessons that it has now: with tidy lessons, and
+/// with untidy ones, whose spam it first learned as good mail.
+const GROWN: [f32; 2] = [0.25, 0.67];
 const SUSPECT: f32 = 1.0;
 /// Holding mail back does little harm, so it needs only this many lessons of each class.
 const NEEDED_TO_SUSPECT: u64 = 3;
@@ -46,6 +52,8 @@ pub(super) struct Thresholds {
     pub judged: ByClass<u64>,
     /// Good messages judged once spam was known. Earlier ones could hardly have been misjudged.
     pub tested: u64,
+    /// Junk marks that good lessons have yet to offset.
+    pub run: u32,
     /// The oldest first.
     pub false_alarms: VecDeque<FalseAlarm>,
 }
@@ -64,6 +72,11 @@ impl Thresholds {
             self.false_alarms.push_back(FalseAlarm { id, log_odds, trust, after: good });
         }
         while self.false_alarms.pop_front_if(|alarm| alarm.after + WINDOW < good).is_some() {}
+        self.run = match (spam, trust) {
+            (true, Trust::Full) => RUN[1].min(self.run + 1),
+            (true, _) => self.run,
+            (false, _) => self.run.saturating_sub(OFFSET),
+        };
         self.judged[usize::from(spam)] += 1;
         self.tested += u64::from(!spam && self.judged[1] >= NEEDED[1]);
     }
@@ -92,18 +105,19 @@ impl Thresholds {
     /// The threshold of a record without false alarms.
     pub fn floor(&self, experience: &Experience) -> f32 {
         let blind = if experience.is_untidy() { BLIND } else { 0.0 };
-        FLOOR + blind + CAUTION / self.length().sqrt()
+        let tilt = TILT * self.run.saturating_sub(RUN[0]) as f32 / (RUN[1] - RUN[0]) as f32;
+        FLOOR + blind + tilt + CAUTION / self.length().sqrt()
     }
 
-    /// An alarm counts as far as it is not explained by spam that was left lying. A young filter
-    /// has learned such spam as good mail, so its scores are no guide to that.
+    /// An alarm counts as far as neither spam that was left lying nor the filter's youth explains it.
     fn weight(&self, alarm: &FalseAlarm, experience: &Experience) -> f32 {
-        let plausible =
-            |benefit: f32| experience.plausibility(false, alarm.trust, -alarm.log_odds - benefit);
-        if alarm.trust == Trust::Full || !experience.is_untidy() {
-            return plausible(0.0);
+        if alarm.trust == Trust::Full {
+            return 1.0;
         }
-        plausible(BENEFIT) * (alarm.after as f32 / (GROWN * self.judged[0] as f32)).min(1.0).powi(2)
+        let untidy = experience.is_untidy();
+        let margin = -alarm.log_odds - if untidy { BENEFIT } else { 0.0 };
+        let age = alarm.after as f32 / (GROWN[usize::from(untidy)] * self.judged[0] as f32);
+        experience.plausibility(false, alarm.trust, margin) * age.min(1.0).powi(2)
     }
 
     fn length(&self) -> f32 {
