@@ -178,6 +178,13 @@ impl Models {
             && message.is_automatic()
             && message.list_id.is_none()
             && !is_plain;
+        // A starter folder rests on the kind alone, so wording that could be an alert's is not enough.
+        // A forge's notices quote people, and its headers say when they are for the owner.
+        let is_forge = message.kind == Kind::Notification && message.list_id.is_some();
+        familiarity.unusual |= filing.basis == Basis::Accepted
+            && message.kind.is_routine()
+            && !(is_plain || is_forge)
+            && !familiarity.commonplace;
         Needs::of(message, &self.people, familiarity, now)
     }
 

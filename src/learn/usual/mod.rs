@@ -27,6 +27,8 @@ const MAX_WEIGHT: f32 = 80.0;
 const ESTABLISHED: f32 = 10.0;
 /// An exception becomes usual once it is filed this often: as a new form, and as a variant of a usual one.
 const RECURRENCES: [usize; 2] = [3, 8];
+/// A template is commonplace when it makes up this share of what has come from its source.
+const COMMON: f32 = 0.3;
 const VARIED: f32 = 0.4;
 /// So many drags of unread mail show that the owner does not need to see that sort.
 const UNREAD_DRAGS: usize = 3;
@@ -53,6 +55,8 @@ pub struct Familiarity {
     pub unusual: bool,
     /// Nothing from its source has been filed there, and nothing like it has come before.
     pub unprecedented: bool,
+    /// Its like has been filed there, or makes up much of what the source sends.
+    pub commonplace: bool,
     /// The owner keeps dragging its like there unread: such as is not addressed to them, and such as is.
     pub dragged_unread: [bool; 2],
 }
@@ -106,6 +110,9 @@ impl Usual {
                 .map(|it| it.weight)
                 .sum::<f32>()
                 >= ESTABLISHED;
+        let weight_of =
+            |all: &mut dyn Iterator<Item = &&Sketch>| all.map(|it| it.weight).sum::<f32>();
+        let akin = weight_of(&mut seen.iter().filter(|it| it.is_akin_to(&own)));
         let is_waived = |addressed| {
             let unread = filed
                 .iter()
@@ -121,6 +128,7 @@ impl Usual {
             templated: others().filter(repeats).nth(1).is_some(),
             left_by_filter,
             unusual: is_unusual(message, &own, &filed) || (filed.is_empty() && is_variant),
+            commonplace: !filed.is_empty() || akin >= COMMON * weight_of(&mut seen.iter()),
             unprecedented: filed.is_empty() && (seen.is_empty() || stands_out),
             dragged_unread: [false, true].map(is_waived),
         }

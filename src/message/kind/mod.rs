@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Message;
 
-const PLAIN_MARGIN: f32 = 0.4;
+const PLAIN_MARGIN: f32 = 0.6;
 
 /// A kind is the sender's claim: spam imitates codes and alerts. Stored by position.
 #[derive(
