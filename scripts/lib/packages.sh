@@ -42,18 +42,21 @@ need_packages() (
     [ -n "$had_dovecot" ] || as_root systemctl disable --now dovecot >/dev/null 2>&1 || true
 )
 
-# Cyrus cannot be installed beside Dovecot, and would bring a mail server of its own along. So only
-# its libraries are installed, and its programs are unpacked into the directory given.
-unpack_cyrus() (
-    [ ! -x "$1/usr/lib/cyrus/bin/imapd" ] || exit 0
-    apt-cache show cyrus-imapd 2>/dev/null | grep -q '^Filename' || as_root apt-get update -qq
+# Another IMAP server cannot be installed beside Dovecot, and would bring a mail server of its own along. So
+# only the libraries of the packages named are installed, and they themselves are unpacked into the directory.
+unpack_server() (
+    directory=$1
+    shift
+    [ ! -e "$directory/unpacked" ] || exit 0
+    apt-cache show "$1" 2>/dev/null | grep -q '^Filename' || as_root apt-get update -qq
     # shellcheck disable=SC2046 # a list of words
-    need_packages $(apt-cache depends cyrus-common cyrus-imapd | sed -n 's/^ *Depends: \(lib\)/\1/p' | sort -u)
-    mkdir -p "$1"
-    cd "$1" || exit
-    apt-get download -qq cyrus-common cyrus-imapd
-    for archive in cyrus-common_*.deb cyrus-imapd_*.deb; do
+    need_packages $(apt-cache depends "$@" | sed -n 's/^[ |]*Depends: \(lib\)/\1/p' | sort -u)
+    mkdir -p "$directory"
+    cd "$directory" || exit
+    apt-get download -qq "$@"
+    for archive in ./*.deb; do
         dpkg-deb --extract "$archive" .
         rm "$archive"
     done
+    touch unpacked
 )

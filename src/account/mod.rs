@@ -28,6 +28,7 @@ use crate::actions::{self, Act, Actions, MarkChange, Plan, Record, State};
 use crate::allocator;
 use crate::config::AccountConfig;
 use crate::flags::Flags;
+use crate::imap::Naming;
 use crate::learn::filing::RuleEdit;
 use crate::learn::{Models, Settings};
 use crate::lesson::{FolderId, Lesson};
@@ -60,6 +61,8 @@ struct Meta {
     server: ServerTraits,
     /// A hash of the keyword that `Flags::MARK` stands for in the index.
     mark: u32,
+    /// The store began as format 1.
+    has_sized_identities: bool,
 }
 
 pub struct Account {
@@ -174,8 +177,8 @@ impl Account {
         &self.actions
     }
 
-    pub fn salt(&self) -> u64 {
-        self.meta.salt
+    pub fn naming(&self) -> Naming {
+        Naming { salt: self.meta.salt, has_sized_identities: self.meta.has_sized_identities }
     }
 
     pub fn server(&self) -> ServerTraits {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Act, State};
 use crate::flags::Flags;
 use crate::lesson::FolderId;
-use crate::mailbox::{Index, Mailbox, Place};
+use crate::mailbox::{Entry, Index, Mailbox, Place};
 use crate::message::Identity;
 use crate::policy::{self, Licence, Obstacle, Receives, Survivor};
 use crate::time::Timestamp;
@@ -30,12 +30,28 @@ pub struct Intent {
     pub destination_top: u32,
     pub mark: Option<MarkChange>,
     pub since: Timestamp,
-    /// The latest attempt was refused as a whole, so no copy in the destination is this action's.
+    /// The latest attempt was refused as a whole or put off, so no copy in the destination is this action's.
     pub refused: bool,
     /// The record that this one undoes.
     pub undoes: Option<u32>,
     /// The message was held, and goes because it is read.
     pub after_reading: bool,
+}
+
+impl Intent {
+    pub fn is_automatic_move(&self) -> bool {
+        self.kind.is_automatic() && self.to.is_some()
+    }
+
+    /// The copies of its message that have come to the destination since.
+    pub fn arrivals<'a>(&self, mailbox: &'a Mailbox) -> impl Iterator<Item = (Place, &'a Entry)> {
+        mailbox.index().copies(self.message).filter(|(place, entry)| {
+            Some(place.folder) == self.to
+                && *place != self.place
+                && place.uid > self.destination_top
+                && !entry.flags.contains(Flags::DELETED)
+        })
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -55,14 +71,9 @@ pub fn plan(mailbox: &Mailbox, intent: &Intent, may_be_half_done: bool) -> Plan 
     let give_up = |obstacle| Plan::Conclude(State::Dropped(obstacle));
     let index = mailbox.index();
     let original = index.get(intent.place).filter(|entry| entry.id == intent.message);
-    let copies = || index.copies(intent.message).filter(|(place, _)| *place != intent.place);
-    let arrived = copies().find(|(place, entry)| {
-        Some(place.folder) == intent.to
-            && place.uid > intent.destination_top
-            && !entry.flags.contains(Flags::DELETED)
-    });
+    let arrived = intent.arrivals(mailbox).next();
     let Some(original) = original else {
-        let passed_through = copies().any(|(place, entry)| {
+        let passed_through = index.copies(intent.message).any(|(place, entry)| {
             place.folder == Index::DEPARTED && Some(entry.history.home) == intent.to
         });
         return if arrived.is_some() || passed_through {

@@ -23,7 +23,7 @@ pub struct Health {
 pub fn health<'a>(handles: impl IntoIterator<Item = &'a Handle>) -> Health {
     let accounts: BTreeMap<_, _> =
         handles.into_iter().map(|it| (it.name.clone(), it.condition())).collect();
-    let healthy = !accounts.is_empty() && accounts.values().all(|condition| condition.connected);
+    let healthy = !accounts.is_empty() && accounts.values().all(Condition::is_healthy);
     Health { healthy, accounts }
 }
 

@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::client::Client;
-use crate::api::Request;
+use crate::api::{Answer, Request};
 use crate::config::{self, Config};
 use crate::daemon::{control, state_dir};
 use crate::session::{self, Login};
-use crate::setup::doctor::{Level, Report, check_files, check_server};
+use crate::setup::doctor::{Level, Report, check_condition, check_files, check_server};
 use crate::setup::init::{self, Options};
 use crate::words::Worded;
 use crate::{account, prompt};
@@ -65,8 +65,13 @@ pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Worded> {
 fn check_accounts(mut config: Config, names: &[String], report: &mut Report) -> Result<()> {
     // From here on it can read only what the service can.
     state_dir::act_as_owner(&mut config)?;
+    let mut health = None;
     match report.require("daemon", control::connect(&config.state_dir)) {
-        Some(Some(_)) => report.add("daemon", Level::Ok, "running"),
+        Some(Some(daemon)) => {
+            daemon.set_read_timeout(Some(super::HEALTH_TIMEOUT))?;
+            health = report.require("daemon", control::ask(daemon, "", Request::Health, |_| ()));
+            health.iter().for_each(|_| report.add("daemon", Level::Ok, "running"));
+        }
         Some(None) => report.add(
             "daemon",
             Level::Warning,
@@ -83,6 +88,9 @@ fn check_accounts(mut config: Config, names: &[String], report: &mut Report) -> 
             &Login::new(account, &config.state_dir, name),
             report,
         ));
+        if let Some(Answer::Health(health)) = &health {
+            health.accounts.get(name).into_iter().for_each(|it| check_condition(it, report));
+        }
         if !account::directory(&config.state_dir, name).exists() {
             report.add("store", Level::Ok, "none yet; the first start makes it");
             continue;

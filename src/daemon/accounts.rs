@@ -137,6 +137,7 @@ fn hear(bulletin: Bulletin, hook: Option<&hook::Queue>) {
             hook.into_iter().for_each(|it| it.add(note, folder))
         }
         Bulletin::Warning(warning) => tracing::warn!("{}", printable(&warning.to_string())),
+        Bulletin::Trouble(trouble) => tracing::warn!("{}", printable(&trouble.to_string())),
         Bulletin::Progress(progress) => tracing::info!("{progress}"),
     }
 }

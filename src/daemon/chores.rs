@@ -7,7 +7,7 @@ use tokio::runtime::Runtime;
 
 use super::digest::Digest;
 use crate::api::export;
-use crate::session::{Handle, Mode};
+use crate::session::{Handle, Mode, Trouble};
 use crate::text::printable;
 
 /// A chore may fail by a refused login, which must not be repeated soon.
@@ -50,7 +50,8 @@ pub(super) fn run(runtime: &Runtime, handle: &Handle, mut chores: Vec<Chore>) {
         .is_err()
     {
         let condition = handle.condition();
-        if !condition.connected || condition.progress.is_some() {
+        let standing_by = condition.troubles.contains(&Trouble::StandingBy);
+        if !condition.connected || condition.progress.is_some() || standing_by {
             continue;
         }
         for chore in

@@ -28,7 +28,7 @@ const METRICS: [(&str, &str, Measure); 10] = [
     }),
     ("store_ok", "1 while the store can be used.", |_, status| Some(status.is_some().into())),
     ("warnings", "Warnings that `mailroost status` shows.", |_, status| {
-        Some(status?.condition.warnings.len() as u64)
+        status.map(|it| (it.condition.warnings.len() + it.condition.troubles.len()) as u64)
     }),
     ("pending_actions", "Moves and marks that the server has yet to carry out.", |_, status| {
         Some(status?.pending_actions as u64)

@@ -6,6 +6,7 @@ use std::time::Duration;
 use sd_notify::NotifyState;
 
 use super::Accounts;
+use crate::text::printable;
 
 const STATUS_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -40,9 +41,16 @@ fn status_line(accounts: &Accounts) -> String {
     let conditions = accounts.health().accounts;
     let connected = conditions.values().filter(|condition| condition.connected).count();
     let problems = conditions.iter().filter_map(|(name, it)| Some((name, it.problem.clone()?)));
+    let troubles = conditions.iter().filter_map(|(name, it)| {
+        Some((name, printable(&it.troubles.iter().find(|it| it.is_grave())?.to_string())))
+    });
     let progress =
         conditions.iter().filter_map(|(name, it)| Some((name, it.progress.as_ref()?.to_string())));
-    let news = problems.chain(progress).next().map(|(name, news)| format!("; {name}: {news}"));
+    let news = problems
+        .chain(troubles)
+        .chain(progress)
+        .next()
+        .map(|(name, news)| format!("; {name}: {news}"));
     format!("{connected} of {} accounts connected{}", conditions.len(), news.unwrap_or_default())
 }
 

@@ -104,7 +104,8 @@ impl Worker<'_> {
             tracing::error!("{problem}");
         }
         // A connection may have died unnoticed while idle, so a command gets one fresh attempt.
-        if !(condition.connected && self.failures == 0 && handle.mode.stays_connected()) {
+        let died_idle = condition.connected && self.failures == 0 && handle.mode.stays_connected();
+        if !(self.standing.excuse_failure() || died_idle) {
             self.standing.answer(&Err(problem.clone()));
         }
         handle.note_problem(problem);

@@ -1,8 +1,20 @@
 //! The few commands that change anything. None can touch a message other than those it names.
 
-use super::fetch::UIDS_PER_COMMAND;
+use std::collections::BTreeMap;
+
+use super::connection::Reply;
+use super::grammar::{Line, read_uid_set};
 use super::{Connection, Error, Result, names};
 use crate::time::Timestamp;
+
+/// What the server said that a move did (RFC 4315 §3).
+#[derive(Debug, Default)]
+pub struct Copies {
+    /// The new UID of each message that it moved.
+    pub made: BTreeMap<u32, u32>,
+    /// It moved no others.
+    pub complete: bool,
+}
 
 impl Connection {
     /// Without either extension, a move would need a plain EXPUNGE, which purges other mail too.
@@ -17,14 +29,41 @@ impl Connection {
 
     /// Moves messages out of the selected folder. OK is no proof: a missing UID is not an error.
     /// A refused MOVE is never retried as a copy.
-    pub async fn move_to(&mut self, uids: &[u32], wire: &str) -> Result<()> {
-        let destination = names::quote(wire);
+    pub async fn move_to(&mut self, uids: &[u32], wire: &str, copies: &mut Copies) -> Result<()> {
         if self.moves_in_one_step() {
-            return self.for_uids("MOVE", uids, &destination).await;
+            return self.transfer("MOVE", uids, wire, copies).await;
         }
         self.check_removable()?;
-        self.for_uids("COPY", uids, &destination).await?;
+        self.transfer("COPY", uids, wire, copies).await?;
         self.remove_copied(uids).await
+    }
+
+    async fn transfer(
+        &mut self,
+        verb: &str,
+        uids: &[u32],
+        wire: &str,
+        copies: &mut Copies,
+    ) -> Result<()> {
+        let (mut outcome, mut unreadable) = (Ok(()), false);
+        for batch in uids.chunks(self.batch_size()) {
+            let listener = |reply: Reply| {
+                if reply.data.is_none() && memchr::memmem::find(reply.raw, b"COPYUID").is_some() {
+                    let made = copies_in(reply.line, batch.len());
+                    unreadable |= made.is_none();
+                    copies.made.extend(made.into_iter().flatten());
+                }
+                false
+            };
+            let command = format!("UID {verb} {} {}", names::uid_set(batch), names::quote(wire));
+            outcome = self.run(&command, &[], listener).await;
+            if outcome.is_err() {
+                break;
+            }
+        }
+        self.reports_copies |= !copies.made.is_empty();
+        copies.complete = self.reports_copies && !unreadable;
+        outcome
     }
 
     /// The second half of a move by copy (RFC 4315 §2.1).
@@ -46,7 +85,7 @@ impl Connection {
     pub async fn create(&mut self, wire: &str) -> Result<()> {
         self.command(&format!("CREATE {}", names::quote(wire))).await?;
         // Many clients show only subscribed folders, but the folder serves without it.
-        Error::refusal(self.command(&format!("SUBSCRIBE {}", names::quote(wire))).await).map(drop)
+        Error::setback(self.command(&format!("SUBSCRIBE {}", names::quote(wire))).await).map(drop)
     }
 
     pub async fn append(&mut self, wire: &str, message: &[u8], arrived: Timestamp) -> Result<()> {
@@ -71,10 +110,19 @@ impl Connection {
     }
 
     async fn for_uids(&mut self, verb: &str, uids: &[u32], arguments: &str) -> Result<()> {
-        for batch in uids.chunks(UIDS_PER_COMMAND) {
+        for batch in uids.chunks(self.batch_size()) {
             self.command(format!("UID {verb} {} {arguments}", names::uid_set(batch)).trim_end())
                 .await?;
         }
         Ok(())
     }
+}
+
+/// Each old UID with its new one.
+fn copies_in(line: &Line, at_most: usize) -> Option<Vec<(u32, u32)>> {
+    let Line::Status(status) = line else { return None };
+    let [_, old, new] = status.code("COPYUID")?[..] else { return None };
+    let uids = |set| Some(read_uid_set(set)?.into_iter().flatten().take(at_most + 1).collect());
+    let (old, new): (Vec<u32>, Vec<u32>) = (uids(old)?, uids(new)?);
+    (old.len() == new.len() && old.len() <= at_most).then(|| old.into_iter().zip(new).collect())
 }

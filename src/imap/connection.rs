@@ -4,39 +4,25 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use async_imap::Client;
-use async_imap::imap_proto::{Capability, MailboxDatum, Response, ResponseCode, Status};
+use async_imap::imap_proto::Response;
 use tokio::io::AsyncWriteExt;
 use tokio::time::{Instant, timeout};
 
 use super::frames::Frames;
+use super::grammar::{Line, Status};
 use super::transport::Stream;
-use super::{Error, Result, Selected, names};
+use super::{Error, Garbled, News, Pace, Result, Scope, Selected};
 use crate::text::{clip, printable};
 
 /// However much it chatters, a server gets this many time-outs to finish one command.
 const TIMEOUTS_PER_COMMAND: u32 = 10;
 
-/// What the server has announced. These are hints: only a look at the folder is believed.
-#[derive(Debug, Default)]
-pub struct News {
-    /// Mail came to or left the selected folder.
-    pub messages: bool,
-    /// Flags changed in the selected folder.
-    pub flags: bool,
-    /// Wire names of other folders that changed.
-    pub folders: BTreeSet<String>,
-}
-
-impl News {
-    pub fn any(&self) -> bool {
-        self.messages || self.flags || !self.folders.is_empty()
-    }
-}
-
 /// One response, as the caller of a command sees it.
+#[derive(Clone, Copy)]
 pub(super) struct Reply<'a> {
-    /// Nothing where the parser does not know this response.
-    pub parsed: Option<&'a Response<'a>>,
+    pub line: &'a Line,
+    /// Where the line is data about mail or folders.
+    pub data: Option<&'a Response<'a>>,
     pub raw: &'a [u8],
 }
 
@@ -46,8 +32,7 @@ pub(super) type Claimed = bool;
 pub(super) enum Step {
     Untagged,
     Continue,
-    /// The text of a refusal.
-    Done(Option<String>),
+    Done(Status),
 }
 
 pub struct Connection {
@@ -62,7 +47,18 @@ pub struct Connection {
     pub(super) mark: String,
     /// Scrubbed from whatever the server says, in case it echoes a login.
     pub(super) secrets: Vec<String>,
+    pub(super) logged_in: bool,
+    pub(super) pace: Pace,
+    /// The most messages that the server takes in one command.
+    pub(super) message_limit: usize,
+    /// The latest command ran into that limit, and got down to this UID.
+    pub(super) cut_short: Option<Option<u32>>,
+    /// Counts the messages that have left open folders. Each shifts the positions of others.
+    pub(super) departures: u64,
+    /// It has been seen to say which messages a move moved.
+    pub(super) reports_copies: bool,
     pub news: News,
+    pub garbled: BTreeSet<Garbled>,
 }
 
 impl Connection {
@@ -76,12 +72,15 @@ impl Connection {
             selected: None,
             mark: mark.to_owned(),
             secrets: Vec::new(),
+            logged_in: false,
+            pace: Pace::default(),
+            message_limit: usize::MAX,
+            cut_short: None,
+            departures: 0,
+            reports_copies: false,
             news: News::default(),
+            garbled: BTreeSet::new(),
         }
-    }
-
-    pub fn has(&self, capability: &str) -> bool {
-        self.capabilities.contains(capability)
     }
 
     pub(super) fn into_drained_stream(self) -> Option<Stream> {
@@ -90,6 +89,42 @@ impl Connection {
 
     pub(super) async fn command(&mut self, command: &str) -> Result<()> {
         self.run(command, &[], |_| false).await
+    }
+
+    /// For a command that changes nothing, and so can be repeated if the server says "later".
+    pub(super) async fn ask(
+        &mut self,
+        command: &str,
+        mut listener: impl FnMut(Reply) -> Claimed,
+    ) -> Result<()> {
+        loop {
+            match self.run(command, &[], &mut listener).await {
+                Err(Error::Later { scope, .. })
+                    if self.pace.refusals_in_a_row() < scope.tries() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Asks about every UID from `first` on. A server with a limit answers for the newest
+    /// messages and names the lowest UID that it got to (RFC 9738 §3.1).
+    pub(super) async fn ask_from(
+        &mut self,
+        first: u32,
+        command: impl Fn(&str) -> String,
+        mut listener: impl FnMut(Reply) -> Claimed,
+    ) -> Result<()> {
+        let mut last = None;
+        loop {
+            let end = last.map_or("*".to_owned(), |last: u32| last.to_string());
+            let outcome = self.ask(&command(&format!("{first}:{end}")), &mut listener).await;
+            match self.cut_short.flatten().filter(|_| matches!(outcome, Err(Error::Refused { .. })))
+            {
+                Some(lowest) if lowest <= first => return Ok(()),
+                Some(lowest) if last.is_none_or(|last| lowest <= last) => last = Some(lowest - 1),
+                _ => return outcome,
+            }
+        }
     }
 
     /// Succeeds only on the tagged OK. Each of `continuations` is sent when the server asks for more.
@@ -104,7 +139,9 @@ impl Connection {
     }
 
     pub(super) async fn begin(&mut self, command: &str) -> Result<()> {
+        self.pace.wait().await;
         self.tag += 1;
+        self.cut_short = None;
         tracing::trace!("sending {}", verb(command));
         self.send_line(format!("m{} {command}", self.tag).as_bytes()).await
     }
@@ -122,13 +159,39 @@ impl Connection {
                 Step::Untagged => {}
                 // An empty line gets the verdict of a failed SASL exchange (RFC 7628 §3.2.3).
                 Step::Continue => self.send_line(continuations.next().unwrap_or(&&[][..])).await?,
-                Step::Done(None) => return Ok(()),
-                Step::Done(Some(reply)) => {
-                    return Err(Error::Refused { command: verb(command), reply });
-                }
+                Step::Done(status) => return self.verdict(command, &status),
             }
         }
         Err(Error::Lost(format!("the server never finished {}", verb(command))))
+    }
+
+    /// An OK for a part of what was asked counts as a refusal, or the rest would seem to be gone.
+    pub(super) fn verdict(&mut self, command: &str, status: &Status) -> Result<()> {
+        let reply = || self.quotable(&status.text);
+        if status.word == "OK" {
+            self.pace.note_success();
+            let reply = || format!("it takes only {} messages at a time", self.message_limit);
+            let refusal = |_| Err(Error::Refused { command: verb(command), reply: reply() });
+            return self.cut_short.map_or(Ok(()), refusal);
+        }
+        let later = self.heed(command, status);
+        let (command, reply) = (verb(command), reply());
+        self.cut_short = None;
+        Err(match later {
+            Some(scope) => Error::Later { command, reply, scope },
+            None => Error::Refused { command, reply },
+        })
+    }
+
+    /// Begins a pause if the server has said "later".
+    fn heed(&self, command: &str, status: &Status) -> Option<Scope> {
+        let (scope, reply) =
+            (Scope::of(status, command, self.logged_in)?, self.quotable(&status.text));
+        if self.logged_in && self.pace.refusals_in_a_row() == 0 {
+            tracing::warn!("the server asks mailroost to wait: {reply}");
+        }
+        self.pace.slow_down(scope, &reply);
+        Some(scope)
     }
 
     pub(super) async fn send_line(&mut self, line: &[u8]) -> Result<()> {
@@ -164,84 +227,28 @@ impl Connection {
             client.get_mut().skip_latest();
             client = Client::new(client.into_inner());
         }
-        let raw = client.get_ref().latest();
-        let parsed = response.as_ref().map(|response| response.parsed());
-        let claimed = listener(Reply { parsed, raw });
-        if let Some(parsed) = parsed {
-            self.absorb(parsed, raw, claimed);
-        }
-        let step = self.classify(raw);
+        let line = std::mem::take(&mut client.get_mut().line);
+        let data = response.as_ref().filter(|_| matches!(line, Line::Data(_)));
+        let reply =
+            Reply { line: &line, data: data.map(|it| it.parsed()), raw: client.get_ref().latest() };
+        self.absorb(reply, listener(reply));
         self.client = Some(client);
-        step
-    }
-
-    /// Works on the bytes, since a good completion may carry a response code that does not parse.
-    fn classify(&self, raw: &[u8]) -> Result<Step> {
-        let mut words = raw.trim_ascii_end().splitn(3, |&byte| byte == b' ');
-        let (tag, status) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-        let rest = words.next().unwrap_or_default();
-        let text = || self.quotable(rest);
-        match tag {
-            b"*" if status.eq_ignore_ascii_case(b"BYE") => {
-                Err(Error::Lost(format!("the server hung up: {}", text())))
+        match line {
+            Line::Continue => Ok(Step::Continue),
+            Line::Status(status) if status.word == "BYE" => {
+                self.heed("", &status);
+                Err(Error::Lost(format!("the server hung up: {}", self.quotable(&status.text))))
             }
-
-            b"+" => Ok(Step::Continue),
-            _ if tag == format!("m{}", self.tag).as_bytes() => {
-                Ok(Step::Done((!status.eq_ignore_ascii_case(b"OK")).then(text)))
+            Line::Status(status) if status.tag.eq_ignore_ascii_case(&format!("m{}", self.tag)) => {
+                Ok(Step::Done(status))
             }
-            // Exchange follows a good MOVE with a COPYUID line that has no tag at all.
             _ => Ok(Step::Untagged),
         }
     }
 
-    fn quotable(&self, text: &[u8]) -> String {
-        let text = String::from_utf8_lossy(text).into_owned();
-        let text = self.secrets.iter().fold(text, |text, secret| scrub(&text, secret));
+    fn quotable(&self, text: &str) -> String {
+        let text = self.secrets.iter().fold(text.to_owned(), |text, secret| scrub(&text, secret));
         printable(clip(&text, 300))
-    }
-
-    fn absorb(&mut self, response: &Response, raw: &[u8], claimed: Claimed) {
-        match response {
-            // ENABLED parses as capabilities too.
-            Response::Capabilities(list) if !claimed => self.set_capabilities(list),
-            Response::Data { status: Status::Ok | Status::PreAuth, outcome }
-            | Response::Done { outcome, .. } => {
-                if let Some(ResponseCode::Capabilities(list)) = &outcome.code {
-                    self.set_capabilities(list);
-                }
-            }
-            Response::MailboxData(MailboxDatum::Status { mailbox, .. }) if !claimed => {
-                self.news.folders.insert(names::unescape(mailbox, raw));
-            }
-            Response::Fetch(..) if !claimed => self.news.flags = true,
-            Response::MailboxData(MailboxDatum::Exists(count)) => self.recount(|_| *count),
-            Response::Expunge(_) => self.recount(|count| count.saturating_sub(1)),
-            Response::Vanished { earlier: false, uids } => {
-                let gone = uids
-                    .iter()
-                    .fold(0u32, |sum, range| sum.saturating_add(range.size_hint().0 as u32));
-                self.recount(|count| count.saturating_sub(gone));
-            }
-            _ => {}
-        }
-    }
-
-    fn recount(&mut self, count: impl FnOnce(u32) -> u32) {
-        if let Some(selected) = &mut self.selected {
-            let before = selected.exists;
-            selected.exists = count(before);
-            self.news.messages |= selected.exists != before;
-        }
-    }
-
-    fn set_capabilities(&mut self, list: &[Capability]) {
-        let name = |capability: &Capability| match capability {
-            Capability::Imap4rev1 => "IMAP4REV1".to_owned(),
-            Capability::Auth(mechanism) => format!("AUTH={}", mechanism.to_ascii_uppercase()),
-            Capability::Atom(atom) => atom.to_ascii_uppercase(),
-        };
-        self.capabilities = list.iter().map(name).collect();
     }
 
     fn client(&mut self) -> Result<&mut Client<Frames>> {

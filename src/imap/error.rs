@@ -1,10 +1,15 @@
 //! What can go wrong with a server, sorted by what to do about it.
 
+use super::Scope;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The server said NO or BAD. The connection is still good.
     #[error("the server refused {command}: {reply}")]
     Refused { command: String, reply: String },
+    /// The server said "not now", which says nothing about what was asked for.
+    #[error("the server put off {command}: {reply}")]
+    Later { command: String, reply: String, scope: Scope },
     /// Trying again soon would get this host banned.
     #[error("the server refused the login ({0}); check `username` and the password")]
     Login(String),
@@ -24,6 +29,18 @@ impl Error {
             Err(refused @ Self::Refused { .. }) => Ok(Err(refused.to_string())),
             Err(other) => Err(other),
         }
+    }
+
+    /// The same for a caller that goes on with other messages or folders, and comes back to this one.
+    pub fn setback<T>(result: Result<T, Self>) -> Result<Result<T, Self>, Self> {
+        match result {
+            Err(error) if !error.is_setback() => Err(error),
+            result => Ok(result),
+        }
+    }
+
+    pub fn is_setback(&self) -> bool {
+        matches!(self, Self::Refused { .. } | Self::Later { scope: Scope::Request, .. })
     }
 }
 

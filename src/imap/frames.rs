@@ -1,7 +1,6 @@
-//! Hands async-imap one whole response at a time.
+//! Hands async-imap one whole response at a time, as `grammar` has written it out again.
 //!
-//! That bounds what a server can make it allocate, and lets a response that it cannot parse be
-//! looked at and skipped, where its reader would otherwise be dead for good.
+//! That bounds what a server can make it allocate, and keeps its reader alive, which one parse error would end for good.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -9,6 +8,8 @@ use std::{fmt, io};
 
 use tokio::io::{AsyncBufRead, AsyncRead, AsyncWrite, BufReader, ReadBuf};
 
+use super::grammar::tokens::announced_literal;
+use super::grammar::{self, Line, Opening};
 use super::transport::Stream;
 
 /// Literals included. Mail is fetched in far smaller parts.
@@ -20,7 +21,10 @@ pub struct Frames {
     frame: Vec<u8>,
     line_start: usize,
     literal_left: usize,
-    /// Set once `frame` is whole.
+    strict: Vec<u8>,
+    /// What the latest response is.
+    pub line: Line,
+    /// How much of `strict`. Set once `frame` is whole.
     handed_over: Option<usize>,
     /// An error that `Frames` itself returned, as opposed to one of the parser's.
     pub failure: Option<String>,
@@ -34,6 +38,8 @@ impl Frames {
             frame: Vec::new(),
             line_start: 0,
             literal_left: 0,
+            strict: Vec::new(),
+            line: Line::Other,
             handed_over: None,
             failure: None,
         }
@@ -45,7 +51,7 @@ impl Frames {
     }
 
     pub fn skip_latest(&mut self) {
-        self.handed_over = Some(self.frame.len());
+        self.handed_over = Some(self.strict.len());
     }
 
     /// Nothing if the server has sent more than was read, which before STARTTLS is an injection.
@@ -73,7 +79,8 @@ impl Frames {
                 continue;
             }
             let line = &self.frame[self.line_start..];
-            let literal = announced_literal(line).filter(|_| !is_status(&self.frame));
+            let opening = || Opening::of(&self.frame);
+            let literal = announced_literal(line).filter(|_| opening().may_have_literals());
             if line.len() > MAX_LINE
                 || literal.unwrap_or(0).saturating_add(self.frame.len()) > MAX_RESPONSE
             {
@@ -86,26 +93,16 @@ impl Frames {
                 self.literal_left = length;
                 self.line_start = self.frame.len();
             } else if line.ends_with(b"\n") {
-                if !is_status(&self.frame) && super::nesting::is_too_deep(&self.frame) {
-                    self.frame = b"* OK too deeply nested\r\n".to_vec();
+                // What a literal that was announced too short leaves over is mail, not responses.
+                let cut_off = self.line_start > 0 && !line.trim_ascii_end().ends_with(b")");
+                if !(cut_off && opening().is("FETCH")) {
+                    self.line = grammar::read(&self.frame, &mut self.strict);
+                    return Poll::Ready(Ok(()));
                 }
-                return Poll::Ready(Ok(()));
+                self.line_start = self.frame.len();
             }
         }
     }
-}
-
-fn announced_literal(line: &[u8]) -> Option<usize> {
-    let line = line.strip_suffix(b"}\r\n")?;
-    let digits = &line[memchr::memrchr(b'{', line)? + 1..];
-    let numeric = !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);
-    numeric.then(|| String::from_utf8_lossy(digits).parse().unwrap_or(usize::MAX))
-}
-
-/// The text of a status response may end in braces without announcing anything (RFC 9051 §7.1).
-fn is_status(frame: &[u8]) -> bool {
-    let word = frame.split(|&byte| byte == b' ').nth(1).unwrap_or_default();
-    [&b"OK"[..], b"NO", b"BAD", b"BYE"].iter().any(|status| word.eq_ignore_ascii_case(status))
 }
 
 impl AsyncRead for Frames {
@@ -114,7 +111,7 @@ impl AsyncRead for Frames {
         context: &mut Context<'_>,
         out: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        if self.handed_over == Some(self.frame.len()) {
+        if self.handed_over == Some(self.strict.len()) {
             self.frame.clear();
             self.line_start = 0;
             self.handed_over = None;
@@ -124,8 +121,8 @@ impl AsyncRead for Frames {
                 .inspect_err(|error| self.failure = Some(error.to_string()))?;
         }
         let start = self.handed_over.unwrap_or(0);
-        let end = self.frame.len().min(start + out.remaining());
-        out.put_slice(&self.frame[start..end]);
+        let end = self.strict.len().min(start + out.remaining());
+        out.put_slice(&self.strict[start..end]);
         self.handed_over = Some(end);
         Poll::Ready(Ok(()))
     }

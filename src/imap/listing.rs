@@ -1,11 +1,13 @@
 //! Which folders there are, and whether they have changed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use async_imap::imap_proto::{MailboxDatum, NameAttribute, Response, StatusAttribute};
 use serde::{Deserialize, Serialize};
 
 use super::connection::Reply;
+use super::grammar::Line;
+use super::grammar::tokens::{self, Token};
 use super::{Connection, Error, Result, names};
 use crate::role::Role;
 
@@ -45,10 +47,12 @@ impl Listed {
 /// Prefixes of wire names (RFC 2342).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Namespaces {
-    pub personal: String,
+    personal: String,
     /// Further personal ones, as which Dovecot lists its virtual folders.
     secondary: Vec<String>,
     foreign: Vec<String>,
+    /// Names are UTF-8 and not modified UTF-7, as in IMAP4rev2 (RFC 9051 §5.1).
+    utf8: bool,
 }
 
 impl Connection {
@@ -56,15 +60,14 @@ impl Connection {
         let mut namespaces = Namespaces::default();
         if self.has("NAMESPACE") {
             let listener = |reply: Reply| {
-                if let Some(lists) = String::from_utf8_lossy(reply.raw).strip_prefix("* NAMESPACE ")
-                {
+                if let Line::Trait("NAMESPACE", lists) = reply.line {
                     namespaces = Namespaces::parse(lists);
                 }
                 false
             };
-            let _ = Error::refusal(self.run("NAMESPACE", &[], listener).await)?;
+            let _ = Error::refusal(self.ask("NAMESPACE", listener).await)?;
         }
-        Ok(namespaces)
+        Ok(Namespaces { utf8: self.speaks_revision_2(), ..namespaces })
     }
 
     /// Every folder that can hold mail, with its status.
@@ -82,12 +85,12 @@ impl Connection {
             format!(" RETURN ({})", returned.join(" "))
         };
         let mut folders = Vec::new();
-        let mut statuses = HashMap::new();
-        let listener = |reply: Reply| match reply.parsed {
+        let (mut listed, mut statuses) = (HashSet::new(), HashMap::new());
+        let listener = |reply: Reply| match reply.data {
             _ if folders.len() > MAX_FOLDERS => true,
             Some(Response::MailboxData(MailboxDatum::List(data))) => {
-                if !data.name_attributes.iter().any(holds_no_mail) {
-                    let wire = names::unescape(&data.name, reply.raw);
+                let wire = data.name.to_string();
+                if !data.name_attributes.iter().any(holds_no_mail) && listed.insert(wire.clone()) {
                     let delimiter =
                         data.delimiter.as_ref().and_then(|delimiter| delimiter.chars().last());
                     folders.push(namespaces.describe(wire, delimiter, &data.name_attributes));
@@ -96,7 +99,7 @@ impl Connection {
             }
             _ => status_in(&reply).map(|(wire, status)| statuses.insert(wire, status)).is_some(),
         };
-        self.run(&format!("LIST \"\" \"*\"{options}"), &[], listener).await?;
+        self.ask(&format!("LIST \"\" \"*\"{options}"), listener).await?;
         if folders.len() > MAX_FOLDERS {
             return Err(Error::Setup(format!(
                 "the account has more than the limit of {MAX_FOLDERS} folders"
@@ -115,16 +118,29 @@ impl Connection {
         Ok(folders)
     }
 
-    /// Nothing if the server refuses, as it does for a folder that is gone.
+    /// Nothing if the server will not say.
     pub async fn status(&mut self, wire: &str) -> Result<Option<FolderStatus>> {
+        Ok(Error::setback(self.ask_status(wire).await)?.ok().flatten())
+    }
+
+    /// "Later" is no sign of that.
+    pub async fn is_gone(&mut self, wire: &str) -> Result<bool> {
+        let status = Error::setback(self.ask_status(wire).await)?;
+        Ok(matches!(status, Ok(None) | Err(Error::Refused { .. })))
+    }
+
+    async fn ask_status(&mut self, wire: &str) -> Result<Option<FolderStatus>> {
         let mut found = None;
         let listener = |reply: Reply| {
-            let ours = status_in(&reply).filter(|(name, _)| name == wire);
-            ours.map(|(_, status)| found = Some(status)).is_some()
+            let Some((_, status)) = status_in(&reply).filter(|(name, _)| name == wire) else {
+                return false;
+            };
+            found = Some(status);
+            true
         };
         let command = format!("STATUS {} {}", names::quote(wire), self.status_items());
-        let outcome = Error::refusal(self.run(&command, &[], listener).await)?;
-        Ok(outcome.ok().and(found))
+        self.ask(&command, listener).await?;
+        Ok(found)
     }
 
     fn status_items(&self) -> String {
@@ -137,7 +153,7 @@ impl Connection {
 
 /// NOTIFY's events are STATUS responses too, but have UIDVALIDITY only when it changed (RFC 5465 §5).
 fn status_in(reply: &Reply) -> Option<(String, FolderStatus)> {
-    let Some(Response::MailboxData(MailboxDatum::Status { mailbox, status: items })) = reply.parsed
+    let Some(Response::MailboxData(MailboxDatum::Status { mailbox, status: items })) = reply.data
     else {
         return None;
     };
@@ -152,7 +168,7 @@ fn status_in(reply: &Reply) -> Option<(String, FolderStatus)> {
             _ => {}
         }
     }
-    (status.validity != 0).then(|| (names::unescape(mailbox, reply.raw), status))
+    (status.validity != 0).then(|| (mailbox.to_string(), status))
 }
 
 fn holds_no_mail(attribute: &NameAttribute) -> bool {
@@ -179,27 +195,14 @@ fn special_use(attribute: &NameAttribute) -> Option<Role> {
 }
 
 impl Namespaces {
-    /// The parser does not know NAMESPACE. `lists` is three lists of `("prefix" "delimiter")`, or NIL.
+    /// `lists` is three lists of `("prefix" "delimiter")`, or NIL.
     pub fn parse(lists: &str) -> Self {
-        let mut prefixes: [Vec<String>; 3] = Default::default();
-        let (mut list, mut depth, mut previous) = (0, 0u32, ' ');
-        let mut characters = lists.chars();
-        while let Some(c) = characters.next() {
-            match c {
-                '(' => depth += 1,
-                ')' => depth = depth.saturating_sub(1),
-                ' ' if depth == 0 => list += 1,
-                '"' => {
-                    let text = names::read_quoted(&mut characters);
-                    if depth == 2 && previous == '(' && list < prefixes.len() {
-                        prefixes[list].push(text);
-                    }
-                }
-                _ => {}
-            }
-            previous = c;
-        }
-        let [personal, other_users, shared] = prefixes;
+        let lists = tokens::split(lists.as_bytes()).unwrap_or_default();
+        let prefix = |namespace: &Token| Some(namespace.list()?.first()?.text()?.to_owned());
+        let [personal, other_users, shared] = [0, 1, 2].map(|at| {
+            let list = lists.get(at).and_then(Token::list).unwrap_or_default();
+            list.iter().filter_map(prefix).collect::<Vec<_>>()
+        });
         let is_home =
             |prefix: &String| prefix.is_empty() || prefix.to_uppercase().starts_with("INBOX");
         let (home, mut secondary): (Vec<_>, Vec<_>) = personal.into_iter().partition(is_home);
@@ -208,7 +211,13 @@ impl Namespaces {
             personal: home.into_iter().next().or_else(first_other).unwrap_or_default(),
             secondary,
             foreign: [other_users, shared].concat(),
+            utf8: false,
         }
+    }
+
+    /// That of a new folder of one's own, whose `name` has the server's delimiter between levels.
+    pub fn wire_name(&self, name: &str) -> String {
+        self.personal.clone() + &if self.utf8 { name.to_owned() } else { names::encode(name) }
     }
 
     fn describe(
@@ -226,7 +235,8 @@ impl Namespaces {
                 .foreign
                 .iter()
                 .any(|prefix| as_parent.starts_with(prefix) && Some(prefix.len()) > own_prefix);
-        let name = names::decode(wire.strip_prefix(&self.personal).unwrap_or(&wire));
+        let name = wire.strip_prefix(&self.personal).unwrap_or(&wire);
+        let name = if self.utf8 { name.to_owned() } else { names::decode(name) };
         let name = match delimiter {
             // A slash inside one level becomes its look-alike, so that it is not taken for two.
             Some(delimiter) if delimiter != '/' => {
@@ -247,7 +257,7 @@ mod tests {
 
     #[test]
     fn other_peoples_folders_are_foreign_and_ones_own_lose_their_prefix() {
-        let cyrus = Namespaces::parse(r#"(("INBOX." ".")) (("user." ".")) (("" "."))"#);
+        let cyrus = Namespaces::parse(r#"( ("INBOX." "."))  (("user." "."))(("" "."))"#);
         let describe = |wire: &str| cyrus.describe(wire.into(), Some('.'), &[]);
         assert_eq!(
             (describe("INBOX.Lists.rust").name.as_str(), describe("INBOX.Lists").special_use),

@@ -1,11 +1,12 @@
 //! From a TCP connection to an authenticated session with its extensions switched on.
 
-use async_imap::imap_proto::{Response, Status};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
 use super::connection::Reply;
-use super::{Connection, Error, Result, names, transport};
+use super::grammar::Line;
+use super::pace::WRONG_CREDENTIALS;
+use super::{Connection, Error, Pace, Result, names, transport};
 use crate::config::{AccountConfig, Secret, Security};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,13 +46,26 @@ impl Credential {
     }
 }
 
-/// Response codes that blame the server's state rather than the password (RFC 5530).
-const PASSING_REFUSALS: [&str; 4] = ["[UNAVAILABLE]", "[LIMIT]", "[INUSE]", "[SERVERBUG]"];
+/// What a refused AUTHENTICATE can be put down to.
+#[derive(Clone, Copy, PartialEq)]
+enum Blame {
+    /// The server never asked for the credential.
+    Mechanism,
+    Either,
+    Credential,
+}
 
 impl Connection {
-    pub async fn open(account: &AccountConfig, credential: &Credential) -> Result<Self> {
+    pub async fn open(
+        account: &AccountConfig,
+        credential: &Credential,
+        pace: &Pace,
+    ) -> Result<Self> {
+        pace.wait().await;
         let mut connection = Self::greet(account).await?;
+        connection.pace = pace.clone();
         connection.log_in(account, credential).await?;
+        connection.logged_in = true;
         connection.negotiate().await?;
         Ok(connection)
     }
@@ -66,8 +80,7 @@ impl Connection {
         let mut connection = over(stream);
         let mut greeted = false;
         let mut listener = |reply: Reply| {
-            greeted = matches!(reply.parsed, Some(Response::Data { status: Status::Ok, .. }))
-                || reply.raw.starts_with(b"* OK");
+            greeted = matches!(reply.line, Line::Status(status) if status.word == "OK");
             false
         };
         connection.read_in_time(&mut listener).await.map_err(|error| {
@@ -105,46 +118,39 @@ impl Connection {
     }
 
     async fn learn_capabilities(&mut self) -> Result<()> {
-        if self.capabilities.is_empty() { self.command("CAPABILITY").await } else { Ok(()) }
+        if self.capabilities.is_empty() { self.ask("CAPABILITY", |_| false).await } else { Ok(()) }
     }
 
     async fn log_in(&mut self, account: &AccountConfig, credential: &Credential) -> Result<()> {
         let (Credential::Password(secret) | Credential::Token(secret)) = credential;
         let (user, secret) = (account.username.as_str(), secret.expose());
         self.secrets.push(secret.to_owned());
-        let sasl = matches!(credential, Credential::Token(_))
-            || account.master_user.is_some()
-            || self.has("AUTH=PLAIN");
-        if !sasl && self.has("LOGINDISABLED") {
-            return Err(Error::Setup(
-                "the server takes no password here; use `security = \"tls\"`".into(),
-            ));
-        }
-        let sasl = sasl.then(|| credential.sasl(account, |name| self.has(&format!("AUTH={name}"))));
+        let needs_sasl =
+            matches!(credential, Credential::Token(_)) || account.master_user.is_some();
+        let may_use_login = !needs_sasl && !self.has("LOGINDISABLED");
+        let sasl = (needs_sasl || self.has("AUTH=PLAIN"))
+            .then(|| credential.sasl(account, |name| self.has(&format!("AUTH={name}"))));
         // They may change with the login (RFC 9051 §6.2.2).
         self.capabilities.clear();
         let outcome = match sasl {
-            Some((mechanism, response)) => {
-                self.secrets.push(response.clone());
-                self.run(&format!("AUTHENTICATE {mechanism}"), &[response.as_bytes()], |_| false)
-                    .await
-            }
-            None if names::is_quotable(user) && names::is_quotable(secret) => {
-                self.command(&format!("LOGIN {} {}", names::quote(user), names::quote(secret)))
-                    .await
-            }
-            None => {
-                let literals = [&format!("{user} {{{}}}", secret.len()), secret];
-                self.run(&format!("LOGIN {{{}}}", user.len()), &literals.map(str::as_bytes), |_| {
-                    false
-                })
-                .await
-            }
+            Some((mechanism, response)) => match self.authenticate(mechanism, response).await {
+                // Some servers advertise PLAIN and take only LOGIN.
+                (Err(Error::Refused { .. }), Blame::Mechanism | Blame::Either) if may_use_login => {
+                    self.capabilities.clear();
+                    self.log_in_by_command(user, secret).await
+                }
+                (Err(Error::Refused { reply, .. }), Blame::Mechanism) => Err(Error::Setup(
+                    format!("the server takes no login by {mechanism} ({reply}); enable it there"),
+                )),
+                (outcome, _) => outcome,
+            },
+            None if may_use_login => self.log_in_by_command(user, secret).await,
+            None => Err(Error::Setup(
+                "the server takes no password here; use `security = \"tls\"`".into(),
+            )),
         };
         outcome.map_err(|error| match error {
-            Error::Refused { reply, .. }
-                if PASSING_REFUSALS.iter().any(|code| reply.starts_with(code)) =>
-            {
+            Error::Later { reply, .. } => {
                 Error::Lost(format!("the server cannot take a login now: {reply}"))
             }
             Error::Refused { reply, .. } => Error::Login(reply),
@@ -152,21 +158,50 @@ impl Connection {
         })
     }
 
+    async fn authenticate(&mut self, mechanism: &str, response: String) -> (Result<()>, Blame) {
+        self.secrets.push(response.clone());
+        let mut blame = Blame::Mechanism;
+        let listener = |reply: Reply| {
+            match reply.line {
+                Line::Continue => blame = Blame::Either,
+                Line::Status(status)
+                    if blame == Blame::Either && status.has_code_among(&WRONG_CREDENTIALS) =>
+                {
+                    blame = Blame::Credential
+                }
+                _ => {}
+            }
+            false
+        };
+        let command = format!("AUTHENTICATE {mechanism}");
+        (self.run(&command, &[response.as_bytes()], listener).await, blame)
+    }
+
+    async fn log_in_by_command(&mut self, user: &str, secret: &str) -> Result<()> {
+        if names::is_quotable(user) && names::is_quotable(secret) {
+            let command = format!("LOGIN {} {}", names::quote(user), names::quote(secret));
+            return self.command(&command).await;
+        }
+        let literals = [&format!("{user} {{{}}}", secret.len()), secret];
+        self.run(&format!("LOGIN {{{}}}", user.len()), &literals.map(str::as_bytes), |_| false)
+            .await
+    }
+
     async fn negotiate(&mut self) -> Result<()> {
         self.learn_capabilities().await?;
         if self.has("ID") {
             // 163.com allows no SELECT before ID; some others advertise ID and then refuse it.
-            let _ = Error::refusal(self.command("ID (\"name\" \"mailroost\")").await)?;
+            let _ = Error::setback(self.ask("ID (\"name\" \"mailroost\")", |_| false).await)?;
         }
         if self.has("QRESYNC") {
             let mut enabled = false;
             let listener = |reply: Reply| {
-                let line = reply.raw.to_ascii_uppercase();
-                let claimed = line.starts_with(b"* ENABLED");
-                enabled |= claimed && memchr::memmem::find(&line, b"QRESYNC").is_some();
-                claimed
+                if let Line::Trait("ENABLED", names) = reply.line {
+                    enabled |= names.to_ascii_uppercase().contains("QRESYNC");
+                }
+                false
             };
-            let _ = Error::refusal(self.run("ENABLE QRESYNC", &[], listener).await)?;
+            let _ = Error::setback(self.ask("ENABLE QRESYNC", listener).await)?;
             self.qresync = enabled;
         }
         Ok(())

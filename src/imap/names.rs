@@ -19,14 +19,6 @@ pub fn quote(text: &str) -> String {
     )
 }
 
-/// The parser leaves the escapes in a quoted string. `raw` shows whether it was a literal instead.
-pub(super) fn unescape(parsed: &str, raw: &[u8]) -> String {
-    if memchr::memmem::find(raw, b"}\r\n").is_some_and(|at| at + 3 < raw.len()) {
-        return parsed.to_owned();
-    }
-    read_quoted(&mut parsed.chars())
-}
-
 /// The rest of a quoted string whose opening quote has been read.
 pub fn read_quoted(characters: &mut impl Iterator<Item = char>) -> String {
     let mut text = String::new();
@@ -106,7 +98,7 @@ mod tests {
                 (0..random.usize(..12)).filter_map(|_| random.choice(&alphabet)).collect();
             let quoted = quote(&encode(&name));
             assert!(is_quotable(&quoted));
-            assert_eq!(decode(&unescape(&quoted[1..quoted.len() - 1], quoted.as_bytes())), name);
+            assert_eq!(decode(&read_quoted(&mut quoted.chars().skip(1))), name);
         }
     }
 

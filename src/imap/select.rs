@@ -1,8 +1,9 @@
 //! Opening a folder. It is never closed with CLOSE, which would purge mail that others marked deleted.
 
-use async_imap::imap_proto::{MailboxDatum, Response, ResponseCode};
+use async_imap::imap_proto::{MailboxDatum, Response};
 
 use super::connection::Reply;
+use super::grammar::{Line, Status, read_validity};
 use super::{Connection, Error, Result, names};
 
 #[derive(Clone, Debug, Default)]
@@ -26,11 +27,25 @@ impl Selected {
         };
         self.writable && self.permanent_flags.as_ref().is_none_or(|kept| kept.iter().any(covers))
     }
+
+    fn heed(&mut self, status: &Status) {
+        let first = |name| status.code(name)?.first().copied();
+        self.validity = first("UIDVALIDITY").map_or(self.validity, read_validity);
+        self.modseq = first("HIGHESTMODSEQ").and_then(|it| it.parse().ok()).unwrap_or(self.modseq);
+        self.writable &= status.code("READ-ONLY").is_none();
+        if let Some(flags) = status.code("PERMANENTFLAGS") {
+            self.permanent_flags = Some(flags.into_iter().map(str::to_owned).collect());
+        }
+    }
 }
 
 impl Connection {
     pub fn selected(&self) -> Option<&Selected> {
         self.selected.as_ref()
+    }
+
+    pub(super) fn open_wire(&self) -> &str {
+        self.selected.as_ref().map_or("", |folder| &folder.wire)
     }
 
     /// Opens the folder unless it is open already.
@@ -58,31 +73,20 @@ impl Connection {
         };
         let mut counted = false;
         let listener = |reply: Reply| {
-            match reply.parsed {
-                Some(Response::MailboxData(MailboxDatum::Exists(count))) => {
+            match (reply.line, reply.data) {
+                (_, Some(Response::MailboxData(MailboxDatum::Exists(count)))) => {
                     (folder.exists, counted) = (*count, true)
                 }
-                Some(Response::Data { outcome, .. } | Response::Done { outcome, .. }) => {
-                    match &outcome.code {
-                        Some(ResponseCode::UidValidity(validity)) => folder.validity = *validity,
-                        Some(ResponseCode::HighestModSeq(modseq)) => folder.modseq = *modseq,
-                        Some(ResponseCode::ReadOnly) => folder.writable = false,
-                        Some(ResponseCode::PermanentFlags(flags)) => {
-                            folder.permanent_flags =
-                                Some(flags.iter().map(ToString::to_string).collect());
-                        }
-                        _ => {}
-                    }
-                }
+                (Line::Status(status), _) => folder.heed(status),
                 _ => {}
             }
             false
         };
-        self.run(&format!("{verb} {}{condstore}", names::quote(wire)), &[], listener).await?;
+        self.ask(&format!("{verb} {}{condstore}", names::quote(wire)), listener).await?;
         if !counted || folder.validity == 0 {
             return Err(Error::Refused {
                 command: verb.into(),
-                reply: "it gave no message count or no UIDVALIDITY".into(),
+                reply: "it gave no message count or no UIDVALIDITY that could be read".into(),
             });
         }
         if !self.tracks_changes() {

@@ -23,8 +23,8 @@ impl Connection {
         unfetchable: &mut Unfetchable,
         mut take: impl FnMut(Content),
     ) -> Result<()> {
-        let folder = self.selected.as_ref().map(|it| it.wire.clone()).unwrap_or_default();
-        let undescribed = std::mem::take(&mut unfetchable.1);
+        let folder = self.open_wire().to_owned();
+        let undescribed = std::mem::take(&mut unfetchable.undescribed);
         let mut long = BTreeMap::new();
         let read = self.read_contents(uids, unfetchable, |content| {
             let is_cut = content.raw.len() >= READ_LIMIT
@@ -35,7 +35,7 @@ impl Connection {
             }
         });
         let read = read.await;
-        unfetchable.1 = undescribed;
+        unfetchable.undescribed = undescribed;
         read?;
 
         let uids: Vec<u32> = long.keys().copied().collect();
@@ -46,7 +46,9 @@ impl Connection {
             }
         });
         if let Err(error) = read.await {
-            unfetchable.1.extend(awaited.first().map(|&uid| (folder, uid)));
+            if let (Error::Lost(_), Some(&uid)) = (&error, awaited.first()) {
+                unfetchable.blame_parts(&folder, uid);
+            }
             return Err(error);
         }
         self.read_contents(&long.into_keys().collect::<Vec<_>>(), unfetchable, take).await
@@ -59,7 +61,7 @@ impl Connection {
         awaited: &mut Vec<u32>,
         mut take: impl FnMut(u32, Vec<u8>),
     ) -> Result<()> {
-        for batch in uids.chunks(MESSAGES_PER_COMMAND) {
+        for batch in uids.chunks(MESSAGES_PER_COMMAND.min(self.batch_size())) {
             let mut outlines = BTreeMap::new();
             *awaited = batch.to_vec();
             let describe = |uid, attribute: &AttributeValue| {
@@ -95,7 +97,7 @@ impl Connection {
     ) -> Result<()> {
         let command = format!("UID FETCH {} ({items})", names::uid_set(awaited));
         let listener = |reply: Reply| {
-            let Some(Response::Fetch(_, attributes)) = reply.parsed else { return false };
+            let Some(Response::Fetch(_, attributes)) = reply.data else { return false };
             let uid = attributes.iter().find_map(|attribute| match attribute {
                 AttributeValue::Uid(uid) => Some(*uid),
                 _ => None,
@@ -106,10 +108,7 @@ impl Connection {
             }
             !attributes.iter().any(|attribute| matches!(attribute, AttributeValue::Flags(_)))
         };
-        match self.run(&command, &[], listener).await {
-            Err(Error::Refused { .. }) => Ok(()),
-            outcome => outcome,
-        }
+        Error::setback(self.ask(&command, listener).await).map(drop)
     }
 }
 

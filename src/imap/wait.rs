@@ -18,7 +18,7 @@ impl Connection {
     /// Asks to hear of changes in other folders (RFC 5465). The periodic listing finds them anyway.
     pub async fn listen_to_all_folders(&mut self) -> Result<()> {
         if self.has("NOTIFY") {
-            Error::refusal(self.command(NOTIFY).await).map(drop)
+            Error::setback(self.ask(NOTIFY, |_| false).await).map(drop)
         } else {
             Ok(())
         }
@@ -26,7 +26,7 @@ impl Connection {
 
     /// Gives the server a chance to announce changes.
     pub async fn poll(&mut self) -> Result<()> {
-        self.command("NOOP").await
+        self.ask("NOOP", |_| false).await
     }
 
     /// Returns when there is news, or with the outcome of `interruption`.
@@ -37,14 +37,15 @@ impl Connection {
     ) -> Result<Option<T>> {
         let mut interruption = pin!(interruption);
         while !self.news.any() {
-            let outcome = if poll_interval.is_none() && self.has("IDLE") {
-                self.idle(&mut interruption).await?
-            } else {
-                let pause = poll_interval.unwrap_or(DEFAULT_POLL);
-                let outcome = tokio::time::timeout(pause, &mut interruption).await.ok();
-                self.poll().await?;
-                outcome
-            };
+            let outcome =
+                if poll_interval.is_none() && self.has("IDLE") && self.begin_idle().await? {
+                    self.idle(&mut interruption).await?
+                } else {
+                    let pause = poll_interval.unwrap_or(DEFAULT_POLL);
+                    let outcome = tokio::time::timeout(pause, &mut interruption).await.ok();
+                    self.poll().await?;
+                    outcome
+                };
             if outcome.is_some() {
                 return Ok(outcome);
             }
@@ -52,22 +53,28 @@ impl Connection {
         Ok(None)
     }
 
+    /// Returns whether the server agreed. One that says a plain no is not asked again.
+    async fn begin_idle(&mut self) -> Result<bool> {
+        self.begin("IDLE").await?;
+        loop {
+            match self.read_in_time(&mut |_| false).await? {
+                Step::Untagged => {}
+                Step::Continue => return Ok(true),
+                Step::Done(status) => {
+                    if !matches!(self.verdict("IDLE", &status), Err(Error::Later { .. })) {
+                        self.capabilities.remove("IDLE");
+                    }
+                    return Ok(false);
+                }
+            }
+        }
+    }
+
     async fn idle<T>(
         &mut self,
         interruption: &mut (impl Future<Output = T> + Unpin),
     ) -> Result<Option<T>> {
         let mut unclaimed = |_: super::connection::Reply| false;
-        self.begin("IDLE").await?;
-        loop {
-            match self.read_in_time(&mut unclaimed).await? {
-                Step::Untagged => {}
-                Step::Continue => break,
-                Step::Done(_) => {
-                    self.capabilities.remove("IDLE");
-                    return Ok(None);
-                }
-            }
-        }
         let mut expiry = pin!(tokio::time::sleep(LONGEST_IDLE));
         let mut outcome = None;
         // News may have come before the continuation.

@@ -87,6 +87,10 @@ impl Cursor {
         self.top_uid
     }
 
+    pub fn hidden(&self) -> u32 {
+        self.hidden
+    }
+
     pub fn hides_mail(&self) -> bool {
         self.hidden > 0
     }

@@ -25,6 +25,7 @@ pub struct Index {
     dragged: BTreeSet<Place>,
     unexplained: BTreeSet<Place>,
     changed: BTreeSet<PageKey>,
+    revision: u64,
 }
 
 impl Index {
@@ -51,6 +52,16 @@ impl Index {
 
     pub fn get(&self, place: Place) -> Option<&Entry> {
         self.entries.get(&place)
+    }
+
+    /// It grows with every change.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn knows(&self, id: Identity) -> bool {
+        let first = (id, Place { folder: FolderId::INBOX, uid: 0 });
+        self.by_id.range(first..).next().is_some_and(|&(next, _)| next == id)
     }
 
     pub fn count(&self, folder: FolderId) -> u32 {
@@ -113,6 +124,7 @@ impl Index {
         if entry.history.marks.contains(Marks::UNEXPLAINED) {
             self.unexplained.insert(place);
         }
+        self.revision += 1;
         self.changed.insert((place.folder, place.uid >> PAGE_BITS));
         self.entries.insert(place, entry);
     }
@@ -124,6 +136,7 @@ impl Index {
         self.with_todo.remove(&place);
         self.dragged.remove(&place);
         self.unexplained.remove(&place);
+        self.revision += 1;
         self.changed.insert((place.folder, place.uid >> PAGE_BITS));
         Some(entry)
     }

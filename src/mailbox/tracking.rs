@@ -41,7 +41,7 @@ impl Mailbox {
         now: Timestamp,
     ) -> Option<Change> {
         let cursor = self.folders.get(folder)?.cursor;
-        let known = self.index.copies(sighting.id).next().is_some();
+        let known = self.index.knows(sighting.id);
         // UIDs only go up, so an old one is backlog or a restored backup, not a move.
         if sighting.uid <= cursor.top_uid() && (known || cursor.is_backfilling()) {
             self.found(folder, sighting);

@@ -1,33 +1,51 @@
 //! The one place that changes mail on the server. It sends only what the flushed journal holds.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::rival::Race;
 use super::{Mode, Progress, Result, Session};
 use crate::actions::{Intent, MarkChange, Plan, State};
-use crate::imap::{self, Changes};
+use crate::imap::{self, Copies};
 use crate::lesson::FolderId;
 use crate::mailbox::{Look, Place};
-use crate::policy::{Obstacle, Shortcoming};
-use crate::time::{self, DAY};
+use crate::policy::Obstacle;
+use crate::time;
 
 const BATCH: usize = 500;
-/// After a refusal, such as a full or read-only destination.
-const RETRY: Duration = Duration::from_secs(60);
-const GIVE_UP_AFTER: i64 = DAY;
 
 /// Intents that can go in the same commands.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Route {
-    from: FolderId,
-    to: Option<FolderId>,
+pub(super) struct Route {
+    pub from: FolderId,
+    pub to: Option<FolderId>,
     mark: Option<MarkChange>,
     fresh: bool,
 }
 
-type Refusal = Option<Obstacle>;
+pub(super) struct Refusal {
+    pub obstacle: Obstacle,
+    /// The server said "later".
+    pub passing: bool,
+}
+
+impl From<Obstacle> for Refusal {
+    fn from(obstacle: Obstacle) -> Self {
+        Self { obstacle, passing: false }
+    }
+}
+
+/// What came of one batch, before any look has confirmed it.
+#[derive(Default)]
+pub(super) struct Attempt {
+    pub refusal: Option<Refusal>,
+    /// Ascending UIDs.
+    pub sent: Vec<u32>,
+    pub copies: Copies,
+    /// Each with its intent's number.
+    pub races: Vec<(u32, Race)>,
+}
 
 impl Session<'_> {
     pub(super) async fn act(&mut self) -> Result<()> {
@@ -38,9 +56,16 @@ impl Session<'_> {
         let mut routes: BTreeMap<Route, Vec<(u32, Intent)>> = BTreeMap::new();
         {
             let mut account = self.account()?;
-            self.obstructed.retain(|_, (until, _)| *until > Instant::now());
+            self.put_off.retain(|_, (until, _)| *until > Instant::now());
+            // The owner's `sync` is carried out even while standing by.
+            if let Some(grace) = self.standing.rival.grace().filter(|_| !self.standing.has_jobs()) {
+                for &id in &fresh {
+                    account.set_refused(id, true);
+                    self.put_off.insert(id, (Instant::now() + grace, None));
+                }
+            }
             for (id, intent) in
-                account.actions().intents().filter(|(id, _)| !self.obstructed.contains_key(id))
+                account.actions().intents().filter(|(id, _)| !self.put_off.contains_key(id))
             {
                 if self.handle.mode != Mode::Command || !intent.kind.is_automatic() {
                     let route = Route {
@@ -65,24 +90,30 @@ impl Session<'_> {
                 if left > BATCH {
                     self.report_progress(Progress::Moving { left });
                 }
-                let refusal = self.carry_out(&route, batch).await?;
-                sent.push((route.clone(), batch.to_vec(), refusal));
+                let mut attempt = Attempt::default();
+                attempt.refusal = self.carry_out(&route, batch, &mut attempt).await?;
+                sent.push((route.clone(), batch.to_vec(), attempt));
                 left -= batch.len();
             }
         }
-        for (route, batch, refusal) in sent {
-            self.confirm(&route, &batch, refusal).await?;
+        for (route, batch, attempt) in sent {
+            self.confirm(&route, &batch, attempt).await?;
         }
         Ok(())
     }
 
-    async fn carry_out(&mut self, route: &Route, batch: &[(u32, Intent)]) -> Result<Refusal> {
+    async fn carry_out(
+        &mut self,
+        route: &Route,
+        batch: &[(u32, Intent)],
+        attempt: &mut Attempt,
+    ) -> Result<Option<Refusal>> {
         let look = Look { reopen: true, ..Look::default() };
         // An earlier attempt may have got anywhere, so both ends are looked at first.
         if !route.fresh {
             for folder in route.to.into_iter().chain([route.from]) {
                 if !self.scan(folder, look).await? && self.watched(folder)?.is_some() {
-                    return Ok(Some(Obstacle::FolderClosed));
+                    return Ok(Some(Obstacle::FolderClosed.into()));
                 }
             }
             self.probe(route.from, batch).await?;
@@ -91,6 +122,9 @@ impl Session<'_> {
         {
             // The owner's own filter may have delivered a copy there.
             self.scan(to, look).await?;
+            self.probe(route.from, batch).await?;
+        } else if self.handle.login.pace.has_paused_since(self.round_began) {
+            // The owner has had time to get to the mail.
             self.probe(route.from, batch).await?;
         }
         let mut uids = Vec::new();
@@ -102,6 +136,12 @@ impl Session<'_> {
                 Plan::RemoveDouble { keep, remove } => {
                     refusal = self.remove_double(keep, remove).await?.or(refusal)
                 }
+                Plan::Conclude(State::Done)
+                    if intent.is_automatic_move() && (route.fresh || intent.refused) =>
+                {
+                    self.settle_race(*id, Race::Lost).await?;
+                    attempt.races.push((*id, Race::Lost));
+                }
                 Plan::Conclude(state) => self.conclude(*id, state)?,
             }
         }
@@ -109,7 +149,7 @@ impl Session<'_> {
             return Ok(refusal);
         }
         if self.enter(route.from, true).await?.is_none() {
-            return Ok(Some(Obstacle::FolderClosed));
+            return Ok(Some(Obstacle::FolderClosed.into()));
         }
         if batch.iter().any(|(_, intent)| intent.refused) {
             let mut account = self.account()?;
@@ -118,6 +158,9 @@ impl Session<'_> {
         }
         if let Some(mark) = &route.mark {
             refusal = refusal_in(self.connection.set_flag(&uids, &mark.flag, mark.on).await)?;
+            if refusal.as_ref().is_some_and(|refusal| refusal.passing) {
+                return Ok(refusal);
+            }
             for (id, intent) in
                 batch.iter().filter(|(_, intent)| uids.binary_search(&intent.place.uid).is_ok())
             {
@@ -126,14 +169,16 @@ impl Session<'_> {
                 }
                 // A server that refuses keywords is no error, and is not asked again.
                 if route.to.is_none() {
-                    self.conclude(*id, refusal.clone().map_or(State::Done, State::Dropped))?;
+                    let dropped = refusal.as_ref().map(|it| State::Dropped(it.obstacle.clone()));
+                    self.conclude(*id, dropped.unwrap_or(State::Done))?;
                 }
             }
         }
-        match route.to.map(|to| self.watched(to)).transpose()?.flatten() {
-            Some(to) => refusal_in(self.connection.move_to(&uids, &to.wire).await),
-            None => Ok(None),
-        }
+        let Some(to) = route.to.map(|to| self.watched(to)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        attempt.sent = uids;
+        refusal_in(self.connection.move_to(&attempt.sent, &to.wire, &mut attempt.copies).await)
     }
 
     async fn has_unseen_arrivals(&mut self, id: FolderId) -> Result<bool> {
@@ -142,9 +187,13 @@ impl Session<'_> {
         Ok(folder.cursor().has_unseen_arrivals(status))
     }
 
-    /// Mends a move that was cut short. This is the only removal that the server has not vouched for, so
+    /// Mends a move that was cut short or made twice. This is the only removal that the server has not vouched for, so
     /// both messages are read and compared first.
-    async fn remove_double(&mut self, keep: Place, remove: Place) -> Result<Refusal> {
+    pub(super) async fn remove_double(
+        &mut self,
+        keep: Place,
+        remove: Place,
+    ) -> Result<Option<Refusal>> {
         let mut contents = Vec::new();
         for (place, to_change) in [(keep, false), (remove, true)] {
             if self.enter(place.folder, to_change).await?.is_some() {
@@ -161,68 +210,16 @@ impl Session<'_> {
             [kept, double] if kept == double => {
                 refusal_in(self.connection.remove_copied(&[remove.uid]).await)
             }
-            _ => Ok(Some(Obstacle::CopyUnverified)),
+            _ => Ok(Some(Obstacle::CopyUnverified.into())),
         }
-    }
-
-    /// Asks the source folder for exactly these messages.
-    async fn probe(&mut self, folder: FolderId, batch: &[(u32, Intent)]) -> Result<()> {
-        if self.enter(folder, false).await?.is_none() {
-            return Ok(());
-        }
-        let uids: Vec<u32> = batch.iter().map(|(_, intent)| intent.place.uid).collect();
-        // Some servers refuse a FETCH of messages that are gone; then the folder's own count tells.
-        let Ok(flags) = imap::Error::refusal(self.connection.flags_of(&uids).await)? else {
-            return self.scan(folder, Look { recount: true, ..Look::default() }).await.map(drop);
-        };
-        let vanished =
-            uids.into_iter().filter(|uid| !flags.contains_key(uid)).map(|uid| uid..=uid).collect();
-        self.record_changes(folder, Changes { flags, vanished }, false).await
-    }
-
-    /// Only a look proves a move. What has not happened is tried again later.
-    async fn confirm(
-        &mut self,
-        route: &Route,
-        batch: &[(u32, Intent)],
-        refusal: Refusal,
-    ) -> Result<()> {
-        let mut confirmed = true;
-        if let Some(to) = route.to {
-            self.probe(route.from, batch).await?;
-            confirmed = self.scan(to, Look { reopen: true, ..Look::default() }).await?;
-        }
-        let obstacle = refusal.clone().unwrap_or(Obstacle::Ignored);
-        for (id, intent) in batch {
-            let Some(plan) = self.account()?.plan(*id, false) else { continue };
-            self.account()?.set_refused(*id, plan == Plan::Send && refusal.is_some() && confirmed);
-            match plan {
-                Plan::Conclude(state) => self.conclude(*id, state)?,
-                // The owner is waiting for the answer to a command, and does not expect it to act later.
-                Plan::Send
-                    if !intent.kind.is_automatic()
-                        || time::now() - intent.since > GIVE_UP_AFTER =>
-                {
-                    self.conclude(*id, State::Dropped(obstacle.clone()))?;
-                }
-                Plan::Send | Plan::RemoveDouble { .. } => {
-                    let folder =
-                        self.account()?.folders().name(route.to.unwrap_or(route.from)).to_owned();
-                    let warning = Shortcoming::Obstructed { folder, obstacle: obstacle.clone() };
-                    self.obstructed.insert(*id, (Instant::now() + RETRY, warning));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn conclude(&mut self, id: u32, state: State) -> Result<()> {
-        let effect = self.account()?.conclude(id, state, time::now())?;
-        self.take_effects(effect);
-        Ok(())
     }
 }
 
-fn refusal_in(outcome: imap::Result<()>) -> Result<Refusal> {
-    Ok(imap::Error::refusal(outcome)?.err().map(Obstacle::Quoted))
+fn refusal_in(outcome: imap::Result<()>) -> Result<Option<Refusal>> {
+    let Err(error) = outcome else { return Ok(None) };
+    let passing = matches!(error, imap::Error::Later { .. });
+    if !passing && !error.is_setback() {
+        return Err(error.into());
+    }
+    Ok(Some(Refusal { obstacle: Obstacle::Quoted(error.to_string()), passing }))
 }

@@ -15,9 +15,7 @@ const SLICE: Duration = Duration::from_millis(250);
 impl Session<'_> {
     /// Draws the line between backlog and news, and indexes enough of the backlog to learn from.
     pub(super) async fn take_baseline(&mut self, id: FolderId, open: Opened) -> Result<()> {
-        let (salt, size) = self
-            .account()
-            .map(|account| (account.salt(), policy::sample_size(account.mailbox(), id)))?;
+        let size = policy::sample_size(self.account()?.mailbox(), id);
         let uids = self.connection.newest_uids(size.max(1)).await?;
         if uids.is_empty() && open.exists > 0 {
             // With no line drawn, the whole backlog would pass for new mail.
@@ -27,8 +25,7 @@ impl Session<'_> {
             }
             .into());
         }
-        let sightings =
-            self.connection.identify(&uids, salt, &mut self.standing.unfetchable).await?;
+        let sightings = self.identify_in(id, &uids).await?;
         self.index_found(id, &sightings)?;
         let (top, all) = (uids.last().copied().unwrap_or(0), sightings.len() as u32 >= open.exists);
         self.advance(id, |cursor| cursor.draw_baseline(open.validity, top, all))
@@ -78,16 +75,14 @@ impl Session<'_> {
         let remaining = self.unindexed(id)?.max(0) as u32;
         let asked = remaining.min(BATCH);
         let mut uids = self.connection.uids_at(remaining - asked + 1..=remaining).await?;
-        let salt = {
+        {
             let account = self.account()?;
             let top = account.folders().cursor(id).top_uid();
             uids.retain(|&uid| {
                 uid <= top && account.mailbox().index().get(Place { folder: id, uid }).is_none()
             });
-            account.salt()
-        };
-        let sightings =
-            self.connection.identify(&uids, salt, &mut self.standing.unfetchable).await?;
+        }
+        let sightings = self.identify_in(id, &uids).await?;
         self.index_found(id, &sightings)?;
         let missing = asked.saturating_sub(sightings.len() as u32);
         self.advance(id, |cursor| cursor.note_hidden(missing.into()))?;

@@ -10,7 +10,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::Login;
+use super::{Login, Trouble};
 use crate::account::{self, Account, Note};
 use crate::actions::Record;
 use crate::config::{AccountConfig, Config};
@@ -46,7 +46,15 @@ pub struct Condition {
     /// The error that keeps the account from working.
     pub problem: Option<String>,
     pub warnings: Vec<Shortcoming>,
+    #[serde(default)]
+    pub troubles: Vec<Trouble>,
     pub progress: Option<Progress>,
+}
+
+impl Condition {
+    pub fn is_healthy(&self) -> bool {
+        self.connected && !self.troubles.iter().any(Trouble::is_grave)
+    }
 }
 
 /// Long work under way.
@@ -67,6 +75,7 @@ pub enum Bulletin<'a> {
         folder: &'a str,
     },
     Warning(&'a Shortcoming),
+    Trouble(&'a Trouble),
     Progress(&'a Progress),
 }
 
@@ -147,7 +156,12 @@ impl Handle {
     }
 
     pub fn condition(&self) -> Condition {
-        self.condition.lock().clone()
+        let mut condition = self.condition.lock().clone();
+        // The session cannot report this itself, since it is waiting in the middle of a command.
+        let pause =
+            self.login.pace.reason().filter(|_| condition.connected || condition.problem.is_none());
+        condition.troubles.extend(pause.map(Trouble::AskedToWait));
+        condition
     }
 
     pub fn note_problem(&self, problem: String) {

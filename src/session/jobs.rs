@@ -3,7 +3,7 @@
 use tokio::time::Instant;
 
 use super::{Job, Mode, Result, Session, Task};
-use crate::imap::{self, names};
+use crate::imap;
 
 impl Session<'_> {
     pub(super) async fn take_jobs(&mut self) -> Result<()> {
@@ -35,17 +35,16 @@ impl Session<'_> {
                     .iter()
                     .find_map(|(_, folder)| folder.delimiter)
                     .unwrap_or('/');
-                let wire = self.namespaces.personal.clone()
-                    + &names::encode(&name.replace('/', &delimiter.to_string()));
+                let wire = self.namespaces.wire_name(&name.replace('/', &delimiter.to_string()));
                 if delimiter != '/' && name.contains(delimiter) {
                     Err(format!("on this server a folder's name cannot have {delimiter:?} in it"))
                 } else {
-                    let refusal = imap::Error::refusal(self.connection.create(&wire).await)?;
+                    let refusal = verdict(self.connection.create(&wire).await)?;
                     refusal.map_err(|why| format!("the server would not create the folder {name:?}; try another name ({why})"))
                 }
             }
             Task::Append { message, arrived } => {
-                imap::Error::refusal(self.connection.append("INBOX", &message, arrived).await)?
+                verdict(self.connection.append("INBOX", &message, arrived).await)?
             }
         };
         if outcome.is_err() {
@@ -55,7 +54,15 @@ impl Session<'_> {
         self.standing.waiting.push(job);
         (self.thorough, self.next_listing) = (true, Instant::now());
         self.postponed.clear();
-        self.obstructed.clear();
-        Ok(())
+        self.put_off.clear();
+        self.retry_unfetchable(true)
+    }
+}
+
+/// A "later" too is the answer to the command, which is told why.
+fn verdict(outcome: imap::Result<()>) -> imap::Result<std::result::Result<(), String>> {
+    match outcome {
+        Err(later @ imap::Error::Later { .. }) => Ok(Err(later.to_string())),
+        outcome => imap::Error::refusal(outcome),
     }
 }

@@ -19,6 +19,7 @@ impl Session<'_> {
     /// Brings the index up to date. Drags are found before new mail is judged, so they count for it.
     pub(super) async fn observe(&mut self) -> Result<()> {
         self.take_hints()?;
+        self.retry_unfetchable(false)?;
         if Instant::now() < self.next_listing {
             self.scan_stale().await?;
         }
@@ -60,7 +61,22 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// Asks again for the messages that were passed over, if their time has come or with `all`.
+    pub(super) fn retry_unfetchable(&mut self, all: bool) -> Result<()> {
+        for wire in self.standing.unfetchable.release(all) {
+            let account = self.account()?;
+            let mut folders = account.folders().iter();
+            if let Some((id, _)) = folders.find(|(_, folder)| folder.wire == wire) {
+                self.stale.entry(id).or_default().recount = true;
+                self.postponed.retain(|place| place.folder != id);
+            }
+        }
+        Ok(())
+    }
+
     async fn list_folders(&mut self) -> Result<()> {
+        // Whatever is still garbled shows again in this listing and the looks that follow it.
+        let garbled = std::mem::take(&mut self.connection.garbled);
         let folders = self.connection.list(&self.namespaces).await?;
         let (renamed, deleted) = self.trace_missing(&folders).await?;
         let server = ServerTraits {
@@ -75,10 +91,15 @@ impl Session<'_> {
         self.closed.retain(|id, _| ids.contains(id));
         for (id, Listed { status, .. }) in ids.into_iter().zip(listing.folders) {
             let Some(folder) = account.folders().watched(id) else { continue };
-            let anyway = Look { reopen: true, all_flags: true, recount: false, status };
-            let look = folder.cursor().look_after(status, thorough, housekeeping);
-            match look.or((thorough && id == FolderId::INBOX).then_some(anyway)) {
-                Some(look) => drop(self.stale.insert(id, look)),
+            let recount = garbled.iter().any(|it| it.wire.as_ref() == Some(&folder.wire))
+                || self.stale.get(&id).is_some_and(|look| look.recount);
+            let anyway =
+                recount || self.closed.contains_key(&id) || (thorough && id == FolderId::INBOX);
+            let anyway = anyway.then_some(Look { reopen: true, all_flags: true, recount, status });
+            match folder.cursor().look_after(status, thorough, housekeeping).or(anyway) {
+                Some(look) => {
+                    self.stale.insert(id, Look { recount: recount || look.recount, ..look });
+                }
                 None => policy::pick_first_lessons(account.mailbox_mut(), id, now),
             }
         }
@@ -101,7 +122,7 @@ impl Session<'_> {
         let listed: HashMap<&str, &Listed> =
             listing.iter().map(|folder| (folder.wire.as_str(), folder)).collect();
         let (mut unlisted, mut candidates, mut known) = (Vec::new(), Vec::new(), HashSet::new());
-        let salt = {
+        {
             let account = self.account()?;
             for (id, folder) in account.folders().iter() {
                 known.insert(folder.wire.clone());
@@ -117,12 +138,11 @@ impl Session<'_> {
                     Some(_) => {}
                 }
             }
-            account.salt()
-        };
+        }
         let mut deleted = Vec::new();
         for (id, wire) in unlisted {
-            // A LIST line can be lost to the parser, so the folder is asked for by name too.
-            if self.connection.status(&wire).await?.is_none() {
+            // A LIST line can be garbled, so the folder is asked for by name too.
+            if self.connection.is_gone(&wire).await? {
                 deleted.push(id);
             }
         }
@@ -134,13 +154,12 @@ impl Session<'_> {
             if candidates.is_empty() {
                 break;
             }
-            let Ok(open) = imap::Error::refusal(self.connection.select(&folder.wire, false).await)?
+            let Ok(open) = imap::Error::setback(self.connection.select(&folder.wire, false).await)?
             else {
                 continue;
             };
             let uids = self.connection.newest_uids(RENAME_EVIDENCE).await?;
-            let sightings =
-                self.connection.identify(&uids, salt, &mut self.standing.unfetchable).await?;
+            let sightings = self.identify(&uids).await?;
             let mut account = self.account()?;
             if let Some(at) = candidates
                 .iter()

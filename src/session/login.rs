@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use crate::config::{AccountConfig, Secret};
-use crate::imap::{self, Connection, Credential};
+use crate::imap::{self, Connection, Credential, Pace};
 use crate::oauth::TokenFile;
 
 /// fail2ban's default is five failures in ten minutes, and the owner's clients share the address.
@@ -16,6 +16,7 @@ const LOGIN_RETRY: Duration = Duration::from_secs(15 * 60);
 pub struct Login {
     config: AccountConfig,
     pub tokens: TokenFile,
+    pub(super) pace: Pace,
     refused: Mutex<Option<Refused>>,
 }
 
@@ -38,13 +39,13 @@ enum Attempt {
 impl Login {
     pub fn new(config: &AccountConfig, state_dir: &Path, name: &str) -> Self {
         let tokens = TokenFile::of(state_dir, name);
-        Self { config: config.clone(), tokens, refused: Mutex::default() }
+        Self { config: config.clone(), tokens, pace: Pace::default(), refused: Mutex::default() }
     }
 
     pub async fn connect(&self) -> imap::Result<Connection> {
         if !self.config.uses_token() {
             let password = self.credential(None).await?;
-            let open = Connection::open(&self.config, &password);
+            let open = Connection::open(&self.config, &password, &self.pace);
             return self.unless_just_refused(Attempt::Password(password.clone()), open).await;
         }
         let attempt = Attempt::Token { sign_in: self.tokens.sign_in() };
@@ -78,11 +79,11 @@ impl Login {
     /// A token can be revoked or end before its time, so a refusal earns one try with a new one.
     async fn open_by_token(&self) -> imap::Result<Connection> {
         let token = self.credential(None).await?;
-        let outcome = Connection::open(&self.config, &token).await;
+        let outcome = Connection::open(&self.config, &token, &self.pace).await;
         if let (Err(imap::Error::Login(_)), Credential::Token(stale)) = (&outcome, &token) {
             let fresh = self.credential(Some(stale.clone())).await?;
             if fresh != token {
-                return Connection::open(&self.config, &fresh).await;
+                return Connection::open(&self.config, &fresh, &self.pace).await;
             }
         }
         outcome

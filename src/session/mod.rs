@@ -2,18 +2,25 @@
 
 mod act;
 mod backfill;
+mod brake;
+mod bypass;
+mod confirm;
 mod handle;
+mod identify;
 mod jobs;
 mod listing;
 mod login;
 mod report;
+mod rival;
 mod scan;
 mod survey;
 mod todos;
+mod trouble;
 
 pub use handle::{Bulletin, Condition, Handle, Job, Mode, Progress, Task};
 pub use login::Login;
 pub use survey::with_survey;
+pub use trouble::Trouble;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
@@ -32,10 +39,15 @@ use crate::message::Identity;
 use crate::policy::Shortcoming;
 use crate::store;
 use crate::time::{self, Timestamp};
+use brake::Brake;
+use bypass::SkippedUids;
+use rival::Rival;
 
 const HOUSEKEEPING: Duration = Duration::from_secs(3600);
 /// Until the first start is over, a commit means a whole checkpoint; this much work may be redone.
 const FIRST_START_COMMIT: Duration = Duration::from_secs(20);
+/// Connections that a command waits through while messages bring them down.
+const EXCUSES: u32 = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -60,7 +72,10 @@ pub struct Standing {
     jobs: UnboundedReceiver<Job>,
     /// Jobs that are answered when the session has caught up.
     waiting: Vec<Job>,
+    /// Lost connections that they have waited through.
+    excused: u32,
     unfetchable: Unfetchable,
+    rival: Rival,
     in_hand: Option<Identity>,
     /// Messages that made a learner panic.
     shunned: HashSet<Identity>,
@@ -71,7 +86,9 @@ impl Standing {
         Self {
             jobs,
             waiting: Vec::new(),
+            excused: 0,
             unfetchable: Unfetchable::default(),
+            rival: Rival::default(),
             in_hand: None,
             shunned: HashSet::new(),
         }
@@ -91,7 +108,15 @@ impl Standing {
         self.shunned.extend(self.in_hand.take());
     }
 
+    /// Whether the latest failure was one message's doing, so that another connection will get further.
+    pub fn excuse_failure(&mut self) -> bool {
+        let excused = self.unfetchable.take_blame() && self.excused < EXCUSES;
+        self.excused += u32::from(excused);
+        excused
+    }
+
     pub fn answer(&mut self, outcome: &std::result::Result<(), String>) {
+        self.excused = 0;
         for job in self.waiting.drain(..) {
             let _ = job.done.send(outcome.clone());
         }
@@ -111,6 +136,8 @@ pub struct Session<'a> {
     next_housekeeping: Instant,
     /// When a timer runs out, by the wall clock.
     next_due: Option<Timestamp>,
+    round_began: Instant,
+    brake: Brake,
     last_commit: Instant,
     last_progress: Option<Instant>,
     /// The next listing trusts no summary that could hide a change.
@@ -119,8 +146,9 @@ pub struct Session<'a> {
     postponed: HashSet<Place>,
     /// Intents made from a look taken moments ago, which need no second one.
     fresh: BTreeSet<u32>,
-    /// Intents that the server refused, with when to try again and why.
-    obstructed: BTreeMap<u32, (Instant, Shortcoming)>,
+    /// Intents that wait, each with its time and, if the server refused it, the warning.
+    put_off: BTreeMap<u32, (Instant, Option<Shortcoming>)>,
+    skipped_uids: SkippedUids,
     /// Folders that the server would not open, and why.
     closed: BTreeMap<FolderId, Shortcoming>,
     /// Important mail that is announced after the next commit, each with its folder.
@@ -154,17 +182,21 @@ impl<'a> Session<'a> {
             next_listing: now,
             next_housekeeping: now,
             next_due: None,
+            round_began: now,
+            brake: Brake::default(),
             last_commit: now,
             last_progress: None,
             thorough: true,
             postponed: HashSet::new(),
             fresh: BTreeSet::new(),
-            obstructed: BTreeMap::new(),
+            put_off: BTreeMap::new(),
+            skipped_uids: SkippedUids::default(),
             closed: BTreeMap::new(),
             mark: None,
             first_start_turn: None,
         };
         while !handle.is_stopping() {
+            session.slow_echoes().await?;
             session.take_jobs().await?;
             if !session.round().await? {
                 session.wait().await?;
@@ -176,6 +208,7 @@ impl<'a> Session<'a> {
 
     /// Does a bounded amount of work, so that new mail never waits long. Returns whether more is left.
     async fn round(&mut self) -> Result<bool> {
+        self.round_began = Instant::now();
         self.observe().await?;
         self.report_connected()?;
         let mut busy = self.run_todos().await?;
@@ -183,6 +216,7 @@ impl<'a> Session<'a> {
         self.settle_moves()?;
         self.review_waits()?;
         busy = busy || self.backfill().await?;
+        self.refresh_troubles()?;
         let mut account = self.account()?;
         let due = account.is_primed() || self.last_commit.elapsed() > FIRST_START_COMMIT;
         busy |= !self.stale.is_empty()
@@ -206,6 +240,16 @@ impl<'a> Session<'a> {
         Ok(busy)
     }
 
+    async fn slow_echoes(&mut self) -> Result<()> {
+        if self.connection.news.any() && !self.standing.has_jobs() {
+            let pause = self.brake.pause(self.account()?.mailbox().index().revision());
+            if !pause.is_zero() {
+                let _ = tokio::time::timeout(pause, self.handle.stopped()).await;
+            }
+        }
+        Ok(())
+    }
+
     fn settle_moves(&mut self) -> Result<()> {
         let hurry = !self.standing.waiting.is_empty();
         let (effects, due) = self.account()?.settle_moves(time::now(), hurry)?;
@@ -224,10 +268,9 @@ impl<'a> Session<'a> {
     }
 
     async fn wait(&mut self) -> Result<()> {
+        self.standing.unfetchable.forget_released();
         self.refresh_warnings()?;
-        if self.handle.condition_mut().progress.take().is_some() {
-            tracing::info!("caught up");
-        }
+        self.report_idle();
         self.standing.answer(&Ok(()));
         let handle = self.handle;
         if !handle.mode.stays_connected() {
@@ -246,7 +289,9 @@ impl<'a> Session<'a> {
         let due = self
             .next_due
             .map(|due| Instant::now() + Duration::from_secs((due - time::now()).max(0) as u64));
-        let wake = self.next_listing.min(due.unwrap_or(self.next_listing));
+        let retries = self.put_off.values().map(|(at, _)| *at);
+        let timers = retries.chain(due).chain(self.standing.unfetchable.next_retry());
+        let wake = timers.fold(self.next_listing, Instant::min);
         let jobs = &mut self.standing.jobs;
         let waiting = &mut self.standing.waiting;
         let mut called = false;

@@ -5,16 +5,14 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Bulletin, Mode, Progress, Result, Session};
+use super::{Bulletin, Mode, Progress, Result, Session, Trouble};
 use crate::policy::Shortcoming;
 
 const PROGRESS_LINE: Duration = Duration::from_secs(3);
 
 impl Session<'_> {
     pub(super) fn report_connected(&mut self) -> Result<()> {
-        let was_connected = std::mem::replace(&mut self.handle.condition_mut().connected, true);
-        if !was_connected {
-            self.handle.condition_mut().problem = None;
+        if !self.handle.condition_mut().connected {
             let dry_run = if self.handle.mode == Mode::DryRun {
                 " (dry run: nothing will be changed)"
             } else {
@@ -22,8 +20,23 @@ impl Session<'_> {
             };
             tracing::info!("connected to {}{dry_run}", self.handle.config.host);
             self.refresh_warnings()?;
+            let mut condition = self.handle.condition_mut();
+            (condition.connected, condition.problem) = (true, None);
         }
         Ok(())
+    }
+
+    pub(super) fn report_idle(&self) {
+        let mut condition = self.handle.condition_mut();
+        let is_unread = |trouble: &Trouble| *trouble != Trouble::StandingBy;
+        if condition.progress.take().is_some() {
+            match self.closed.is_empty() && !condition.troubles.iter().any(is_unread) {
+                true => tracing::info!("caught up"),
+                false => {
+                    tracing::warn!("some mail could not be read yet, and is tried again later")
+                }
+            }
+        }
     }
 
     pub(super) fn report_progress(&mut self, progress: Progress) {
@@ -40,13 +53,25 @@ impl Session<'_> {
             warnings.push(Shortcoming::CannotMove);
         }
         warnings.extend(self.closed.values().cloned());
-        warnings
-            .extend(self.obstructed.values().map(|(_, why)| why.clone()).collect::<BTreeSet<_>>());
+        warnings.extend(
+            self.put_off.values().filter_map(|(_, why)| why.clone()).collect::<BTreeSet<_>>(),
+        );
         let mut condition = self.handle.condition_mut();
         for warning in warnings.iter().filter(|warning| !condition.warnings.contains(warning)) {
             self.handle.tell(Bulletin::Warning(warning));
         }
         condition.warnings = warnings;
+        drop(condition);
+        self.refresh_troubles()
+    }
+
+    pub(super) fn refresh_troubles(&self) -> Result<()> {
+        let troubles = self.troubles()?;
+        let mut condition = self.handle.condition_mut();
+        for trouble in troubles.iter().filter(|trouble| !condition.troubles.contains(trouble)) {
+            self.handle.tell(Bulletin::Trouble(trouble));
+        }
+        condition.troubles = troubles;
         Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! Looks at one folder and tells the mailbox what differs from the index.
 
+use std::time::Duration;
+
 use tokio::time::Instant;
 
 use super::{Mode, Result, Session};
@@ -13,6 +15,8 @@ use crate::time;
 
 /// Appearances are identified and recorded this many at a time.
 const BATCH: usize = 700;
+/// For a folder that the server has just put off. After that it is tried at every listing.
+const FIRST_RETRY: Duration = Duration::from_secs(10);
 
 impl Session<'_> {
     /// INBOX comes first, so that new mail is seen there before any copy of it elsewhere.
@@ -44,20 +48,19 @@ impl Session<'_> {
         outcome: Result<()>,
     ) -> Result<bool> {
         match outcome {
-            Err(super::Failure::Imap(refusal @ imap::Error::Refused { .. }))
-                if id != FolderId::INBOX =>
-            {
-                self.closed.insert(
-                    id,
-                    Shortcoming::Unreadable {
-                        folder: folder.name.clone(),
-                        refusal: refusal.to_string(),
-                    },
-                );
+            Err(super::Failure::Imap(refusal)) if refusal.is_setback() && id != FolderId::INBOX => {
+                let (folder, later) =
+                    (folder.name.clone(), matches!(refusal, imap::Error::Later { .. }));
+                let warning = Shortcoming::Unreadable { folder, refusal: refusal.to_string() };
+                if self.closed.insert(id, warning).is_none() && later {
+                    self.next_listing = self.next_listing.min(Instant::now() + FIRST_RETRY);
+                }
                 Ok(false)
             }
             outcome => {
-                self.closed.remove(&id);
+                if self.closed.remove(&id).is_some() {
+                    self.postponed.retain(|place| place.folder != id);
+                }
                 outcome.map(|()| true)
             }
         }
@@ -71,12 +74,12 @@ impl Session<'_> {
     ) -> Result<Option<Selected>> {
         let Some(folder) = self.watched(id)? else { return Ok(None) };
         let writable = to_change || self.opens_writable(id);
-        let open = imap::Error::refusal(self.connection.enter(&folder.wire, writable).await)?.ok();
-        if open.as_ref().is_some_and(|open| open.validity != folder.cursor().validity()) {
-            self.stale.entry(id).or_default();
-            return Ok(None);
+        match self.connection.enter(&folder.wire, writable).await {
+            Ok(open) if open.validity == folder.cursor().validity() => return Ok(Some(open)),
+            Ok(_) => drop(self.stale.entry(id).or_default()),
+            Err(error) => drop(self.tolerate(id, &folder, Err(error.into()))?),
         }
-        Ok(open)
+        Ok(None)
     }
 
     /// INBOX is kept ready for moves. A dry run cannot change a folder even by mistake.
@@ -160,11 +163,16 @@ impl Session<'_> {
         let empty = self.connection.selected().is_some_and(|open| open.exists == 0);
         let mut changes =
             if empty { Changes::default() } else { self.connection.flags_from(1).await? };
-        let gone = |(place, _): (Place, _)| {
-            (!changes.flags.contains_key(&place.uid)).then_some(place.uid..=place.uid)
-        };
-        let gone: Vec<_> = self.account()?.mailbox().index().folder(id).filter_map(gone).collect();
-        changes.vanished.extend(gone);
+        let mut gone: Vec<u32> =
+            self.account()?.mailbox().index().folder(id).map(|it| it.0.uid).collect();
+        gone.retain(|uid| !changes.flags.contains_key(uid));
+        // A listing with gaps is no proof that mail has gone.
+        if self.connection.selected().is_some_and(|open| open.exists as usize > changes.flags.len())
+        {
+            let present = self.connection.present(&gone).await?;
+            gone.retain(|uid| !present.contains(uid));
+        }
+        changes.vanished.extend(gone.into_iter().map(|uid| uid..=uid));
         self.record_changes(id, changes, with_backlog).await?;
         let surplus = self.unindexed(id)?;
         self.advance(id, |cursor| {
@@ -180,11 +188,13 @@ impl Session<'_> {
         mut changes: Changes,
         with_backlog: bool,
     ) -> Result<()> {
-        let (salt, unknown) = {
+        let unknown = {
             let (mut account, now) = (self.account()?, time::now());
             for range in changes.vanished {
-                let ordered = *range.start().min(range.end())..=*range.end();
-                changes.flags.extract_if(ordered, |_, _| true).for_each(drop);
+                changes.flags.extract_if(range.clone(), |_, _| true).for_each(drop);
+                if let Some(folder) = account.folders().get(id) {
+                    self.standing.unfetchable.forget(&folder.wire, [range.clone()]);
+                }
                 let gone = account.mailbox().index().range(id, range).map(|(place, _)| place);
                 for place in gone.collect::<Vec<_>>() {
                     account.observe(now, |mailbox| mailbox.vanished(place));
@@ -192,11 +202,14 @@ impl Session<'_> {
             }
             let flags = changes.flags.iter().map(|(&uid, &flags)| (uid, flags));
             account.observe(now, |mailbox| mailbox.flags_are(id, flags));
-            (account.salt(), account.mailbox().unknown(id, changes.flags.into_keys(), with_backlog))
+            let unknown = account.mailbox().unknown(id, changes.flags.into_keys(), with_backlog);
+            if id == FolderId::INBOX {
+                self.skipped_uids.note(account.folders().cursor(id).top_uid(), &unknown);
+            }
+            unknown
         };
         for uids in unknown.chunks(BATCH) {
-            let sightings =
-                self.connection.identify(uids, salt, &mut self.standing.unfetchable).await?;
+            let sightings = self.identify_in(id, uids).await?;
             let (mut account, now) = (self.account()?, time::now());
             for sighting in &sightings {
                 account.observe(now, |mailbox| mailbox.appeared(id, sighting, now));

@@ -146,6 +146,9 @@ impl Session<'_> {
             read.await?;
             self.account()?.observe(time::now(), |mailbox| mailbox.flags_are(folder, flags));
         }
+        if stage == Stage::Background {
+            self.notice_bypass(&messages).await?;
+        }
         if stage == Stage::Sample {
             let sample: Vec<_> =
                 messages.iter().map(|(&place, message)| (place, message)).collect();

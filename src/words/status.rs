@@ -12,7 +12,7 @@ use crate::learn::priority::PriorityStanding;
 use crate::learn::spam::{SpamStanding, Stall};
 use crate::policy::Shortcoming;
 use crate::role::Role;
-use crate::session::{Condition, Progress};
+use crate::session::{Condition, Progress, Trouble};
 use crate::text::printable;
 use crate::time;
 
@@ -31,14 +31,26 @@ pub fn json(status: &Status) -> Value {
 }
 
 fn condition_json(condition: &Condition) -> Value {
-    let warnings: Vec<_> = condition.warnings.iter().map(ToString::to_string).collect();
+    let troubles: Vec<_> = condition.troubles.iter().map(ToString::to_string).collect();
+    let warnings: Vec<_> = warnings(condition).collect();
     let progress = condition.progress.as_ref().map(ToString::to_string);
-    overlay(condition, json!({ "warnings": warnings, "progress": progress }))
+    overlay(condition, json!({ "warnings": warnings, "troubles": troubles, "progress": progress }))
+}
+
+fn warnings(condition: &Condition) -> impl Iterator<Item = String> {
+    let troubles = condition.troubles.iter().map(ToString::to_string);
+    troubles.chain(condition.warnings.iter().map(ToString::to_string))
+}
+
+fn write_warnings(out: &mut fmt::Formatter<'_>, condition: &Condition) -> fmt::Result {
+    warnings(condition).try_for_each(|warning| writeln!(out, "  Warning: {}", printable(&warning)))
 }
 
 fn connection_in_words(condition: &Condition) -> &str {
     match &condition.problem {
-        _ if condition.connected => "connected",
+        _ if condition.is_healthy() => "connected",
+        _ if condition.troubles.contains(&Trouble::StandingBy) => "standing by",
+        _ if condition.connected => "connected, but new mail may go unsorted",
         Some(problem) => problem,
         None => "connecting",
     }
@@ -47,7 +59,8 @@ fn connection_in_words(condition: &Condition) -> &str {
 impl fmt::Display for Health {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.accounts.iter().try_for_each(|(name, condition)| {
-            writeln!(out, "{name}: {}", connection_in_words(condition))
+            writeln!(out, "{name}: {}", connection_in_words(condition))?;
+            write_warnings(out, condition)
         })
     }
 }
@@ -88,9 +101,7 @@ impl fmt::Display for Status {
             .progress
             .iter()
             .try_for_each(|progress| writeln!(out, "  Busy {progress}"))?;
-        self.condition.warnings.iter().try_for_each(|warning| {
-            writeln!(out, "  Warning: {}", printable(&warning.to_string()))
-        })?;
+        write_warnings(out, &self.condition)?;
         writeln!(out, "\n  messages   moved   wrong dragged  folder")?;
         for FolderLine {
             name, role, accepts_mail, misfit, messages, moved, wrong, dragged, ..
@@ -127,6 +138,21 @@ impl fmt::Display for Shortcoming {
             Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
             Self::Unreadable { folder, refusal } => write!(out, "cannot read {folder}: {refusal}"),
             Self::Obstructed { folder, obstacle } => write!(out, "mail for {folder} waits where it is: {obstacle}"),
+        }
+    }
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AskedToWait(reply) => write!(out, "the server asks mailroost to wait: {reply}"),
+            Self::Garbled { response, folder } => {
+                let about = folder.as_ref().map(|name| format!(" about {name}")).unwrap_or_default();
+                write!(out, "cannot read the server's {response} response{about}; please report it, with the server's name")
+            }
+            Self::Unfetchable { folder, messages, cause, .. } => write!(out, "cannot read {messages} of the messages in {folder}, and will try again: {cause}"),
+            Self::Hidden { folder, messages } => write!(out, "cannot read {messages} of the messages in {folder}: the server counts them and does not list them"),
+            Self::StandingBy => out.write_str("another instance of mailroost, or another program, files this mailbox too; this one is standing by, and takes over if mail is left for half a minute. Run only one"),
         }
     }
 }

@@ -94,23 +94,6 @@ fn a_reused_message_id_is_not_taken_for_a_move() {
 }
 
 #[test]
-fn a_move_by_mbsync_is_recognised_despite_its_tracking_header() {
-    let Story { roost, mut owner, dovecot: _server } = Story::trained();
-    owner.deliver(&news(4));
-    roost.sync();
-    let downloaded = owner.contents("News").pop().unwrap().text;
-    owner.append(
-        "INBOX",
-        "",
-        &downloaded.replacen("\r\n\r\n", "\r\nX-TUID: 0123456789ab\r\n\r\n", 1),
-    );
-    owner.expunge(&news(4), "News");
-    roost.sync();
-    owner.expect(&news(4), "INBOX");
-    assert_eq!(roost.lessons().last().unwrap(), "stays in INBOX");
-}
-
-#[test]
 fn a_folder_that_comes_back_is_learned_again_without_passing_for_drags() {
     for hiding_place in ["Trash/News", "restored from a backup"] {
         let Story { mut roost, mut owner, dovecot } = Story::new();

@@ -56,11 +56,8 @@ fn expect_kept(old: &Value, new: &Value) {
     }
 }
 
-/// Its daemon was killed with lessons, sent mail and an edit not yet in a checkpoint. `answers.json` has
-/// what the first release said about that store, and what it made of the next mail.
-#[test]
-fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
-    let Story { mut roost, mut owner, dovecot } = Story::new();
+fn lived_in() -> Story {
+    let Story { roost, mut owner, dovecot } = Story::new();
     owner.select("INBOX");
     owner.command("LOGOUT");
     let (mail, home) = (dovecot.maildir("owner"), dovecot.path().join("home/owner"));
@@ -76,6 +73,14 @@ fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
             .success()
     );
     unpack("format-1-lived-in/store.tar.gz", &roost.path(""));
+    Story { roost, owner: dovecot.owner("owner"), dovecot }
+}
+
+/// Its daemon was killed with lessons, sent mail and an edit not yet in a checkpoint. `answers.json` has
+/// what the first release said about that store, and what it made of the next mail.
+#[test]
+fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
+    let Story { mut roost, mut owner, dovecot: _server } = lived_in();
     let then: Value =
         serde_json::from_slice(&fs::read(fixture("format-1-lived-in/answers.json")).unwrap())
             .unwrap();
@@ -86,7 +91,6 @@ fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
     expect_kept(&then["top"], &roost.json(&["top"]));
     expect_kept(&then["spam"], &roost.json(&["status"])[0]["spam"]);
 
-    let mut owner = dovecot.owner("owner");
     roost.start(&[]);
     let next = [
         spam(2000),
@@ -119,4 +123,25 @@ fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
     roost.run(&["undo", "9"]);
     owner.expect(&news(5), "INBOX");
     assert!(!roost.log().contains("rebuilt") && !roost.log().contains("set aside"));
+}
+
+/// Format 1 made a message's size part of its identity.
+#[test]
+fn mail_that_format_1_indexed_is_known_again_when_it_moves() {
+    for added in ["", "Content-Length: 200\r\nLines: 1\r\nX-TUID: 0123456789ab\r\n"] {
+        let Story { roost, mut owner, dovecot: _server } = lived_in();
+        let (lessons, filed) = (roost.lessons().len(), roost.records("filed").len());
+        let mut upload_again = |from: &str, to: &str| {
+            let stored = owner.contents(from).into_iter().find(|it| it.id == "news-5").unwrap();
+            owner.append(to, "", &stored.text.replacen("\r\n\r\n", &format!("\r\n{added}\r\n"), 1));
+            owner.expunge(&news(5), from);
+            roost.sync();
+            owner.expect(&news(5), to);
+        };
+        upload_again("News", "INBOX");
+        assert_eq!(roost.lessons()[lessons..], ["stays in INBOX"]);
+        upload_again("INBOX", "Junk");
+        assert_eq!(roost.lessons().last().unwrap(), "is spam");
+        assert_eq!(roost.records("filed").len(), filed);
+    }
 }

@@ -2,17 +2,21 @@
 #![allow(dead_code, unused_imports, reason = "each test program uses its own part")]
 
 mod audit;
+mod courier;
 mod cyrus;
 mod dovecot;
 pub mod mail;
+mod offline_client;
 mod owner;
 pub mod proxy;
 mod roost;
 
 use std::time::{Duration, Instant};
 
+pub use courier::Courier;
 pub use cyrus::Cyrus;
 pub use dovecot::{Dovecot, free_ports};
+pub use offline_client::{OfflineClient, Synchroniser};
 pub use owner::{Owner, Stored};
 pub use roost::Roost;
 
@@ -93,6 +97,18 @@ impl Proxied {
             owner: dovecot.owner("owner"),
             dovecot,
         }
+    }
+
+    /// A trained daemon that has never known the server without this quirk.
+    pub fn with_quirk(
+        hidden: &[&str],
+        script: impl FnMut(&proxy::Traffic) -> proxy::Verdict + Send + 'static,
+    ) -> Self {
+        let story = Self::new(&[]);
+        story.roost.configure("timeout = \"5s\"");
+        story.proxy.hide(hidden);
+        story.proxy.script(script);
+        story.train()
     }
 
     /// Starts the daemon and teaches it as `train` does.

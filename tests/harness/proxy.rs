@@ -28,6 +28,11 @@ impl Traffic<'_> {
             && self.text.starts_with(&format!("{} ", self.tag))
     }
 
+    /// Replaces text in a response.
+    pub fn rewrite(&self, from: &str, to: &str) -> Verdict {
+        if self.from_client { Verdict::Pass } else { Verdict::Replace(self.text.replace(from, to)) }
+    }
+
     /// Answers the command in the server's place.
     pub fn answer(&self, status: &str) -> Verdict {
         Verdict::Reply(format!("{} {status}\r\n", self.tag))

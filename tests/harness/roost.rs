@@ -163,6 +163,20 @@ impl Roost {
         });
     }
 
+    /// `health` and `doctor` fail, and they and `status` say this.
+    #[track_caller]
+    pub fn expect_alarm(&self, text: &str) {
+        self.await_problem(text);
+        for (command, succeeds) in [("health", false), ("doctor", false), ("status", true)] {
+            let output = self.output(&[command]);
+            let said = String::from_utf8_lossy(&output.stdout);
+            assert!(
+                said.contains(text) && output.status.success() == succeeds,
+                "{command}: {said}"
+            );
+        }
+    }
+
     /// Starts the daemon from a shell that first runs `setup`, such as a `ulimit`.
     pub fn spawn_after(&mut self, setup: &str) {
         let daemon = self.command(&["run"]);

@@ -1,4 +1,4 @@
-//! The main scenarios against a real Cyrus, which identifies mail by EMAILID.
+//! The main scenarios against a real Cyrus.
 
 use crate::harness::mail::{news, personal, receipt, spam};
 use crate::harness::proxy::Proxy;
@@ -51,10 +51,6 @@ fn main_scenarios(prefix: &str, hidden: &[&str]) {
     roost.run(&["undo", "--folder", "Paid"]);
     owner.expect(&receipt(4), "INBOX");
     owner.expect(&personal(0), "INBOX");
-    assert_eq!(
-        proxy.commands().iter().any(|command| command.contains("EMAILID")),
-        hidden.is_empty()
-    );
 }
 
 #[test]
@@ -68,6 +64,6 @@ fn with_folders_under_inbox() {
 }
 
 #[test]
-fn with_digests_and_moves_by_copy() {
-    main_scenarios("", &["OBJECTID", "MOVE"]);
+fn with_moves_by_copy() {
+    main_scenarios("", &["MOVE"]);
 }

@@ -3,39 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use crate::harness::mail::{self, news, personal, receipt};
+use crate::harness::mail::{news, personal, receipt};
 use crate::harness::proxy::{Traffic, Verdict};
 use crate::harness::{Proxied, eventually, train};
 
 const ALL_MAIL: &str = "[Gmail]/All Mail";
 
-fn with_quirk(
-    hidden: &[&str],
-    script: impl FnMut(&Traffic) -> Verdict + Send + 'static,
-) -> Proxied {
-    let story = Proxied::new(&[]);
-    story.roost.configure("timeout = \"5s\"");
-    story.proxy.hide(hidden);
-    story.proxy.script(script);
-    story.train()
-}
-
-/// Identifies mail by X-GM-MSGID, and sends each message's items in two FETCH responses.
+/// Sends each message's items in two FETCH responses.
 fn gmail(traffic: &Traffic) -> Verdict {
     let text = traffic.text;
-    if traffic.from_client {
-        return Verdict::Replace(
-            text.replace("X-GM-MSGID", "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"),
-        );
-    }
     if text.contains("CAPABILITY ") {
-        return Verdict::Replace(text.replacen("IMAP4rev1", "IMAP4rev1 X-GM-EXT-1", 1));
+        return traffic.rewrite("IMAP4rev1", "IMAP4rev1 X-GM-EXT-1");
     }
-    match text.split_once(" BODY[HEADER.FIELDS (MESSAGE-ID)]") {
+    match text.split_once(" BODY[HEADER.FIELDS") {
         Some((items, header)) => {
             let start = items.split_once(" FLAGS").unwrap().0;
-            let id = mailroost::message::hash_text(mail::id(header));
-            Verdict::Replace(format!("{start} X-GM-MSGID {id})\r\n{items})\r\n"))
+            Verdict::Replace(format!("{start} BODY[HEADER.FIELDS{header}{items})\r\n"))
         }
         None => Verdict::Pass,
     }
@@ -74,14 +57,13 @@ fn gmail_labels_teach_and_all_mail_is_the_archive() {
     owner.append("INBOX", "", &receipt(1));
     roost.sync();
     assert_eq!((owner.count("INBOX"), owner.count("News"), owner.count(ALL_MAIL)), (4, 4, 5));
-    assert!(proxy.commands().iter().any(|command| command.contains("X-GM-MSGID")));
     assert!(!proxy.commands().iter().any(|command| command.contains("Starred")));
 }
 
 #[test]
 fn microsoft_says_bad_just_after_a_login_and_bye_when_the_token_expires() {
     let mut bad_left = 2;
-    let mut story = with_quirk(&[], move |traffic| {
+    let mut story = Proxied::with_quirk(&[], move |traffic| {
         if traffic.asks("LIST") && bad_left > 0 {
             bad_left -= 1;
             return traffic.answer("BAD User is authenticated but not connected.");
@@ -103,10 +85,11 @@ fn microsoft_says_bad_just_after_a_login_and_bye_when_the_token_expires() {
 fn exchange_garbles_copyuid_after_a_good_move() {
     for garbled in ["[COPYUID 14 7 9]\r\n", "* OK [COPYUID 14  ]\r\n", "* [COPYUID 14 7 9] é\r\n"]
     {
-        let mut story = with_quirk(&[], move |traffic| match traffic.text.contains("[COPYUID") {
-            true => Verdict::Replace(garbled.into()),
-            false => Verdict::Pass,
-        });
+        let mut story =
+            Proxied::with_quirk(&[], move |traffic| match traffic.text.contains("[COPYUID") {
+                true => Verdict::Replace(garbled.into()),
+                false => Verdict::Pass,
+            });
         story.expect_filing(4);
         assert_eq!((story.proxy.count("UID MOVE"), story.proxy.count("UID COPY")), (1, 0));
         assert_eq!(
@@ -121,7 +104,7 @@ fn exchange_garbles_copyuid_after_a_good_move() {
 fn yahoo_has_a_message_that_can_never_be_fetched() {
     for hangs_up in [false, true] {
         let Proxied { mut roost, proxy, mut owner, dovecot: _server } =
-            with_quirk(&[], |_| Verdict::Pass);
+            Proxied::with_quirk(&[], |_| Verdict::Pass);
         roost.stop();
         owner.deliver_all((4..=8).map(news));
         let bad = format!("(UID {} ", owner.find(&news(5), "INBOX").unwrap());
@@ -148,6 +131,7 @@ fn yahoo_has_a_message_that_can_never_be_fetched() {
         roost.sync_eventually();
         [4, 6, 7, 8].into_iter().for_each(|issue| owner.expect(&news(issue), "News"));
         owner.expect(&news(5), "INBOX");
+        roost.expect_alarm("1 of the messages in INBOX");
     }
 }
 
@@ -185,7 +169,7 @@ fn yahoo_shows_only_part_of_a_folder() {
 
 #[test]
 fn yahoo_drops_an_idle() {
-    let mut story = with_quirk(&[], |_| Verdict::Pass);
+    let mut story = Proxied::with_quirk(&[], |_| Verdict::Pass);
     eventually("it idles", || story.proxy.commands().last().unwrap() == "IDLE");
     story.proxy.cut_all();
     story.expect_filing(4);
@@ -207,7 +191,7 @@ fn courier_keeps_folders_under_an_inbox_prefix() {
 
 #[test]
 fn proton_bridge_changes_every_uidvalidity() {
-    let mut story = with_quirk(&[], |_| Verdict::Pass);
+    let mut story = Proxied::with_quirk(&[], |_| Verdict::Pass);
     story.expect_filing(4);
     story.owner.drag(&news(4), "News", "Trash");
     story.owner.append("INBOX", "\\Seen", &news(5));
@@ -247,7 +231,7 @@ fn rewrite_uidnext(traffic: &Traffic, replacement: &str) -> Verdict {
 #[test]
 fn netease_wants_id_before_select_and_has_no_uidnext() {
     let mut identified = false;
-    let mut story = with_quirk(&["QRESYNC", "CONDSTORE", "NOTIFY"], move |traffic| {
+    let mut story = Proxied::with_quirk(&["QRESYNC", "CONDSTORE", "NOTIFY"], move |traffic| {
         identified = (identified || traffic.asks("ID ")) && !traffic.asks("AUTHENTICATE");
         if !identified && (traffic.asks("SELECT") || traffic.asks("EXAMINE")) {
             return traffic.answer("NO SELECT Unsafe Login");
@@ -272,7 +256,7 @@ fn others_reject_id_notify_and_idle() {
 #[test]
 fn gmx_lowers_uidnext() {
     let mut next = 1000u32;
-    let mut story = with_quirk(&["QRESYNC", "CONDSTORE"], move |traffic| {
+    let mut story = Proxied::with_quirk(&["QRESYNC", "CONDSTORE"], move |traffic| {
         next = next.saturating_sub(7).max(1);
         rewrite_uidnext(traffic, &format!("UIDNEXT {next}"))
     });
@@ -316,7 +300,7 @@ fn mail_lands_between_the_last_look_and_idle() {
 #[test]
 fn a_range_past_the_end_returns_an_old_message() {
     let Proxied { mut roost, proxy, mut owner, dovecot: _server } =
-        with_quirk(&["QRESYNC", "CONDSTORE"], |_| Verdict::Pass);
+        Proxied::with_quirk(&["QRESYNC", "CONDSTORE"], |_| Verdict::Pass);
     roost.stop();
     owner.append_all("INBOX", "", 30, [news(50)]);
     roost.start(&[]);
@@ -336,7 +320,7 @@ fn a_range_past_the_end_returns_an_old_message() {
 #[test]
 fn a_failed_listing_is_not_an_emptied_folder() {
     let Proxied { roost, proxy, mut owner, dovecot: _server } =
-        with_quirk(&["QRESYNC", "CONDSTORE"], |_| Verdict::Pass);
+        Proxied::with_quirk(&["QRESYNC", "CONDSTORE"], |_| Verdict::Pass);
     let rules = roost.run(&["rules", "--all"]);
     proxy.script(|traffic| {
         match traffic.text.starts_with("* LIST") && traffic.text.contains("News") {

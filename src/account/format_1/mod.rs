@@ -27,7 +27,8 @@ const CHECKPOINT_HEADER: Key = (1, 0);
 pub fn convert(store: &Store) -> Result<()> {
     if let Some((salt, first_start, primed, utf8_names, mark)) = store.get(Space::Meta, META)? {
         let server = ServerTraits { utf8_names, ..ServerTraits::default() };
-        store.put_ahead(Space::Meta, META, &Meta { salt, first_start, primed, server, mark })?;
+        let meta = Meta { salt, first_start, primed, server, mark, has_sized_identities: true };
+        store.put_ahead(Space::Meta, META, &meta)?;
     }
     let mut folders = BTreeMap::new();
     each(store, Space::Folder, |(id, _), old: OldFolder| {

@@ -1,6 +1,7 @@
 //! `doctor`: checks everything that an account depends on. Each finding names its remedy.
 
 mod files;
+mod reading;
 mod server;
 
 use std::fmt;
@@ -10,6 +11,7 @@ use serde::Serialize;
 use crate::text::printable;
 
 pub use files::check_files;
+pub use reading::check_condition;
 pub use server::check_server;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]

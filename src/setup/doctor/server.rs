@@ -1,5 +1,6 @@
 //! The connection, the login, the server's extensions and the special folders.
 
+use super::reading::check_reading;
 use super::{Level, Report};
 use crate::config::{AccountConfig, Security};
 use crate::imap::{self, Connection};
@@ -39,8 +40,10 @@ pub async fn check_server(
     let outcome = check_extensions(account, &mut connection, report).await;
     report.require("capabilities", outcome)?;
     let outcome = check_folders(account, &mut connection, report).await;
+    report.require("folders", outcome)?;
+    let outcome = check_reading(&mut connection, report).await;
     connection.log_out().await;
-    report.require("folders", outcome)
+    report.require("mail", outcome)
 }
 
 async fn check_extensions(
