@@ -3,13 +3,18 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod courier;
 mod cyrus;
 mod demo;
 mod extensions;
 mod faults;
+mod grammar;
 mod interruptions;
+mod later;
 mod limits;
 mod priority;
 mod quirks;
+mod rivals;
 mod secrets;
 mod simulation;
+mod uploads;
