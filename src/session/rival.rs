@@ -40,20 +40,24 @@ pub(super) struct Spare {
 impl Race {
     /// `copies` is the server's answer to the move. Both instances agree that the lowest UID stays.
     pub fn of(mailbox: &Mailbox, intent: &Intent, copies: &Copies) -> Self {
-        let mut arrivals: Vec<_> = intent.arrivals(mailbox).collect();
-        arrivals.sort_by_key(|(place, _)| *place);
-        let ours = copies.made.get(&intent.place.uid);
-        match (ours, &arrivals[..]) {
-            (None, _) if copies.complete => Self::Lost,
-            (_, [] | [_]) => Self::Alone,
-            (Some(&ours), [(first, _), ..]) if first.uid == ours => Self::Won,
-            (ours, [(keep, first), later @ ..]) => {
-                let spare = later.iter().find(|(place, entry)| {
-                    Some(&place.uid) == ours
-                        && policy::survivor(entry.flags, first.flags) == Survivor::Copy
+        let Some((keep, first)) = intent.arrivals(mailbox).min_by_key(|(place, _)| *place) else {
+            return Self::Alone;
+        };
+        let doubled = intent.arrivals(mailbox).count() > 1;
+        match copies.made.get(&intent.place.uid) {
+            None if copies.complete => Self::Lost,
+            // A copy that is made while the other removes the original bears `\Deleted`, and is no arrival.
+            Some(&uid) if uid > keep.uid => {
+                let remove = Place { uid, ..keep };
+                let untouched = mailbox.index().get(remove).is_some_and(|ours| {
+                    ours.id == first.id
+                        && policy::survivor(ours.flags, first.flags) == Survivor::Copy
                 });
-                Self::Doubled { spare: spare.map(|&(remove, _)| Spare { keep: *keep, remove }) }
+                Self::Doubled { spare: untouched.then_some(Spare { keep, remove }) }
             }
+            Some(_) if doubled => Self::Won,
+            None if doubled => Self::Doubled { spare: None },
+            _ => Self::Alone,
         }
     }
 }

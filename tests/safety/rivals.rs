@@ -101,6 +101,9 @@ fn of_two_copies_only_the_later_is_removed_and_by_its_own_maker() {
                 };
                 if now && !copied.swap(true, SeqCst) {
                     other.copy(&news(4), "INBOX", "News");
+                    if !hidden.is_empty() {
+                        other.flag(&news(4), "INBOX", "+\\Deleted");
+                    }
                 }
                 Verdict::Pass
             }
