@@ -42,6 +42,7 @@ pub(super) struct Sketch {
     pub routine: Option<Kind>,
     /// A person wrote it, and not to a list.
     pub personal: bool,
+pub automatic: bool,
     pub sender_name: Box<str>,
     /// Sorted.
     pub terms: Box<[TermId]>,
@@ -130,7 +131,8 @@ impl Collection {
             subject: clip(&message.subject, MAX_SUBJECT_BYTES).into(),
             terms: terms.into(),
             routine: Some(message.kind).filter(|_| message.is_routine()),
-            personal: message.kind != Kind::Discussion
+            automatic: message.is_automatic(),
+personal: message.kind != Kind::Discussion
                 && !message.is_automatic()
                 && !message.is_routine(),
             sender_name: clip(&message.from.name, 40).into(),

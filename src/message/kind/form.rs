@@ -11,7 +11,7 @@ const LONG: usize = 150;
 /// An alert that is missed costs more than a false one.
 const ALERT_LEANING: f32 = 0.02;
 
-const ROBOT_PARTS: [&str; 16] = [
+const ROBOT_PARTS: [&str; 17] = [
     "reply",
     "notif",
     "newsletter",
@@ -28,6 +28,7 @@ const ROBOT_PARTS: [&str; 16] = [
     "invoice",
     "receipt",
     "marketing",
+"feed",
 ];
 const ROBOT_NAMES: &str = "news root cron system bot admin announce updates digest orders order billing \
     accounts account security offers deals promo shop store tickets booking bookings backup backups \
