@@ -30,4 +30,6 @@ pub enum Role {
     Quarantine,
     /// In a second namespace of the owner's, which may only show mail that lives elsewhere.
     Virtual,
+    /// Below `Snooze`. Its name says when its mail comes back.
+    Snooze,
 }

@@ -1,12 +1,36 @@
 //! Time as the learners see it: whole seconds since the Unix epoch, passed in by the caller.
 
+use std::fmt;
+
 use chrono::Datelike;
+use serde::{Deserialize, Serialize};
 
 pub type Timestamp = i64;
 
 pub const MINUTE: i64 = 60;
 pub const HOUR: i64 = 60 * MINUTE;
 pub const DAY: i64 = 24 * HOUR;
+
+/// A time that is shown as the owner's own clock will show it, wherever the machine stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Moment {
+    pub at: Timestamp,
+    /// Seconds ahead of UTC.
+    offset: i32,
+}
+
+impl From<jiff::ZonedDateTime> for Moment {
+    fn from(wall: jiff::ZonedDateTime) -> Self {
+        Self { at: wall.timestamp().as_second(), offset: wall.offset().seconds() }
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let wall = jiff::Timestamp::from_second(self.at + i64::from(self.offset));
+        wall.unwrap_or_default().strftime("%A %F at %R").fmt(out)
+    }
+}
 
 pub fn now() -> Timestamp {
     chrono::Utc::now().timestamp()

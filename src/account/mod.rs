@@ -11,13 +11,16 @@ mod format_1;
 mod holding;
 mod learning;
 mod notes;
+mod recent;
 mod retention;
+mod snoozing;
 mod teaching;
 mod todos;
 
 pub use event::Event;
 pub use folders::Listing;
 pub use notes::Note;
+pub use snoozing::{Timer, Woken};
 pub use todos::{Effect, Permissions};
 
 use std::path::{Path, PathBuf};
@@ -34,13 +37,16 @@ use crate::learn::{Models, Settings};
 use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Change, Entry, Folders, Index, Mailbox, Marks, Place};
 use crate::message::{Message, hash_text};
-use crate::policy::{self, Attended, Obstacle, Shortcoming};
+use crate::policy::{self, Attended, Letter, Obstacle, Shortcoming};
 use crate::store::{self, Batch, Key, Result, Row, Space, Store};
 use crate::time::Timestamp;
 use learning::Learning;
-use notes::Notes;
+use recent::Recent;
+use snoozing::Snoozes;
 
 const META: Key = (0, 0);
+const KEPT_NOTES: u64 = 3000;
+const KEPT_LETTERS: u64 = 3000;
 
 /// What is remembered of the server for when there is no connection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -71,7 +77,9 @@ pub struct Account {
     mailbox: Mailbox,
     learning: Learning,
     actions: Actions,
-    notes: Notes,
+    notes: Recent<Note>,
+    letters: Recent<Letter>,
+    snoozes: Snoozes,
     /// The owner's attention, gathered so that it makes few events.
     attended: Attended,
     store: Store,
@@ -110,7 +118,9 @@ impl Account {
             mailbox: Mailbox::restore(index, folders, meta.first_start),
             learning,
             actions: Actions::load(&store)?,
-            notes: Notes::load(&store)?,
+            notes: Recent::load(&store, Space::Note, KEPT_NOTES)?,
+            letters: Recent::load(&store, Space::Letter, KEPT_LETTERS)?,
+            snoozes: Snoozes::load(&store)?,
             attended: Vec::new(),
             store,
         })
@@ -139,6 +149,8 @@ impl Account {
         self.learning.save(&self.store, &mut batch)?;
         self.actions.save(&mut batch)?;
         self.notes.save(&mut batch)?;
+        self.letters.save(&mut batch)?;
+        self.snoozes.save(&mut batch)?;
         if batch.is_empty() { Ok(()) } else { self.store.commit(batch) }
     }
 
@@ -225,7 +237,12 @@ impl Account {
 
     /// Newest first.
     pub fn notes(&self) -> impl Iterator<Item = Result<Note>> + use<> {
-        Notes::newest_first(&self.store)
+        self.notes.newest_first(&self.store).map(|row| Ok(row?.1))
+    }
+
+    /// Recent replies and questions, the last found first.
+    pub fn letters(&self) -> impl Iterator<Item = Result<Letter>> + use<> {
+        self.letters.newest_first(&self.store).map(|row| Ok(row?.1))
     }
 
     /// The retained messages with what each taught, oldest first.
@@ -273,7 +290,10 @@ impl Account {
 
     pub fn shortcomings(&self, config: &AccountConfig) -> Vec<Shortcoming> {
         let folders: Vec<_> = self.folders().iter().map(|(_, folder)| &**folder).collect();
-        if folders.is_empty() { Vec::new() } else { policy::shortcomings(&folders, config) }
+        if folders.is_empty() {
+            return Vec::new();
+        }
+        [policy::shortcomings(&folders, config), self.snooze_shortcomings(config)].concat()
     }
 
     /// Changes nothing when it fails.
@@ -328,7 +348,10 @@ impl Account {
         {
             self.learning.learn(Event::Moved(message, folder), now);
         }
-        Ok(record.map(Effect::Journalled))
+        Ok(record.map(|record| match record.kind.ends_snooze() {
+            true => self.conclude_waking(record),
+            false => Effect::Journalled(record),
+        }))
     }
 
     /// For an account from a backup. Nothing tells who has moved what since, so all that is on the

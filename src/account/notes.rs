@@ -9,10 +9,7 @@ use crate::learn::{Assessment, Models};
 use crate::mailbox::Folders;
 use crate::message::{Identity, Kind, Message};
 use crate::policy::Reason;
-use crate::store::{Batch, Result, Space, Store};
 use crate::time::Timestamp;
-
-const KEPT_NOTES: u64 = 3000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Note {
@@ -67,36 +64,5 @@ impl Note {
             priority: priority.log_odds,
             priority_evidence: models.ranker().explain(people, message, priority),
         }
-    }
-}
-
-pub struct Notes {
-    next: u64,
-    unsaved: Vec<Note>,
-}
-
-impl Notes {
-    pub(super) fn load(store: &Store) -> Result<Self> {
-        let last = store.scan(Space::Note).next_back().transpose()?;
-        Ok(Self { next: last.map_or(0, |((number, _), _)| number + 1), unsaved: Vec::new() })
-    }
-
-    pub(super) fn add(&mut self, note: Note) {
-        self.unsaved.push(note);
-    }
-
-    pub fn newest_first(store: &Store) -> impl Iterator<Item = Result<Note>> + use<> {
-        store.load(Space::Note).rev().map(|item| item.map(|(_, note)| note))
-    }
-
-    pub(super) fn save(&mut self, batch: &mut Batch) -> Result<()> {
-        for note in self.unsaved.drain(..) {
-            batch.put(Space::Note, (self.next, 0), &note)?;
-            if let Some(expired) = self.next.checked_sub(KEPT_NOTES) {
-                batch.remove(Space::Note, (expired, 0));
-            }
-            self.next += 1;
-        }
-        Ok(())
     }
 }

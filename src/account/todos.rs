@@ -1,7 +1,7 @@
 //! Carries out an entry's `Todo`, once its message has been fetched.
 
 use super::event::Applied;
-use super::{Account, Event, Note};
+use super::{Account, Event, Note, Woken};
 use crate::actions::{Act, Cause, Record, State};
 use crate::flags::Flags;
 use crate::learn::Assessment;
@@ -9,7 +9,7 @@ use crate::learn::math::sigmoid;
 use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Entry, Marks, Place, Todo};
 use crate::message::Message;
-use crate::policy::{self, Destinations, Reason};
+use crate::policy::{self, Destinations, Letter, Reason};
 use crate::role::Role;
 use crate::store::Result;
 use crate::time::Timestamp;
@@ -33,6 +33,8 @@ pub enum Effect {
     Journalled(Record),
     /// New mail was judged important. It stays in the folder, or is being filed there.
     Important { note: Note, folder: String },
+    /// In place of `Journalled`.
+    Woken(Woken),
 }
 
 impl Account {
@@ -54,6 +56,9 @@ impl Account {
             return Ok(Vec::new());
         }
         self.mailbox.annotate(place, |entry| entry.todo = None);
+        if todo == Todo::Snooze {
+            return self.note_snoozed(place, &message, now).map(Vec::from_iter);
+        }
         if self.is_digest(&message) {
             return Ok(Vec::new());
         }
@@ -75,6 +80,7 @@ impl Account {
             Todo::Release => return self.release(place, message, permissions, now),
             Todo::Sent => {
                 self.note_answer(&message);
+                self.note_letter(Letter::sent(&message, self.models().people().owner()));
                 self.learning.learn(Event::Sent(message), now);
                 return Ok(Vec::new());
             }
@@ -100,7 +106,11 @@ impl Account {
                 (lesson, effect)
             }
             // Another copy of it has been looked at already.
-            Todo::FirstLook(_) | Todo::AwaitMove { .. } | Todo::Dragged(_) | Todo::Sample(_) => {
+            Todo::FirstLook(_)
+            | Todo::Snooze
+            | Todo::AwaitMove { .. }
+            | Todo::Dragged(_)
+            | Todo::Sample(_) => {
                 return Ok(Vec::new());
             }
         };
@@ -134,9 +144,12 @@ impl Account {
             // A question without a Message-ID can be answered only by its flag.
             let question =
                 assessment.needs.question.then(|| message.thread_key().unwrap_or_default());
-            Some((note, decision, question, assessment.priority.important))
+            let letter = Letter::received(message, &assessment, flags, models.people().owner());
+            Some((note, decision, question, assessment.priority.important, letter))
         });
-        let Some((note, decision, question, ranks_high)) = judged else { return Ok(Vec::new()) };
+        let Some((note, decision, question, ranks_high, letter)) = judged else {
+            return Ok(Vec::new());
+        };
         tracing::debug!("judged INBOX message {}: {:?}", place.uid, note.reason);
         let mut effects = Vec::new();
         let moves_to = decision.destination.filter(|_| decision.hold().is_none());
@@ -154,6 +167,7 @@ impl Account {
             effects.push(self.hold(place, &note, folder, question, permissions, now)?);
         }
         self.notes.add(note);
+        self.note_letter(letter);
         Ok(effects)
     }
 
@@ -194,12 +208,17 @@ impl Account {
             attention: policy::attention_shown(flags),
             by_filter: marks.contains(Marks::FILTERED),
         };
-        let note = self.learning.learn_and(event, at, |models, event, applied| {
-            let (message, assessment) = assessed(event, applied).filter(|_| waiting)?;
+        let looked = self.learning.learn_and(event, at, |models, event, applied| {
+            let (message, assessment) = assessed(event, applied)?;
             let folders = self.mailbox.folders();
-            Some(Note::new(message, &assessment, Reason::BeforeFirstStart, models, folders))
+            let note = waiting.then(|| {
+                Note::new(message, &assessment, Reason::BeforeFirstStart, models, folders)
+            });
+            Some((note, Letter::received(message, &assessment, flags, models.people().owner())))
         });
+        let Some((note, letter)) = looked else { return };
         note.into_iter().for_each(|note| self.notes.add(note));
+        self.note_letter(letter.filter(|_| !lesson.is_spam()));
     }
 }
 

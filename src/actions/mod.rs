@@ -102,6 +102,14 @@ impl Actions {
         self.journal.get(store, id)
     }
 
+    /// Returns the record of the snooze as it then stands, unless it had ended already.
+    pub fn end_snooze(&mut self, store: &Store, id: u32, state: State) -> Result<Option<Record>> {
+        let waiting = self.journal.get(store, id)?.filter(|it| it.state == State::Waiting);
+        let Some(record) = waiting else { return Ok(None) };
+        self.journal.update(store, id, |record| record.state = state.clone())?;
+        Ok(Some(Record { state, ..record }))
+    }
+
     /// Each week's start, oldest first.
     pub fn tallies(&self) -> impl Iterator<Item = (Timestamp, FolderId, Tally)> {
         self.tallies.iter()
@@ -137,11 +145,12 @@ impl Actions {
         }
         // Undoing an automatic move, like a correction, is the owner's own lesson.
         let undone = undoes.map(|id| self.journal.get(store, id)).transpose()?.flatten();
-        let teaches =
-            record.kind == Act::Correction || undone.is_some_and(|it| it.kind != Act::Swept);
+        let teaches = record.kind == Act::Correction
+            || undone.is_some_and(|it| it.kind.is_judged() || it.kind == Act::Correction);
         mailbox.annotate(place, |entry| {
             entry.history.marks.set(Marks::MARKING, intent.mark.is_some());
             entry.history.marks.set(Marks::SWEPT, record.kind == Act::Swept);
+            entry.history.marks.set(Marks::WOKEN, record.kind == Act::Woken);
             if !teaches {
                 (entry.history.action, entry.history.bound_for) = (record.id, intent.to);
             }
@@ -171,7 +180,7 @@ impl Actions {
         mailbox.annotate(intent.place, |entry| entry.history.bound_for = None);
         mailbox.annotate_copies(intent.message, |copy| copy.history.marks.remove(Marks::MARKING));
         if state == State::Done {
-            if let Some(folder) = intent.to.filter(|_| intent.kind.is_automatic()) {
+            if let Some(folder) = intent.to.filter(|_| intent.kind.is_judged()) {
                 self.tallies.at(intent.since, folder).moved += 1;
             }
             if let Some(undone) = intent.undoes {
@@ -192,7 +201,9 @@ impl Actions {
         if let Some(folder) = record.folder_id {
             self.tallies.at(record.at, folder).dragged += 1;
         }
-        let moved_to = self.journal.get(store, action)?.and_then(|action| action.folder_id);
+        // Filing mail that has come back from a snooze is no complaint about its coming back.
+        let action_record = self.journal.get(store, action)?.filter(|it| !it.kind.ends_snooze());
+        let moved_to = action_record.and_then(|it| it.folder_id);
         if moved_to.is_some() && moved_to != record.folder_id {
             self.overrule(store, action, State::Corrected)?;
         }
@@ -205,7 +216,7 @@ impl Actions {
         let tallies = &mut self.tallies;
         self.journal.update(store, id, |record| {
             let stood = record.state == State::Done;
-            if let Some(folder) = record.folder_id.filter(|_| stood && record.kind.is_automatic()) {
+            if let Some(folder) = record.folder_id.filter(|_| stood && record.kind.is_judged()) {
                 tallies.at(record.at, folder).wrong += 1;
             }
             if stood || state == State::Undone {

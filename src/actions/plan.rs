@@ -52,6 +52,12 @@ impl Intent {
                 && !entry.flags.contains(Flags::DELETED)
         })
     }
+
+    /// What is stored on the message, in this order, before it is moved.
+    pub fn marks(&self) -> Vec<MarkChange> {
+        let unread = || MarkChange { flag: "\\Seen".into(), on: false };
+        self.mark.iter().cloned().chain((self.kind == Act::Woken).then(unread)).collect()
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -90,7 +96,7 @@ pub fn plan(mailbox: &Mailbox, intent: &Intent, may_be_half_done: bool) -> Plan 
         };
     }
     let ours = intent.mark.as_ref().map_or(Flags::empty(), |mark| Flags::named(&mark.flag, ""));
-    let licence = match intent.kind.is_automatic() {
+    let licence = match intent.kind.is_judged() {
         true if intent.after_reading => Licence::Read,
         true => Licence::Untouched,
         false => Licence::Asked,
@@ -100,7 +106,7 @@ pub fn plan(mailbox: &Mailbox, intent: &Intent, may_be_half_done: bool) -> Plan 
         return give_up(Obstacle::OwnerCameFirst);
     }
     let as_a = match intent.kind {
-        Act::Undo => Receives::Undo,
+        Act::Undo | Act::Woken | Act::PutAway => Receives::Undo,
         Act::Correction => Receives::Corrections,
         _ => Receives::Automatic,
     };

@@ -6,9 +6,9 @@ use crate::learn::filing::RuleChange;
 use crate::learn::priority::PriorityEvidence;
 use crate::lesson::FolderId;
 use crate::message::{Identity, Kind};
-use crate::policy::{Obstacle, Reason};
+use crate::policy::{Obstacle, Reason, Waking};
 use crate::text::clip;
-use crate::time::Timestamp;
+use crate::time::{Moment, Timestamp};
 
 const TEXT_BYTES: usize = 120;
 
@@ -32,9 +32,26 @@ pub enum Act {
     Held,
     /// The owner's move of many messages, which teaches nothing.
     Tidied,
+    /// The owner's drag to a snooze folder.
+    Snoozed,
+    /// Brought from a snooze folder to INBOX, unread.
+    Woken,
+    /// The owner's own, returned from a snooze folder to Sent.
+    PutAway,
 }
+
 impl Act {
+    /// Nobody is waiting for it at a command.
     pub fn is_automatic(self) -> bool {
+        self.is_judged() || self.ends_snooze()
+    }
+
+    pub fn ends_snooze(self) -> bool {
+        matches!(self, Self::Woken | Self::PutAway)
+    }
+
+    /// It rests on mailroost's own judgement, and so can be wrong.
+    pub fn is_judged(self) -> bool {
         matches!(self, Self::Filed | Self::Junked | Self::Deferred | Self::Marked)
     }
 }
@@ -50,7 +67,7 @@ pub enum State {
     Undone,
     /// The owner has since put the message elsewhere.
     Corrected,
-    /// It is held, and not yet due.
+    /// It is held or snoozed, and not yet due.
     Waiting,
 }
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,6 +99,12 @@ pub enum Cause {
         from: String,
         messages: u32,
     },
+    Snoozed {
+        /// Nothing if the folder's name is no time.
+        until: Option<Moment>,
+        is_reminder: bool,
+    },
+    Waking(Waking),
 }
 
 impl Cause {

@@ -6,7 +6,9 @@ pub mod explain;
 pub mod export;
 pub mod map;
 mod preview;
+pub mod questions;
 pub mod rules;
+mod snooze;
 pub mod status;
 
 pub mod sweep;
@@ -46,6 +48,12 @@ pub enum Request {
     },
     Waiting {
         limit: usize,
+    },
+    Questions {
+        limit: usize,
+    },
+    SwitchSnooze {
+        on: bool,
     },
     Trends,
     Map,
@@ -102,6 +110,7 @@ pub enum Answer {
     Explanation(Box<explain::Explanation>),
     Top(top::Top),
     Waiting(waiting::Waiting),
+    Questions(questions::Questions),
     Trends(trends::Trends),
     Map(map::Map),
     Moves(undo::Outcome),
@@ -129,6 +138,13 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
         Request::Top { limit } => Answer::Top(top::top(handle, limit)?),
         Request::Waiting { limit } => {
             Answer::Waiting(waiting::waiting(&*handle.account()?, &handle.config, limit)?)
+        }
+        Request::Questions { limit } => {
+            Answer::Questions(questions::questions(&*handle.account()?, limit)?)
+        }
+        Request::SwitchSnooze { on } => {
+            snooze::switch(handle, on)?;
+            Answer::Status(status::status(handle)?)
         }
         Request::Trends => Answer::Trends(trends::trends(handle)?),
         Request::Map => Answer::Map(map::map(handle)?),

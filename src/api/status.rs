@@ -40,6 +40,8 @@ pub struct Status {
     pub pending_actions: usize,
     /// Messages that are held in INBOX until they are read.
     pub waiting: usize,
+    pub snooze_on: bool,
+    pub snoozed: usize,
     pub spam: SpamStanding,
     pub priority: PriorityStanding,
     pub folders: Vec<FolderLine>,
@@ -104,6 +106,8 @@ pub fn status(handle: &Handle) -> Result<Status> {
         messages: folders.iter().map(|line| line.messages).sum(),
         pending_actions: account.actions().intents().count(),
         waiting: account.actions().waits().iter().len(),
+        snooze_on: account.is_snooze_on(&handle.config),
+        snoozed: account.snoozed().len(),
         spam: account.models().spam().standing(),
         priority: account.models().ranker().standing(),
         folders,

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::questions::{Questions, questions};
 use crate::flags::Flags;
 use crate::learn::priority::PriorityEvidence;
 use crate::policy::{self, Heeds};
@@ -10,7 +11,10 @@ use crate::session::Handle;
 use crate::time::Timestamp;
 
 #[derive(Serialize, Deserialize)]
-pub struct Top(pub Vec<Unread>);
+pub struct Top {
+    pub unread: Vec<Unread>,
+    pub questions: Questions,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Unread {
@@ -46,5 +50,5 @@ pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
     }
     unread.sort_by(|a, b| b.priority.total_cmp(&a.priority));
     unread.truncate(limit);
-    Ok(Top(unread))
+    Ok(Top { unread, questions: questions(&account, limit)? })
 }

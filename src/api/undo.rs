@@ -78,7 +78,9 @@ pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
             ids.map(get).collect::<Result<_>>()?
         } else {
             let undoable = |record: &Record| {
+                // Taking back a day's moves must not hide mail that has come back from a snooze.
                 is_undoable(record)
+                    && !record.kind.ends_snooze()
                     && matches!(record.state, State::Done | State::Pending | State::Waiting)
             };
             let records =
@@ -120,16 +122,18 @@ fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped
     if !is_undoable(record) {
         return Ok(Err(Skipped::NoAction));
     }
-    if record.state == State::Waiting || account.plan(record.id, false) == Some(Plan::Send) {
+    let is_held = record.kind == Act::Held && record.state == State::Waiting;
+    if is_held || account.plan(record.id, false) == Some(Plan::Send) {
         account.conclude(record.id, State::Dropped(Obstacle::Cancelled), time::now())?;
         return Ok(Err(Skipped::Cancelled));
     }
-    if !matches!(record.state, State::Done | State::Corrected) {
+    if !matches!(record.state, State::Done | State::Corrected | State::Waiting) {
         return Ok(Err(Skipped::NotInForce));
     }
     let copies = || account.mailbox().present_copies(record.message);
-    let in_place = copies()
-        .find(|(place, _)| record.state == State::Done && Some(place.folder) == record.folder_id);
+    let in_place = copies().find(|(place, _)| {
+        record.state != State::Corrected && Some(place.folder) == record.folder_id
+    });
     let marked = copies().find(|(_, entry)| {
         record
             .mark
@@ -173,15 +177,20 @@ pub fn correct(handle: &Handle, id: u32, folder: &str) -> Result<Outcome> {
     })
 }
 
+pub(super) fn ensure_no_dry_run(handle: &Handle) -> Result<()> {
+    ensure!(
+        handle.mode != Mode::DryRun,
+        "the daemon is in a dry run, which changes nothing on the server"
+    );
+    Ok(())
+}
+
 /// Catches up, lets `intend` journal its moves against the fresh index, and waits for them.
 pub(super) fn move_for_owner(
     handle: &Handle,
     intend: impl FnOnce(&mut Account) -> Result<Vec<u32>>,
 ) -> Result<Outcome> {
-    ensure!(
-        handle.mode != Mode::DryRun,
-        "the daemon is in a dry run, which changes nothing on the server"
-    );
+    ensure_no_dry_run(handle)?;
     handle.perform(Task::CatchUp)?;
     let ids = handle.amend(intend)?;
     handle

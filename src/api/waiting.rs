@@ -1,4 +1,4 @@
-//! Held mail: what waits in INBOX, and for what.
+//! Held and snoozed mail, and what it waits for.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -7,15 +7,17 @@ use crate::account::Account;
 use crate::actions::{Record, Wait};
 use crate::config::AccountConfig;
 use crate::message::Identity;
-use crate::time::Timestamp;
+use crate::time::{Moment, Timestamp};
 
-/// What a held message is waiting for.
+/// What a message is waiting for.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Until {
     Read,
     Answered,
     Time(Timestamp),
+    /// The end of its snooze, if its folder names a time.
+    Waking(Option<Moment>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -24,15 +26,21 @@ pub struct Held {
     pub until: Until,
 }
 
-/// Oldest first.
+/// Held mail, the oldest first, and then snoozed mail, the soonest first.
 #[derive(Serialize, Deserialize)]
 pub struct Waiting(pub Vec<Held>);
 
-/// The newest `limit`.
+/// At most `limit` of each.
 pub fn waiting(account: &Account, config: &AccountConfig, limit: usize) -> Result<Waiting> {
     let mut held = Vec::new();
     for (id, wait) in account.actions().waits().iter().rev().take(limit).rev() {
         held.extend(account.record(id)?.map(|record| Held { record, until: until(wait, config) }));
+    }
+    let mut snoozed: Vec<_> =
+        account.snoozed().filter_map(|it| Some((it.due, it.record()?))).collect();
+    snoozed.sort_unstable();
+    for (due, id) in snoozed.into_iter().take(limit) {
+        held.extend(account.record(id)?.map(|record| Held { record, until: Until::Waking(due) }));
     }
     Ok(Waiting(held))
 }

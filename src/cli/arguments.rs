@@ -88,15 +88,21 @@ pub enum Command {
         #[command(subcommand)]
         edit: Option<RuleCommand>,
     },
-    /// List unread mail by priority, with the reasons
+    /// List unread mail by priority, with the reasons, and then the open questions
     Top {
         /// Show at most this many
         #[arg(short = 'n', long, default_value_t = 20)]
         limit: usize,
     },
-    /// List the mail that is held in INBOX until you have read it, with the reasons
+    /// List the questions that you have not answered, and your own that have had no reply
+    Questions {
+        /// Show at most this many of each, the newest
+        #[arg(short = 'n', long, default_value_t = 50)]
+        limit: usize,
+    },
+    /// List the mail that is held in INBOX until you have read it, and the mail that is snoozed
     Waiting {
-        /// Show at most this many, the newest
+        /// Show at most this many of each
         #[arg(short = 'n', long, default_value_t = 50)]
         limit: usize,
     },

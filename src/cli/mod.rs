@@ -132,6 +132,7 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
         Command::Dashboard => Worded::done(&crate::web::address(&load(file)?)?),
         Command::Top { limit } => ask(Request::Top { limit })?,
         Command::Waiting { limit } => ask(Request::Waiting { limit })?,
+        Command::Questions { limit } => ask(Request::Questions { limit })?,
         Command::Preview { limit } => ask(Request::Preview { limit })?,
         Command::Suggest { accept, .. } if accept.is_empty() => ask(Request::Suggest)?,
         Command::Suggest { accept, rename } => with_client(&mut |client, account| {

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    HookConfig, OauthConfig, PrioritySettings, ReadingDelay, Secret, SieveConfig, SpamSettings,
-    TimeOfDay,
+    HookConfig, OauthConfig, PrioritySettings, ReadingDelay, Secret, SieveConfig, SnoozeSettings,
+    SpamSettings, TimeOfDay, Zone,
 };
 use crate::text::lineage;
 use crate::time::DAY;
@@ -71,7 +71,11 @@ pub struct AccountConfig {
     pub spam: SpamSettings,
     pub priority: PrioritySettings,
     pub sieve: SieveConfig,
-    /// Put a digest of the day's moves in INBOX at this local time, such as `"07:00"`.
+    pub snooze: SnoozeSettings,
+    /// The zone of snooze times and of `digest_at`, such as `"Europe/Berlin"`. By default the machine's.
+    #[schemars(with = "Option<String>")]
+    pub time_zone: Zone,
+    /// Put a digest of the day's moves in INBOX at this time, such as `"07:00"`.
     #[schemars(with = "Option<String>")]
     pub digest_at: Option<TimeOfDay>,
     pub hook: HookConfig,
@@ -141,6 +145,8 @@ impl Default for AccountConfig {
             spam: SpamSettings::default(),
             priority: PrioritySettings::default(),
             sieve: SieveConfig::default(),
+            snooze: SnoozeSettings::default(),
+            time_zone: Zone::default(),
             digest_at: None,
             hook: HookConfig::default(),
         }

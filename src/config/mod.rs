@@ -11,9 +11,11 @@ mod reading_delay;
 mod scalar;
 mod secret;
 mod sieve;
+mod snooze;
 mod spam;
 mod text_file;
 mod time_of_day;
+mod zone;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -32,9 +34,11 @@ pub use priority::PrioritySettings;
 pub use reading_delay::ReadingDelay;
 pub use secret::Secret;
 pub use sieve::SieveConfig;
+pub use snooze::SnoozeSettings;
 pub use spam::{Member, SpamSettings};
 pub use text_file::read_text;
 pub use time_of_day::TimeOfDay;
+pub use zone::Zone;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -136,6 +136,10 @@ fn hear(bulletin: Bulletin, hook: Option<&hook::Queue>) {
         Bulletin::Important { note, folder } => {
             hook.into_iter().for_each(|it| it.add(note, folder))
         }
+        Bulletin::Woken(woken) => {
+            tracing::info!("{}", words::log_line(&woken.record));
+            hook.into_iter().for_each(|it| it.add_woken(woken))
+        }
         Bulletin::Warning(warning) => tracing::warn!("{}", printable(&warning.to_string())),
         Bulletin::Trouble(trouble) => tracing::warn!("{}", printable(&trouble.to_string())),
         Bulletin::Progress(progress) => tracing::info!("{progress}"),

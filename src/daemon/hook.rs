@@ -11,8 +11,10 @@ use tokio::io::AsyncWriteExt;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::{self, Receiver};
 
-use crate::account::Note;
+use crate::account::{Note, Woken};
+use crate::actions::Cause;
 use crate::config::{HookConfig, HookFormat};
+use crate::policy::Waking;
 use crate::session::Handle;
 use crate::text::printable;
 use crate::time::Timestamp;
@@ -49,7 +51,26 @@ impl Queue {
         let Note { from, subject, message_id, arrived, priority, .. } = note.clone();
         let (folder, reasons) =
             (folder.to_owned(), words::priority_reasons(&note.priority_evidence));
-        let mail = Important { from, subject, message_id, arrived, folder, priority, reasons };
+        self.send(Important { from, subject, message_id, arrived, folder, priority, reasons });
+    }
+
+    /// Mail that comes back all at once, because snooze is switched off, is no news to the owner.
+    pub fn add_woken(&self, Woken { record, message_id, arrived }: &Woken) {
+        let Cause::Waking(why) = record.reason else { return };
+        if why != Waking::SwitchedOff {
+            self.send(Important {
+                from: record.from.clone(),
+                subject: record.subject.clone(),
+                message_id: message_id.clone(),
+                arrived: *arrived,
+                folder: record.folder.clone().unwrap_or_default(),
+                priority: 0.0,
+                reasons: vec![why.to_string()],
+            });
+        }
+    }
+
+    fn send(&self, mail: Important) {
         if self.0.try_send(mail).is_err() {
             tracing::warn!("the hook is too slow, and was not told of an important message");
         }

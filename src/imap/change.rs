@@ -84,7 +84,11 @@ impl Connection {
 
     pub async fn create(&mut self, wire: &str) -> Result<()> {
         self.command(&format!("CREATE {}", names::quote(wire))).await?;
-        // Many clients show only subscribed folders, but the folder serves without it.
+        self.subscribe(wire).await
+    }
+
+    /// Many clients show only subscribed folders, but a folder serves without it.
+    pub async fn subscribe(&mut self, wire: &str) -> Result<()> {
         Error::setback(self.command(&format!("SUBSCRIBE {}", names::quote(wire))).await).map(drop)
     }
 

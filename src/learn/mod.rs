@@ -12,4 +12,4 @@ pub mod topics;
 pub mod usual;
 
 pub use models::{Assessment, Models, Part, Settings};
-pub use needs::{Addressed, Needs};
+pub use needs::{Addressed, Needs, asks};

@@ -58,10 +58,6 @@ impl Needs {
         } else {
             names_owner(message, people.owner()).then_some(Addressed::ByName)
         };
-        let asks = || {
-            message.subject.ends_with(['?', '？'])
-                || Wording::questions_in(&message.excerpts.text) > 0
-        };
         let is_to_owner = by_person || (is_post && people.answers_owner(message));
         let signals = &message.signals;
         let known = people.acquaintance(message) != Acquaintance::Stranger
@@ -75,12 +71,17 @@ impl Needs {
             waived: familiarity.dragged_unread[usize::from(addressed.is_some())],
             kind: message.kind,
             addressed,
-            question: is_to_owner && asks(),
+            question: is_to_owner && asks(message),
             // Many honest senders route their links through a tracker.
             credible: !distrusted && (known || (signals.authenticated && !signals.deceptive_link)),
             familiarity,
         }
     }
+}
+
+/// Its writer's own words have a question in them.
+pub fn asks(message: &Message) -> bool {
+    message.subject.ends_with(['?', '？']) || Wording::questions_in(&message.excerpts.text) > 0
 }
 
 fn names_owner(message: &Message, owner: &Owner) -> bool {

@@ -25,6 +25,8 @@ bitflags! {
         const FILTERED = 1 << 5;
         /// A sweep put it where it is.
         const SWEPT = 1 << 6;
+        /// It lies in INBOX because its snooze is over.
+        const WOKEN = 1 << 7;
     }
 }
 
@@ -95,6 +97,8 @@ pub enum Todo {
     PutBack(Lesson),
     /// It was held, and its wait is over.
     Release,
+    /// It has been snoozed, which is yet to be journalled.
+    Snooze,
 }
 
 impl Todo {
@@ -107,7 +111,9 @@ impl Todo {
             | Self::Sample(lesson)
             | Self::PutBack(lesson)
             | Self::AwaitMove { lesson, only_if_moved: false, .. } => Some(lesson),
-            Self::AwaitMove { .. } | Self::Judge | Self::Sent | Self::Release => None,
+            Self::AwaitMove { .. } | Self::Judge | Self::Sent | Self::Release | Self::Snooze => {
+                None
+            }
         }
     }
 }

@@ -21,6 +21,7 @@ pub struct Index {
     entries: BTreeMap<Place, Entry>,
     by_id: BTreeSet<(Identity, Place)>,
     counts: BTreeMap<FolderId, u32>,
+    revisions: BTreeMap<FolderId, u64>,
     with_todo: BTreeSet<Place>,
     dragged: BTreeSet<Place>,
     unexplained: BTreeSet<Place>,
@@ -66,6 +67,11 @@ impl Index {
 
     pub fn count(&self, folder: FolderId) -> u32 {
         self.counts.get(&folder).copied().unwrap_or(0)
+    }
+
+    /// It differs whenever one of the folder's entries has changed.
+    pub fn revision_of(&self, folder: FolderId) -> u64 {
+        self.revisions.get(&folder).copied().unwrap_or(0)
     }
 
     pub fn folder(&self, folder: FolderId) -> impl DoubleEndedIterator<Item = (Place, &Entry)> {
@@ -124,8 +130,7 @@ impl Index {
         if entry.history.marks.contains(Marks::UNEXPLAINED) {
             self.unexplained.insert(place);
         }
-        self.revision += 1;
-        self.changed.insert((place.folder, place.uid >> PAGE_BITS));
+        self.note_change(place);
         self.entries.insert(place, entry);
     }
 
@@ -136,9 +141,14 @@ impl Index {
         self.with_todo.remove(&place);
         self.dragged.remove(&place);
         self.unexplained.remove(&place);
-        self.revision += 1;
-        self.changed.insert((place.folder, place.uid >> PAGE_BITS));
+        self.note_change(place);
         Some(entry)
+    }
+
+    fn note_change(&mut self, place: Place) {
+        self.changed.insert((place.folder, place.uid >> PAGE_BITS));
+        self.revision += 1;
+        self.revisions.insert(place.folder, self.revision);
     }
 
     pub(super) fn update(&mut self, place: Place, change: impl FnOnce(&mut Entry)) {

@@ -118,10 +118,9 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
             mailbox.set_sampled(place.folder, false);
         }
         Mover::Owner => {
-            entry
-                .history
-                .marks
-                .remove(Marks::AUTO_PLACED | Marks::HELD | Marks::FILTERED | Marks::SWEPT);
+            entry.history.marks.remove(
+                Marks::AUTO_PLACED | Marks::HELD | Marks::FILTERED | Marks::SWEPT | Marks::WOKEN,
+            );
             attended
                 .extend(attention_of_move(from, to, flags).map(|attention| (entry.id, attention)));
             let todo = match taken_back(earlier, origin, place.folder, now) {

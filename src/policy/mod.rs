@@ -3,6 +3,7 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod bursts;
+mod conversations;
 mod decide;
 mod flag_lessons;
 mod folder_names;
@@ -11,10 +12,12 @@ mod lessons;
 mod promises;
 mod resting;
 mod roles;
+mod snooze;
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub use bursts::{TidyUp, settle_drags, weigh_sample};
+pub use conversations::{Letter, Question, open_questions};
 pub use decide::{Decision, Destinations, Reason, decide, folder_for};
 pub use flag_lessons::attention_shown;
 pub use folder_names::{is_ordinary_name, role_by_name};
@@ -27,4 +30,7 @@ pub use resting::{age, pick_first_lessons, sample_size};
 pub use roles::{
     Heeds, Holds, Receives, Shortcoming, accepts_filing, describe, destination, is_taught, meaning,
     shortcomings,
+};
+pub use snooze::{
+    Listening, SNOOZE_FOLDERS, Timetable, Waking, sent_folder, snooze_shortcomings, waking,
 };

@@ -8,7 +8,7 @@ use crate::flags::{Flags, Marker};
 use crate::learn::Needs;
 use crate::learn::filing::{Basis, FilingEstimate};
 use crate::lesson::{FolderId, Strength};
-use crate::mailbox::{Entry, Folders, Mailbox, Place, Todo};
+use crate::mailbox::{Entry, Folders, Mailbox, Marks, Place, Todo};
 
 /// Any of these means that the owner has dealt with the message.
 const TOUCHED: Flags = Flags::SEEN
@@ -111,9 +111,10 @@ pub fn may_move_to(folders: &Folders, id: FolderId, as_a: Receives) -> bool {
     })
 }
 
-/// Mail that the owner has put in INBOX on purpose, or flagged, is not for `sweep` to offer.
+/// Mail that the owner has put in INBOX on purpose, snoozed or flagged, is not for `sweep` to offer.
 pub fn is_backlog(entry: &Entry) -> bool {
     !entry.flags.intersects(Flags::FLAGGED | Flags::DELETED | Flags::JUNK)
+        && !entry.history.marks.contains(Marks::WOKEN)
         && entry.lesson().filing.is_none_or(|filing| filing.strength < Strength::Strong)
 }
 
@@ -141,6 +142,6 @@ pub(super) fn overtaken_by_owner(todo: Todo, finished: bool) -> bool {
         | Todo::Dragged(_)
         | Todo::Sample(_)
         | Todo::PutBack(_) => finished,
-        Todo::Sent | Todo::AwaitMove { .. } => false,
+        Todo::Sent | Todo::Snooze | Todo::AwaitMove { .. } => false,
     }
 }

@@ -85,7 +85,7 @@ pub fn age(mailbox: &mut Mailbox, now: Timestamp) {
         entry.left_since != 0
             && now - i64::from(entry.left_since) >= SETTLED_AFTER
             && (place.folder == FolderId::INBOX || entry.history.marks.contains(Marks::AUTO_PLACED))
-            && !entry.history.marks.intersects(Marks::HELD | Marks::SWEPT)
+            && !entry.history.marks.intersects(Marks::HELD | Marks::SWEPT | Marks::WOKEN)
             && !entry.flags.contains(Flags::DELETED)
             && entry.todo.is_none()
             && entry.history.taught.filing.is_none()

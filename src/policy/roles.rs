@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::snooze::below_snooze;
 use super::{Obstacle, role_by_name};
 use crate::config::{AccountConfig, FolderMode};
 use crate::imap::Listed;
@@ -87,6 +88,7 @@ pub fn meaning(role: Role) -> Meaning {
         Archive    => (V::Home,      Holds::Anything, Says::Done,        R::Undo,        H::Attention,    false, Archive),
         Workflow   => (V::Home,      Holds::Anything, Says::Done,        R::Corrections, H::Attention,    true,  Workflow),
         Managed    => (V::Home,      Holds::Anything, Says::Nothing,     R::Nothing,     H::Nothing,      true,  Managed),
+        Snooze     => (V::Home,      Holds::Anything, Says::Nothing,     R::Undo,        H::Nothing,      true,  Snooze),
         All        => (V::Mirror,    Holds::Anything, Says::Done,        R::Undo,        H::Nothing,      false, Filed),
         Sent       => (V::Outgoing,  Holds::Sent,     Says::Keep,        R::Undo,        H::Nothing,      false, Sent),
         Drafts     => (V::Home,      Holds::Anything, Says::Keep,        R::Undo,        H::Nothing,      false, Drafts),
@@ -168,6 +170,9 @@ fn role_of(
         _ if mode == Some(FolderMode::Exclude) => Role::Excluded,
         _ if is_junk => Role::Junk,
         Role::Filed | Role::Workflow | Role::Managed if is_later => Role::Later,
+        Role::Managed if folder.special_use.is_none() && below_snooze(&folder.name).is_some() => {
+            Role::Snooze
+        }
         Role::Archive if mode == Some(FolderMode::File) => Role::Filed,
         Role::Filed
         | Role::Archive
@@ -176,6 +181,7 @@ fn role_of(
         | Role::Excluded
         | Role::Workflow
         | Role::Managed
+        | Role::Snooze
         | Role::Quarantine => usual,
     }
 }
@@ -206,6 +212,13 @@ pub enum Shortcoming {
         setting: String,
         folder: String,
     },
+    NoSnoozeFolder,
+    /// The name of this snooze folder cannot be read as a time.
+    NoSnoozeTime(String),
+    /// Mail lies in `Snooze` itself.
+    SnoozeParent(String),
+    /// Mail lies in this folder, which snooze would serve if it were on.
+    SnoozeOff(String),
 }
 
 /// Where the folders on the server fall short of what the config expects.

@@ -20,7 +20,7 @@ const BATCH: usize = 500;
 pub(super) struct Route {
     pub from: FolderId,
     pub to: Option<FolderId>,
-    mark: Option<MarkChange>,
+    marks: Vec<MarkChange>,
     fresh: bool,
 }
 
@@ -71,7 +71,7 @@ impl Session<'_> {
                     let route = Route {
                         from: intent.place.folder,
                         to: intent.to,
-                        mark: intent.mark.clone(),
+                        marks: intent.marks(),
                         fresh: fresh.contains(&id),
                     };
                     routes.entry(route).or_default().push((id, intent.clone()));
@@ -156,7 +156,7 @@ impl Session<'_> {
             batch.iter().for_each(|(id, _)| account.set_refused(*id, false));
             account.commit(time::now())?;
         }
-        if let Some(mark) = &route.mark {
+        for mark in &route.marks {
             refusal = refusal_in(self.connection.set_flag(&uids, &mark.flag, mark.on).await)?;
             if refusal.as_ref().is_some_and(|refusal| refusal.passing) {
                 return Ok(refusal);

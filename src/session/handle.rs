@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::{Login, Trouble};
-use crate::account::{self, Account, Note};
+use crate::account::{self, Account, Note, Woken};
 use crate::actions::Record;
 use crate::config::{AccountConfig, Config};
 use crate::mailbox::Place;
@@ -74,6 +74,7 @@ pub enum Bulletin<'a> {
         note: &'a Note,
         folder: &'a str,
     },
+    Woken(&'a Woken),
     Warning(&'a Shortcoming),
     Trouble(&'a Trouble),
     Progress(&'a Progress),

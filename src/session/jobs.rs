@@ -22,27 +22,35 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// By name, with `/` between levels. Also returns why the server would not.
+    pub(super) async fn create_folder(
+        &mut self,
+        name: &str,
+    ) -> Result<std::result::Result<(), String>> {
+        let delimiter = self
+            .account()?
+            .folders()
+            .iter()
+            .find_map(|(_, folder)| folder.delimiter)
+            .unwrap_or('/');
+        let wire = self.namespaces.wire_name(&name.replace('/', &delimiter.to_string()));
+        Ok(if delimiter != '/' && name.contains(delimiter) {
+            Err(format!("on this server a folder's name cannot have {delimiter:?} in it"))
+        } else {
+            let refusal = verdict(self.connection.create(&wire).await)?;
+            refusal.map_err(|why| {
+                format!("the server would not create the folder {name:?}; try another name ({why})")
+            })
+        })
+    }
+
     pub(super) async fn begin(&mut self, mut job: Job) -> Result<()> {
         let outcome = match std::mem::replace(&mut job.task, Task::CatchUp) {
             Task::CatchUp => Ok(()),
             _ if self.handle.mode == Mode::DryRun => {
                 Err("a dry run changes nothing on the server".to_owned())
             }
-            Task::CreateFolder(name) => {
-                let delimiter = self
-                    .account()?
-                    .folders()
-                    .iter()
-                    .find_map(|(_, folder)| folder.delimiter)
-                    .unwrap_or('/');
-                let wire = self.namespaces.wire_name(&name.replace('/', &delimiter.to_string()));
-                if delimiter != '/' && name.contains(delimiter) {
-                    Err(format!("on this server a folder's name cannot have {delimiter:?} in it"))
-                } else {
-                    let refusal = verdict(self.connection.create(&wire).await)?;
-                    refusal.map_err(|why| format!("the server would not create the folder {name:?}; try another name ({why})"))
-                }
-            }
+            Task::CreateFolder(name) => self.create_folder(&name).await?,
             Task::Append { message, arrived } => {
                 verdict(self.connection.append("INBOX", &message, arrived).await)?
             }

@@ -13,6 +13,7 @@ mod login;
 mod report;
 mod rival;
 mod scan;
+mod snooze;
 mod survey;
 mod todos;
 mod trouble;
@@ -211,9 +212,12 @@ impl<'a> Session<'a> {
         self.round_began = Instant::now();
         self.observe().await?;
         self.report_connected()?;
+        self.review_snoozes().await?;
         let mut busy = self.run_todos().await?;
         self.act().await?;
         self.settle_moves()?;
+        self.review_snoozes().await?;
+        busy |= !self.fresh.is_empty();
         self.review_waits()?;
         busy = busy || self.backfill().await?;
         self.refresh_troubles()?;
@@ -261,7 +265,8 @@ impl<'a> Session<'a> {
     fn review_waits(&mut self) -> Result<()> {
         if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) {
             let (effects, due) = self.account()?.review_waits(&self.handle.config, time::now())?;
-            self.next_due = self.next_due.into_iter().chain(due).min();
+            let waking = self.account()?.next_waking();
+            self.next_due = self.next_due.into_iter().chain(due).chain(waking).min();
             self.take_effects(effects);
         }
         Ok(())
@@ -318,6 +323,7 @@ impl<'a> Session<'a> {
             match effect {
                 Effect::Intended(id) => drop(self.fresh.insert(id)),
                 Effect::Journalled(record) => self.handle.tell(Bulletin::Journalled(&record)),
+                Effect::Woken(woken) => self.handle.tell(Bulletin::Woken(&woken)),
                 Effect::Important { note, folder } => self.important.push((note, folder)),
             }
         }

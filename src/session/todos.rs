@@ -92,6 +92,15 @@ impl Session<'_> {
         Ok(worked)
     }
 
+    pub(super) fn permissions(&self) -> Permissions {
+        Permissions {
+            files_held: self.handle.config.file_after_reading.0.is_some(),
+            can_move: self.connection.can_move(),
+            mark: self.mark.clone(),
+            dry_run: self.handle.mode == Mode::DryRun,
+        }
+    }
+
     pub(super) fn has_todos(&self, account: &Account) -> bool {
         self.due(account).next().is_some()
     }
@@ -105,7 +114,7 @@ impl Session<'_> {
                     return None;
                 }
                 Todo::FirstLook(_) | Todo::Sent if !account.is_primed() => Stage::FirstStart,
-                Todo::FirstLook(_) => Stage::Background,
+                Todo::FirstLook(_) | Todo::Snooze => Stage::Background,
                 Todo::Sample(_) => Stage::Sample,
                 Todo::Teach(_) | Todo::PutBack(_) | Todo::Sent => Stage::Lessons,
                 Todo::Judge if self.handle.mode != Mode::Command => Stage::NewMail,
@@ -155,12 +164,7 @@ impl Session<'_> {
             let effect = self.account()?.weigh_sample(&sample, time::now())?;
             self.take_effects(effect);
         }
-        let permissions = Permissions {
-            files_held: self.handle.config.file_after_reading.0.is_some(),
-            can_move: self.connection.can_move(),
-            mark: self.mark.clone(),
-            dry_run: self.handle.mode == Mode::DryRun,
-        };
+        let permissions = self.permissions();
         for due in batch {
             let Some(message) = messages.remove(&due.place) else {
                 self.postponed.insert(due.place);

@@ -75,6 +75,10 @@ pub enum Space {
     Checkpoint = 10,
     /// Held mail, by the number of its record.
     Wait = 11,
+    /// Timers, by folder and message.
+    Snooze = 12,
+    /// Recent replies and questions.
+    Letter = 13,
 }
 
 /// Two numbers, by which a space is ordered.

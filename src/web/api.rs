@@ -89,6 +89,8 @@ fn is_offered(request: &Request) -> bool {
             | Explain { .. }
             | Top { .. }
             | Waiting { .. }
+            | Questions { .. }
+            | SwitchSnooze { .. }
             | Undo(_)
             | Correct { .. }
             | Rules { .. }

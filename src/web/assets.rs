@@ -30,6 +30,7 @@ const FILES: &[(&str, &str)] = embed![
     "pages/priority.js",
     "pages/rules.js",
     "pages/sign-in.js",
+    "pages/waiting.js",
     "parts/clause-editor.js",
     "parts/explanation.js",
     "parts/folder-map.js",

@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::evidence::{filing_reasons, priority_reasons, spam_reasons};
-use super::{journal, overlay};
+use super::{journal, overlay, question_lines};
 use crate::account::Note;
 use crate::actions::Act;
 use crate::api::explain::Explanation;
@@ -31,7 +31,7 @@ pub fn json(explanation: &Explanation) -> Value {
 }
 
 pub fn top_json(top: &Top) -> Value {
-    top.0
+    top.unread
         .iter()
         .map(|it| overlay(it, json!({ "reasons": priority_reasons(&it.reasons) })))
         .collect()
@@ -45,7 +45,7 @@ impl fmt::Display for Explanation {
                 evidence.iter().map(|line| format!("  {line}")).collect::<Vec<_>>()
             };
             let moved = self.actions.iter().find(|record| {
-                (record.kind.is_automatic() || record.kind == Act::Held) && record.folder.is_some()
+                (record.kind.is_judged() || record.kind == Act::Held) && record.folder.is_some()
             });
             let outcome = moved.map_or("left in INBOX".into(), |record| {
                 journal::deed(record) + &journal::remark(&record.state)
@@ -86,10 +86,10 @@ impl fmt::Display for Explanation {
 
 impl fmt::Display for Top {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_empty() {
-            return writeln!(out, "No recent mail is unread.");
+        if self.unread.is_empty() {
+            writeln!(out, "No recent mail is unread.")?;
         }
-        for Unread { priority, arrived, folder, from, subject, reasons, .. } in &self.0 {
+        for Unread { priority, arrived, folder, from, subject, reasons, .. } in &self.unread {
             writeln!(
                 out,
                 "{priority:>6.2}  {}",
@@ -100,6 +100,7 @@ impl fmt::Display for Top {
             )?;
             writeln!(out, "        {}", printable(&priority_reasons(reasons).join("; ")))?;
         }
-        Ok(())
+        let questions = question_lines(&self.questions);
+        questions.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
     }
 }

@@ -8,7 +8,6 @@ use super::{overlay, priority_reasons};
 use crate::actions::{Act, Cause, Record, State};
 use crate::api::activity::Log;
 use crate::api::undo::{Outcome, Skipped};
-use crate::api::waiting::{Held, Until, Waiting};
 use crate::learn::Addressed;
 use crate::learn::filing::{Clause, RuleChange};
 use crate::lesson::FolderId;
@@ -33,13 +32,6 @@ pub fn json(records: &[Record]) -> Value {
 
 pub fn outcome_json(outcome: &Outcome) -> Value {
     overlay(outcome, json!({ "actions": json(&outcome.actions), "skipped": skipped(outcome) }))
-}
-
-pub fn waiting_json(waiting: &Waiting) -> Value {
-    let worded = |Held { record, until }: &Held| {
-        overlay(&json(std::slice::from_ref(record))[0], json!({ "until": until.to_string() }))
-    };
-    waiting.0.iter().map(worded).collect()
 }
 
 pub fn line(record: &Record) -> String {
@@ -80,8 +72,10 @@ pub fn deed(record: &Record) -> String {
         Act::Marked => "marked important".into(),
         Act::Swept => format!("swept into {folder}"),
         Act::Undo if record.folder.is_none() => "unmarked".into(),
-        Act::Undo => format!("returned to {folder}"),
+        Act::Undo | Act::PutAway => format!("returned to {folder}"),
         Act::Lesson | Act::Tidied => "learned".into(),
+        Act::Snoozed => format!("snoozed in {folder}"),
+        Act::Woken => format!("brought back to {folder}"),
         Act::Held => format!("held in INBOX for {folder}"),
     }
 }
@@ -100,7 +94,7 @@ pub fn remark(state: &State) -> String {
 }
 
 /// `show` words the clauses of a lesson.
-fn cause(record: &Record, show: fn(&str) -> String) -> String {
+pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
     match &record.reason {
         Cause::Quoted(text) | Cause::Clause(text) => text.clone(),
         Cause::Judged(reason) => reason.to_string(),
@@ -115,6 +109,10 @@ fn cause(record: &Record, show: fn(&str) -> String) -> String {
             "you moved {messages} messages from {from} to {}; that looks like a tidy-up or a slip, and teaches nothing",
             record.folder.as_deref().unwrap_or_default()
         ),
+        Cause::Snoozed { until: None, .. } => "the folder's name is no time".into(),
+        Cause::Snoozed { until: Some(due), is_reminder: false } => format!("until {due}"),
+        Cause::Snoozed { until: Some(due), .. } => format!("until {due}, unless it is answered"),
+        Cause::Waking(why) => why.to_string(),
         Cause::ConfirmedSweep => "you confirmed the sweep".into(),
         Cause::Undid(id) => format!("you undid #{id}"),
         Cause::Corrected(id) => format!("you corrected #{id}"),
@@ -222,35 +220,6 @@ impl fmt::Display for Log {
             return writeln!(out, "Nothing to show.");
         }
         self.0.iter().try_for_each(|record| writeln!(out, "{}", line(record)))
-    }
-}
-
-impl fmt::Display for Until {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Read => out.write_str("after you have read it"),
-            Self::Answered => out.write_str("after you have read and answered it"),
-            Self::Time(due) => write!(out, "at {}", time::local(*due)),
-        }
-    }
-}
-
-impl fmt::Display for Waiting {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_empty() {
-            return writeln!(out, "No mail is held.");
-        }
-        self.0.iter().try_for_each(|Held { record, until }| {
-            let Record { id, from, subject, .. } = record;
-            let (folder, why) =
-                (record.folder.as_deref().unwrap_or_default(), cause(record, str::to_owned));
-            writeln!(out, "{}", printable(&format!("#{id} \"{subject}\" from {from}")))?;
-            writeln!(
-                out,
-                "  {}",
-                printable(&format!("Held because {why}. It goes to {folder} {until}."))
-            )
-        })
     }
 }
 

@@ -9,11 +9,13 @@ mod journal;
 mod replay;
 mod rules;
 mod status;
+mod waiting;
 
 pub use backlog::FIRST_STEP;
 pub use evidence::{priority_reasons, spam_reasons};
 pub use journal::{log_line, remark};
 pub use replay::percent;
+pub use waiting::question_lines;
 
 use std::fmt::Display;
 
@@ -63,7 +65,8 @@ impl From<Answer> for Worded {
             Answer::Log(it) => Self::with_json(journal::json(&it.0), it),
             Answer::Explanation(it) => Self::with_json(explanation::json(&it), it),
             Answer::Top(it) => Self::with_json(explanation::top_json(&it), it),
-            Answer::Waiting(it) => Self::with_json(journal::waiting_json(&it), it),
+            Answer::Waiting(it) => Self::with_json(waiting::json(&it), it),
+            Answer::Questions(it) => Self::of(it),
             Answer::Trends(it) => Self::of(it),
             Answer::Map(it) => Self::of(it),
             Answer::Moves(it) => Self {

@@ -94,6 +94,9 @@ impl fmt::Display for Status {
                 self.waiting
             )?;
         }
+        if self.snoozed > 0 {
+            writeln!(out, "  Snoozed: {}; `mailroost waiting` lists them", self.snoozed)?;
+        }
         if self.pending_actions > 0 {
             writeln!(out, "  {} actions are pending", self.pending_actions)?;
         }
@@ -135,6 +138,10 @@ impl fmt::Display for Shortcoming {
             Self::SpamStalled(stall) => stall.fmt(out),
             Self::UnusableFolder { setting, folder } => write!(out, "`{setting}` is {folder}, which has another use or is set to receive no mail, so the setting does nothing; name another folder"),
             Self::NoJunkFolder => out.write_str("there is no Junk folder, so spam is scored and left in INBOX; create one, or set `spam.folder`"),
+            Self::NoSnoozeFolder => out.write_str("snooze is on, but there is no folder below Snooze; create one, such as Snooze/Tomorrow"),
+            Self::NoSnoozeTime(name) => write!(out, "the name of {name} cannot be read as a time, so its mail comes straight back to INBOX; rename it to something like \"3 days\" or \"Friday 18:00\""),
+            Self::SnoozeParent(name) => write!(out, "mail in {name} itself is left there, since the folder may be another program's; drag it to a folder below"),
+            Self::SnoozeOff(name) => write!(out, "snooze is off, so mailroost does not bring back the mail in {name}; set `snooze.enabled`, or exclude the folder if it is another program's"),
             Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
             Self::Unreadable { folder, refusal } => write!(out, "cannot read {folder}: {refusal}"),
             Self::Obstructed { folder, obstacle } => write!(out, "mail for {folder} waits where it is: {obstacle}"),

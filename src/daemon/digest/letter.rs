@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::actions::{Act, Record};
+use crate::api::questions::Questions;
 use crate::session::Handle;
 use crate::text::{clip, printable};
 use crate::time::{self, Timestamp};
@@ -19,6 +20,7 @@ pub(super) fn write(
     date: Timestamp,
     since: Timestamp,
     moves: &[Record],
+    questions: &Questions,
 ) -> String {
     let junked = moves.iter().filter(|record| record.kind == Act::Junked).count();
     let date = chrono::DateTime::from_timestamp(date, 0).unwrap_or_default().to_rfc2822();
@@ -32,7 +34,11 @@ pub(super) fn write(
         "Content-Type: text/plain; charset=utf-8".to_owned(),
         "Content-Transfer-Encoding: 8bit".to_owned(),
         String::new(),
-        format!("Moved since {}.", time::local(since)),
+        format!(
+            "{} since {}.",
+            if moves.is_empty() { "Nothing was moved" } else { "Moved" },
+            time::local(since)
+        ),
     ];
     // Junk comes first, as that is where a mistake goes unseen.
     let mut folders: BTreeMap<_, Vec<&Record>> = BTreeMap::new();
@@ -49,10 +55,13 @@ pub(super) fn write(
             lines.push("  and more, which `mailroost log` lists".to_owned());
         }
     }
-    lines.extend([
-        String::new(),
-        "To correct a move, drag the message where it belongs, or run".to_owned(),
-        format!("  mailroost --account {} undo NUMBER", handle.name),
-    ]);
+    if !moves.is_empty() {
+        lines.extend([
+            String::new(),
+            "To correct a move, drag the message where it belongs, or run".to_owned(),
+            format!("  mailroost --account {} undo NUMBER", handle.name),
+        ]);
+    }
+    lines.extend(words::question_lines(questions));
     lines.iter().map(|line| clip(&printable(line), LINE_BYTES).to_owned() + "\r\n").collect()
 }

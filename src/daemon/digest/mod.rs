@@ -9,11 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::account::Account;
 use crate::actions::{Record, State};
+use crate::api::questions::questions;
 use crate::config::TimeOfDay;
 use crate::mailbox::Index;
 use crate::private_file;
 use crate::session::{Handle, Task};
 use crate::time::{self, DAY, Timestamp};
+
+/// The most that are listed of each side.
+const QUESTIONS: usize = 20;
 
 /// Kept beside the store, so that a restore does not bring a second digest.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -39,7 +43,7 @@ impl Digest {
 
     pub fn send_if_due(&mut self, handle: &Handle) -> Result<()> {
         let now = time::now();
-        if self.at.has_come_since(self.looked, now) {
+        if self.at.has_come_since(self.looked, now, &handle.config.time_zone) {
             self.send_once(handle)?;
             self.looked = now;
         }
@@ -56,21 +60,25 @@ impl Digest {
             self.record(sent)?;
         }
         let now = time::now();
-        if !self.at.has_come_since(sent.until, now) {
+        if !self.at.has_come_since(sent.until, now, &handle.config.time_zone) {
             return Ok(());
         }
         let since = if (1..=now).contains(&sent.until) { sent.until } else { now - DAY };
         let moves = moves_since(handle, since)?;
-        if moves.is_empty() {
+        let account = handle.account()?;
+        let open = questions(&account, QUESTIONS)?;
+        // A question is reason enough for one digest, and not for one each day.
+        let has_new_question =
+            open.to_you.iter().chain(&open.from_you).any(|it| it.arrived >= since);
+        if moves.is_empty() && !has_new_question {
             return Ok(());
         }
-        let account = handle.account()?;
         // No other mail has this arrival time, so after a crash it shows whether the digest got there.
         let arrived = (now..).find(|&at| !has_arrival(&account, at)).unwrap_or(now);
         let id = account.digest_id(arrived);
         drop(account);
         self.record(Sent { attempt: Some((arrived, now)), ..sent })?;
-        let message = letter::write(handle, &id, arrived, since, &moves).into_bytes();
+        let message = letter::write(handle, &id, arrived, since, &moves, &open).into_bytes();
         handle.perform(Task::Append { message, arrived })?;
         tracing::info!("added the digest to INBOX");
         self.record(Sent { until: now, attempt: None })
@@ -96,7 +104,7 @@ fn moves_since(handle: &Handle, since: Timestamp) -> Result<Vec<Record>> {
     let recent = journal.take_while(|record| record.as_ref().map_or(true, |it| it.at >= since));
     let mut records = recent.collect::<Result<Vec<_>, _>>()?;
     records.retain(|record| {
-        record.kind.is_automatic()
+        record.kind.is_judged()
             && record.folder.is_some()
             && matches!(record.state, State::Done | State::Pending)
     });

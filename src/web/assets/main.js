@@ -12,8 +12,11 @@ import { insights } from "./pages/insights.js";
 import { priority } from "./pages/priority.js";
 import { rules } from "./pages/rules.js";
 import { signIn } from "./pages/sign-in.js";
+import { waiting } from "./pages/waiting.js";
 
-const PAGES = new Map(Object.entries({ activity, priority, rules, backlog, insights, health }));
+const PAGES = new Map(
+  Object.entries({ activity, priority, waiting, rules, backlog, insights, health }),
+);
 const IDLE_SECONDS = 5;
 
 const element = (id) => document.getElementById(id);

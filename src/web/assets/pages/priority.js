@@ -31,7 +31,8 @@ function heldRow(record) {
 
 export async function priority({ ask, status }) {
   const limit = { limit: LIMIT };
-  const [unread, held] = await Promise.all([ask({ top: limit }), ask({ waiting: limit })]);
+  const [unread, waiting] = await Promise.all([ask({ top: limit }), ask({ waiting: limit })]);
+  const held = waiting.filter(({ kind }) => kind === "held");
   const advice = "New mail is ranked here by what you tend to read, answer and flag.";
   return [
     heading("Priority", "Recent unread mail, with what you are likeliest to act on first."),

@@ -16,6 +16,9 @@ const KINDS = {
   correction: { picture: "move", deed: "Corrected to", undoable: true },
   undo: { picture: "undo", deed: "Returned to", deedInPlace: "Unmarked" },
   held: { picture: "later", deed: "Held in INBOX for" },
+  snoozed: { picture: "waiting", deed: "You snoozed it in" },
+  woken: { picture: "waiting", deed: "Brought back to", undoable: true },
+  put_away: { picture: "waiting", deed: "Returned to", undoable: true },
   tidied: { picture: "backlog", deed: "You tidied mail into", aboutMany: true },
   lesson: { picture: "lesson", deed: "You moved it to", deedInPlace: "Learned from you" },
 };
@@ -106,7 +109,8 @@ export function recordRow(page, record) {
     return button(sentence(verb), toggle, { ...named(verb), "aria-expanded": "false" });
   }
 
-  const canUndo = undoable && ["done", "pending"].includes(record.state);
+  const isWaiting = (kind) => record.kind === kind && record.state === "waiting";
+  const canUndo = (undoable && ["done", "pending"].includes(record.state)) || isWaiting("snoozed");
   const row = html.li(
     { class: `record ${record.kind}`, tabindex: -1 },
     html.span({ class: "emblem" }, icon(picture)),
@@ -114,7 +118,7 @@ export function recordRow(page, record) {
     outcome(record),
     actions(
       canUndo && !status.dry_run && button("Undo", undo, named("Undo")),
-      record.state === "waiting" && button("Keep in INBOX", keep, named("Keep in INBOX")),
+      isWaiting("held") && button("Keep in INBOX", keep, named("Keep in INBOX")),
       !aboutMany && !status.dry_run && disclosure("Move", destinations),
       !aboutMany && disclosure("Why", reasons),
     ),

@@ -1,0 +1,138 @@
+//! Who has answered whom, and which questions are still open.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::roles::{Holds, Says, meaning};
+use crate::flags::Flags;
+use crate::learn::{Assessment, asks};
+use crate::lesson::FolderId;
+use crate::mailbox::Mailbox;
+use crate::message::{Identity, Kind, Message};
+use crate::people::Owner;
+use crate::time::{DAY, Timestamp};
+
+/// An older question is taken to need no answer any more.
+const OPEN_FOR: i64 = 30 * DAY;
+/// Out-of-office replies that lack the `Auto-Submitted` of RFC 3834 have one of these.
+const AUTOMATIC_LABELS: [&str; 3] = ["x-autoreply", "x-autorespond", "precedence: auto_reply"];
+const AUTOMATIC_SUBJECTS: [&str; 7] = [
+    "auto:",
+    "automatic reply",
+    "autoreply",
+    "auto-reply",
+    "out of office",
+    "out of the office",
+    "read:",
+];
+
+/// A reply or a question, to the owner or from them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Letter {
+    message: Identity,
+    key: Option<u64>,
+    ancestors: Vec<u64>,
+    pub arrived: Timestamp,
+    pub is_own: bool,
+    /// It was unread when mailroost found it.
+    pub was_unread: bool,
+    pub question: Option<Question>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    /// Its sender, or the first recipient of the owner's own.
+    pub correspondent: String,
+    pub subject: String,
+}
+
+impl Letter {
+    pub fn received(
+        message: &Message,
+        assessment: &Assessment,
+        flags: Flags,
+        owner: &Owner,
+    ) -> Option<Self> {
+        let counts = !assessment.spam.suspect
+            && !is_from_machine(message)
+            && !owner.has_address(&message.from.email);
+        let asker = assessment.needs.question.then_some(&message.from.email);
+        let letter = Self::new(message, asker).filter(|_| counts)?;
+        Some(Self { was_unread: !flags.contains(Flags::SEEN), ..letter })
+    }
+
+    pub fn sent(message: &Message, owner: &Owner) -> Option<Self> {
+        let mut recipients = message.to.iter().chain(&message.cc).map(|to| &to.email);
+        let asked = recipients.find(|to| !owner.has_address(to)).filter(|_| asks(message));
+        let letter = Self::new(message, asked).filter(|_| !message.signals.bulk)?;
+        Some(Self { is_own: true, ..letter })
+    }
+
+    fn new(message: &Message, correspondent: Option<&String>) -> Option<Self> {
+        (correspondent.is_some() || !message.ancestors.is_empty()).then(|| Self {
+            message: message.id,
+            key: message.thread_key(),
+            ancestors: message.ancestors.clone(),
+            arrived: message.arrived,
+            is_own: false,
+            was_unread: false,
+            question: correspondent
+                .map(|it| Question { correspondent: it.clone(), subject: message.subject.clone() }),
+        })
+    }
+
+    /// Somebody else wrote it, below the message of this key.
+    pub(super) fn answers(&self, key: Option<u64>) -> bool {
+        !self.is_own && key.is_some_and(|key| self.ancestors.contains(&key))
+    }
+}
+
+/// An out-of-office reply, a bounce or the like. A list's or a forge's mail speaks for a person.
+fn is_from_machine(message: &Message) -> bool {
+    let subject = message.subject.to_lowercase();
+    (message.list_id.is_none() && (message.is_automatic() || message.kind == Kind::Failure))
+        || AUTOMATIC_LABELS.iter().any(|label| message.labels.has(label))
+        || AUTOMATIC_SUBJECTS.iter().any(|start| subject.starts_with(start))
+}
+
+/// The questions among `letters` that still wait for an answer, each with its folder. Newest first.
+pub fn open_questions<'a>(
+    letters: &'a [Letter],
+    mailbox: &Mailbox,
+    now: Timestamp,
+) -> Vec<(&'a Letter, FolderId)> {
+    // The other side's reply closes a question, and so does asking again.
+    let mut closed = HashSet::new();
+    for letter in letters {
+        for &key in &letter.ancestors {
+            closed.insert((key, !letter.is_own));
+            closed.extend(letter.question.is_some().then_some((key, letter.is_own)));
+        }
+    }
+    let mut listed = HashSet::new();
+    let is_open = |letter: &&Letter| {
+        letter.question.is_some()
+            && now - letter.arrived < OPEN_FOR
+            && letter.key.is_none_or(|key| !closed.contains(&(key, letter.is_own)))
+            && listed.insert(letter.message)
+    };
+    let placed = |letter| Some((letter, awaits_in(letter, mailbox)?));
+    let mut open: Vec<_> = letters.iter().filter(is_open).filter_map(placed).collect();
+    open.sort_by_key(|(letter, _)| std::cmp::Reverse(letter.arrived));
+    open
+}
+
+/// Nothing once the owner has answered, archived, snoozed, junked or deleted it.
+fn awaits_in(letter: &Letter, mailbox: &Mailbox) -> Option<FolderId> {
+    let mut copies = mailbox.index().copies(letter.message);
+    let waiting = copies.find(|(place, entry)| {
+        let meaning = meaning(mailbox.folders().role(place.folder));
+        (matches!(meaning.says, Says::BelongsHere | Says::Unimportant)
+            || (meaning.holds == Holds::Sent && letter.is_own))
+            && !entry.flags.contains(Flags::DELETED)
+            && (letter.is_own || !entry.flags.contains(Flags::ANSWERED))
+            && !entry.teaches_spam()
+    });
+    waiting.map(|(place, _)| place.folder)
+}

@@ -1,0 +1,147 @@
+//! Snoozed mail: which folders hold it, and when and why it comes back.
+
+mod delay;
+
+use serde::{Deserialize, Serialize};
+
+use super::conversations::Letter;
+use super::roles::Shortcoming;
+use crate::config::AccountConfig;
+use crate::lesson::FolderId;
+use crate::mailbox::{Folders, Mailbox};
+use crate::message::Message;
+use crate::people::Owner;
+use crate::role::Role;
+use crate::time::{Moment, Timestamp};
+use delay::Delay;
+
+const PARENT: &str = "Snooze";
+/// Those that are created when snooze is switched on.
+pub const SNOOZE_FOLDERS: [&str; 4] =
+    ["Snooze/2 hours", "Snooze/Tomorrow", "Snooze/3 days", "Snooze/Next week"];
+
+/// The rest of a folder's name, if it lies below `Snooze`.
+pub(super) fn below_snooze(name: &str) -> Option<&str> {
+    let (top, rest) = name.strip_prefix("INBOX/").unwrap_or(name).split_once('/')?;
+    top.eq_ignore_ascii_case(PARENT).then_some(rest)
+}
+
+/// When the mail in one snooze folder is due.
+pub struct Timetable<'a> {
+    delay: Option<Delay>,
+    config: &'a AccountConfig,
+}
+
+impl<'a> Timetable<'a> {
+    pub fn of(folder: &str, config: &'a AccountConfig) -> Self {
+        let read = |name| Delay::read(name, config.snooze.morning.0);
+        let delay = below_snooze(folder)
+            .and_then(|rest| read(rest).or_else(|| read(rest.rsplit_once('/')?.1)));
+        Self { delay, config }
+    }
+
+    /// Nothing if the folder's name is no time.
+    pub fn due(&self, since: Timestamp) -> Option<Moment> {
+        self.delay?.due(&self.config.time_zone.at(since)).map(Moment::from)
+    }
+}
+
+/// Why snoozed mail leaves its folder. The journal stores these by position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Waking {
+    Due,
+    Reply,
+    /// It is the owner's own, and due.
+    Unanswered,
+    /// It is the owner's own, and needs no reminder any more.
+    Answered,
+    NoTime,
+    SwitchedOff,
+}
+
+/// A snoozed message's place in its conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Listening {
+    key: Option<u64>,
+    root: Option<u64>,
+    /// The owner sent it.
+    pub is_reminder: bool,
+    has_reply: bool,
+}
+
+impl Listening {
+    pub fn of(message: &Message, owner: &Owner) -> Self {
+        Self {
+            key: message.thread_key(),
+            root: message.ancestors.last().copied(),
+            // A note to self, or a forgery, was delivered like any other mail.
+            is_reminder: owner.has_address(&message.from.email) && message.delivered_to.is_empty(),
+            has_reply: false,
+        }
+    }
+
+    /// Returns whether the letter ends the snooze. `is_news` means that it came after the snooze began.
+    pub fn heed(&mut self, letter: &Letter, is_news: bool) -> bool {
+        let ends = !self.has_reply
+            && match self.is_reminder {
+                true => letter.answers(self.key),
+                false => is_news && (letter.answers(self.key) || letter.answers(self.root)),
+            };
+        self.has_reply |= ends;
+        ends
+    }
+}
+
+/// Why a message is to leave its snooze folder now, if it is.
+pub fn waking(
+    is_on: bool,
+    due: Option<Moment>,
+    listening: Option<Listening>,
+    now: Timestamp,
+) -> Option<Waking> {
+    let (is_reminder, has_reply) =
+        listening.map_or((false, false), |it| (it.is_reminder, it.has_reply));
+    match due {
+        _ if has_reply && is_reminder => Some(Waking::Answered),
+        _ if has_reply => Some(Waking::Reply),
+        _ if !is_on => Some(Waking::SwitchedOff),
+        None => Some(Waking::NoTime),
+        Some(due) if due.at > now => None,
+        Some(_) if is_reminder => Some(Waking::Unanswered),
+        Some(_) => Some(Waking::Due),
+    }
+}
+
+/// Where the owner's own mail belongs once it needs no reminder.
+pub fn sent_folder(folders: &Folders) -> Option<FolderId> {
+    let all = folders.iter().filter(|(_, folder)| folder.role == Role::Sent);
+    // The one in use, where clients have each made their own.
+    all.max_by_key(|(_, it)| {
+        (std::cmp::Reverse(it.name.matches('/').count()), it.cursor().messages())
+    })
+    .map(|(id, _)| id)
+}
+
+/// `is_served` tells the folders whose mail mailroost brings back.
+pub fn snooze_shortcomings(
+    mailbox: &Mailbox,
+    config: &AccountConfig,
+    is_on: bool,
+    is_served: impl Fn(FolderId) -> bool,
+) -> Vec<Shortcoming> {
+    let of_folder = mailbox.folders().iter().filter_map(|(id, folder)| {
+        let (name, has_mail) = (|| folder.name.clone(), mailbox.index().count(id) > 0);
+        if folder.role != Role::Snooze {
+            let is_parent =
+                folder.role == Role::Managed && folder.name.eq_ignore_ascii_case(PARENT);
+            return (is_parent && is_on && has_mail).then(|| Shortcoming::SnoozeParent(name()));
+        }
+        match Timetable::of(&folder.name, config).delay {
+            None => is_on.then(|| Shortcoming::NoSnoozeTime(name())),
+            Some(_) => {
+                (has_mail && !is_on && !is_served(id)).then(|| Shortcoming::SnoozeOff(name()))
+            }
+        }
+    });
+    of_folder.collect()
+}
