@@ -7,6 +7,7 @@ use crate::learn::filing::{RuleChange, RuleEdit};
 use crate::learn::{Assessment, Models};
 use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Message};
+use crate::people::Sorts;
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,6 +36,12 @@ pub enum Event {
     /// A held message has been read, and is on its way there.
     Released(Message, FolderId),
     FirstStartOver,
+    /// The owner has blocked these sorts of a sender's mail, or lifted that.
+    Blocked {
+        address: String,
+        sorts: Sorts,
+        on: bool,
+    },
 }
 
 /// What came of an event.
@@ -75,6 +82,7 @@ impl Event {
                     models.attend(id, attention, at);
                 }
             }
+            Self::Blocked { address, sorts, on } => models.set_blocked(address, *sorts, *on),
             Self::RuleEdited(folder, edit) => models.edit(*folder, edit),
         }
         applied

@@ -13,6 +13,7 @@ mod learning;
 mod notes;
 mod recent;
 mod retention;
+mod senders;
 mod snoozing;
 mod teaching;
 mod todos;
@@ -37,7 +38,7 @@ use crate::learn::{Models, Settings};
 use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Change, Entry, Folders, Index, Mailbox, Marks, Place};
 use crate::message::{Message, hash_text};
-use crate::policy::{self, Attended, Letter, Obstacle, Shortcoming};
+use crate::policy::{self, Attended, Letter, Mailing, Obstacle, Shortcoming};
 use crate::store::{self, Batch, Key, Result, Row, Space, Store};
 use crate::time::Timestamp;
 use learning::Learning;
@@ -47,6 +48,8 @@ use snoozing::Snoozes;
 const META: Key = (0, 0);
 const KEPT_NOTES: u64 = 3000;
 const KEPT_LETTERS: u64 = 3000;
+const KEPT_MAILINGS: u64 = 10_000;
+const KEPT_UNSUBSCRIPTIONS: u64 = 1000;
 
 /// What is remembered of the server for when there is no connection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -79,6 +82,9 @@ pub struct Account {
     actions: Actions,
     notes: Recent<Note>,
     letters: Recent<Letter>,
+    mailings: Recent<Mailing>,
+    /// Each sender, and when.
+    unsubscribed: Recent<(String, Timestamp)>,
     snoozes: Snoozes,
     /// The owner's attention, gathered so that it makes few events.
     attended: Attended,
@@ -120,6 +126,8 @@ impl Account {
             actions: Actions::load(&store)?,
             notes: Recent::load(&store, Space::Note, KEPT_NOTES)?,
             letters: Recent::load(&store, Space::Letter, KEPT_LETTERS)?,
+            mailings: Recent::load(&store, Space::Mailing, KEPT_MAILINGS)?,
+            unsubscribed: Recent::load(&store, Space::Unsubscribed, KEPT_UNSUBSCRIPTIONS)?,
             snoozes: Snoozes::load(&store)?,
             attended: Vec::new(),
             store,
@@ -150,6 +158,8 @@ impl Account {
         self.actions.save(&mut batch)?;
         self.notes.save(&mut batch)?;
         self.letters.save(&mut batch)?;
+        self.mailings.save(&mut batch)?;
+        self.unsubscribed.save(&mut batch)?;
         self.snoozes.save(&mut batch)?;
         if batch.is_empty() { Ok(()) } else { self.store.commit(batch) }
     }

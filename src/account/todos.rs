@@ -4,12 +4,12 @@ use super::event::Applied;
 use super::{Account, Event, Note, Woken};
 use crate::actions::{Act, Cause, Record, State};
 use crate::flags::Flags;
-use crate::learn::Assessment;
 use crate::learn::math::sigmoid;
+use crate::learn::{Assessment, Models};
 use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Entry, Marks, Place, Todo};
 use crate::message::Message;
-use crate::policy::{self, Destinations, Letter, Reason};
+use crate::policy::{self, Destinations, Letter, Mailing, Reason};
 use crate::role::Role;
 use crate::store::Result;
 use crate::time::Timestamp;
@@ -35,6 +35,22 @@ pub enum Effect {
     Important { note: Note, folder: String },
     /// In place of `Journalled`.
     Woken(Woken),
+}
+
+/// What is remembered of received mail for reminders and for `senders`.
+struct Traces {
+    letter: Option<Letter>,
+    mailing: Option<Mailing>,
+}
+
+impl Traces {
+    fn of(message: &Message, assessment: &Assessment, flags: Flags, models: &Models) -> Self {
+        let is_spam = assessment.spam.suspect && !assessment.spam.blocked;
+        Self {
+            letter: Letter::received(message, assessment, flags, models.people().owner()),
+            mailing: Mailing::of(message).filter(|_| !is_spam),
+        }
+    }
 }
 
 impl Account {
@@ -144,10 +160,10 @@ impl Account {
             // A question without a Message-ID can be answered only by its flag.
             let question =
                 assessment.needs.question.then(|| message.thread_key().unwrap_or_default());
-            let letter = Letter::received(message, &assessment, flags, models.people().owner());
-            Some((note, decision, question, assessment.priority.important, letter))
+            let traces = Traces::of(message, &assessment, flags, models);
+            Some((note, decision, question, assessment.priority.important, traces))
         });
-        let Some((note, decision, question, ranks_high, letter)) = judged else {
+        let Some((note, decision, question, ranks_high, traces)) = judged else {
             return Ok(Vec::new());
         };
         tracing::debug!("judged INBOX message {}: {:?}", place.uid, note.reason);
@@ -167,7 +183,7 @@ impl Account {
             effects.push(self.hold(place, &note, folder, question, permissions, now)?);
         }
         self.notes.add(note);
-        self.note_letter(letter);
+        self.keep_traces(traces);
         Ok(effects)
     }
 
@@ -214,11 +230,18 @@ impl Account {
             let note = waiting.then(|| {
                 Note::new(message, &assessment, Reason::BeforeFirstStart, models, folders)
             });
-            Some((note, Letter::received(message, &assessment, flags, models.people().owner())))
+            Some((note, Traces::of(message, &assessment, flags, models)))
         });
-        let Some((note, letter)) = looked else { return };
+        let Some((note, traces)) = looked else { return };
         note.into_iter().for_each(|note| self.notes.add(note));
-        self.note_letter(letter.filter(|_| !lesson.is_spam()));
+        if !lesson.is_spam() {
+            self.keep_traces(traces);
+        }
+    }
+
+    fn keep_traces(&mut self, Traces { letter, mailing }: Traces) {
+        self.note_letter(letter);
+        mailing.into_iter().for_each(|it| self.mailings.add(it));
     }
 }
 

@@ -212,7 +212,7 @@ impl Actions {
     }
 
     /// The owner has gone against an action that was done.
-    fn overrule(&mut self, store: &Store, id: u32, state: State) -> Result<()> {
+    pub fn overrule(&mut self, store: &Store, id: u32, state: State) -> Result<()> {
         let tallies = &mut self.tallies;
         self.journal.update(store, id, |record| {
             let stood = record.state == State::Done;

@@ -6,7 +6,7 @@ use crate::learn::filing::RuleChange;
 use crate::learn::priority::PriorityEvidence;
 use crate::lesson::FolderId;
 use crate::message::{Identity, Kind};
-use crate::policy::{Obstacle, Reason, Waking};
+use crate::policy::{Choice, Obstacle, Reason, Waking};
 use crate::text::clip;
 use crate::time::{Moment, Timestamp};
 
@@ -38,6 +38,9 @@ pub enum Act {
     Woken,
     /// The owner's own, returned from a snooze folder to Sent.
     PutAway,
+    /// The owner's choice about a sender.
+    Chosen,
+    Unsubscribed,
 }
 
 impl Act {
@@ -105,6 +108,12 @@ pub enum Cause {
         is_reminder: bool,
     },
     Waking(Waking),
+    Chose {
+        sender: String,
+        choice: Choice,
+        before: Choice,
+    },
+    HandedAddress,
 }
 
 impl Cause {

@@ -8,6 +8,7 @@ pub mod map;
 mod preview;
 pub mod questions;
 pub mod rules;
+pub mod senders;
 mod snooze;
 pub mod status;
 
@@ -25,6 +26,7 @@ use crate::account::Account;
 use crate::export::Format;
 use crate::learn::filing::RuleEdit;
 use crate::lesson::FolderId;
+use crate::policy::Choice;
 use crate::session::{Handle, Task};
 use crate::{backup, replay};
 
@@ -54,6 +56,17 @@ pub enum Request {
     },
     SwitchSnooze {
         on: bool,
+    },
+    Senders {
+        limit: usize,
+    },
+    Choose {
+        sender: String,
+        choice: Choice,
+    },
+    /// Gives the address at which the owner can.
+    Unsubscribe {
+        sender: String,
     },
     Trends,
     Map,
@@ -111,6 +124,9 @@ pub enum Answer {
     Top(top::Top),
     Waiting(waiting::Waiting),
     Questions(questions::Questions),
+    Senders(senders::Senders),
+    Chosen(senders::Chosen),
+    Exit(senders::Exit),
     Trends(trends::Trends),
     Map(map::Map),
     Moves(undo::Outcome),
@@ -146,6 +162,13 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
             snooze::switch(handle, on)?;
             Answer::Status(status::status(handle)?)
         }
+        Request::Senders { limit } => {
+            Answer::Senders(senders::senders(&*handle.account()?, limit)?)
+        }
+        Request::Choose { sender, choice } => {
+            Answer::Chosen(senders::choose(handle, &sender, choice)?)
+        }
+        Request::Unsubscribe { sender } => Answer::Exit(senders::unsubscribe(handle, &sender)?),
         Request::Trends => Answer::Trends(trends::trends(handle)?),
         Request::Map => Answer::Map(map::map(handle)?),
         Request::Undo(selection) => Answer::Moves(undo::undo(handle, &selection)?),

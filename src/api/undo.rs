@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::find_folder;
+use super::senders::find_sender;
 use crate::account::Account;
 use crate::actions::{Act, Cause, Plan, Record, State};
 use crate::api::activity::Scope;
@@ -119,6 +120,13 @@ fn is_undoable(record: &Record) -> bool {
 
 /// Journals the opposite of `record`, or says why there is none.
 fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped>> {
+    if let Cause::Chose { sender, choice, before } = &record.reason {
+        let sender = find_sender(account, sender)?;
+        if record.state != State::Done || account.choice_about(&sender) != *choice {
+            return Ok(Err(Skipped::NotInForce));
+        }
+        return Ok(Ok(account.undo_choice(record.id, &sender, before.clone(), time::now())?.id));
+    }
     if !is_undoable(record) {
         return Ok(Err(Skipped::NoAction));
     }

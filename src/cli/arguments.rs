@@ -106,6 +106,14 @@ pub enum Command {
         #[arg(short = 'n', long, default_value_t = 50)]
         limit: usize,
     },
+    /// List bulk senders by how much of their mail goes unread, or say what becomes of one's mail
+    Senders {
+        /// Show at most this many
+        #[arg(short = 'n', long, default_value_t = 30)]
+        limit: usize,
+        #[command(subcommand)]
+        action: Option<SenderCommand>,
+    },
     /// Show what mailroost would have filed on the live account, changing nothing
     Preview {
         /// Replay this many of the newest messages
@@ -186,4 +194,18 @@ pub enum RuleCommand {
     Forget { folder: String, clause: String },
     /// Count and show the mail that a clause matches
     Try { clause: String },
+}
+
+#[derive(Subcommand)]
+pub enum SenderCommand {
+    /// Always keep its mail in INBOX
+    Keep { sender: String },
+    /// Always file its bulk mail in a folder
+    File { sender: String, folder: String },
+    /// Move its bulk mail to Junk
+    Block { sender: String },
+    /// Stop keeping, filing or blocking it, and leave its mail to what mailroost learns
+    Forget { sender: String },
+    /// Print the address at which you can unsubscribe; mailroost contacts no sender
+    Unsubscribe { sender: String },
 }

@@ -22,11 +22,12 @@ use crate::config::{self, Config};
 use crate::daemon::{self, control, state_dir};
 use crate::learn::Settings;
 use crate::learn::filing::RuleEdit;
+use crate::policy::Choice;
 use crate::session::Mode;
 use crate::text::{printable, printable_json};
 use crate::words::Worded;
 use crate::{replay, web};
-use arguments::{Arguments, Command, RuleCommand};
+use arguments::{Arguments, Command, RuleCommand, SenderCommand};
 use client::Client;
 use logging::LogFormat;
 
@@ -133,6 +134,9 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
         Command::Top { limit } => ask(Request::Top { limit })?,
         Command::Waiting { limit } => ask(Request::Waiting { limit })?,
         Command::Questions { limit } => ask(Request::Questions { limit })?,
+        Command::Senders { limit, action } => {
+            ask(action.map_or(Request::Senders { limit }, sender_request))?
+        }
         Command::Preview { limit } => ask(Request::Preview { limit })?,
         Command::Suggest { accept, .. } if accept.is_empty() => ask(Request::Suggest)?,
         Command::Suggest { accept, rename } => with_client(&mut |client, account| {
@@ -160,6 +164,17 @@ fn rule_request(command: RuleCommand) -> Request {
         RuleCommand::Try { clause } => return Request::TryClause { clause },
     };
     Request::EditRule { folder, edit }
+}
+
+fn sender_request(command: SenderCommand) -> Request {
+    let (sender, choice) = match command {
+        SenderCommand::Keep { sender } => (sender, Choice::Keep),
+        SenderCommand::File { sender, folder } => (sender, Choice::File(folder)),
+        SenderCommand::Block { sender } => (sender, Choice::Block),
+        SenderCommand::Forget { sender } => (sender, Choice::Forget),
+        SenderCommand::Unsubscribe { sender } => return Request::Unsubscribe { sender },
+    };
+    Request::Choose { sender, choice }
 }
 
 /// Asks about the named account, or about all. One that fails does not stop the rest.

@@ -9,7 +9,7 @@ use crate::learn::filing::{RuleEdit, Tuning};
 use crate::learn::usual::Usual;
 use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Kind, Message};
-use crate::people::People;
+use crate::people::{People, Sorts};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -149,6 +149,10 @@ impl Models {
 
     pub fn edit(&mut self, folder: FolderId, edit: &RuleEdit) {
         self.filer.edit(&mut self.people, folder, edit);
+    }
+
+    pub fn set_blocked(&mut self, address: &str, sorts: Sorts, on: bool) {
+        self.people.set_blocked(address, sorts, on);
     }
 
     /// Scores received mail. Each learner remembers its prediction, to check it against a later lesson.

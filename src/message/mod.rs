@@ -13,6 +13,7 @@ mod kind;
 mod labels;
 mod tokens;
 mod unicode;
+mod unsubscribe;
 mod verdicts;
 mod words;
 
@@ -30,6 +31,7 @@ pub use kind::{BUCKETS, Kind, KindModel, MODELLED, Scores, Sort, grams, guess_ki
 pub use labels::Labels;
 pub use tokens::Tokens;
 pub use unicode::visible;
+pub use unsubscribe::unsubscribe_address;
 pub use words::{Word, Words, hash_text};
 
 use crate::text::clip;

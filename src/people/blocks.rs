@@ -15,23 +15,57 @@ pub fn blocks(message: &Message, lesson: Lesson) -> bool {
         && (message.signals.listed || message.kind.is_routine())
 }
 
-/// For each sender, a bit for each sort.
+/// Sorts of mail that a block can cover, a bit for each.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Sorts(u16);
+
+impl Sorts {
+    pub fn of(message: &Message) -> Self {
+        Self(bit(message))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl FromIterator<Sorts> for Sorts {
+    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
+        Self(all.into_iter().fold(0, |bits, sorts| bits | sorts.0))
+    }
+}
+
+/// By sender.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Blocks(ByName<u16, 10_000>);
+pub(super) struct Blocks(ByName<Sorts, 10_000>);
 
 impl Blocks {
     pub fn covers(&self, message: &Message) -> bool {
-        self.0.get(Name::of(&message.from.email)).is_some_and(|sorts| sorts & bit(message) != 0)
+        self.of(&message.from.email).meets(Sorts::of(message))
+    }
+
+    pub fn of(&self, address: &str) -> Sorts {
+        self.0.get(Name::of(address)).copied().unwrap_or_default()
+    }
+
+    pub fn set(&mut self, address: &str, sorts: Sorts, on: bool) {
+        if on {
+            self.0.entry(Name::of(address)).0 |= sorts.0;
+        } else if let Some(blocked) = self.0.get_mut(Name::of(address)) {
+            blocked.0 &= !sorts.0;
+        }
     }
 
     pub fn add(&mut self, message: &Message) {
-        *self.0.entry(Name::of(&message.from.email)) |= bit(message);
+        self.set(&message.from.email, Sorts::of(message), true);
     }
 
     pub fn lift(&mut self, message: &Message) {
-        if let Some(sorts) = self.0.get_mut(Name::of(&message.from.email)) {
-            *sorts &= !bit(message);
-        }
+        self.set(&message.from.email, Sorts::of(message), false);
     }
 }
 

@@ -13,7 +13,7 @@ mod reception;
 mod standing;
 mod subject;
 
-pub use blocks::blocks;
+pub use blocks::{Sorts, blocks};
 pub use by_name::Name;
 pub use edits::{Edits, Ruling};
 pub use habits::{Drag, Habit, Habits};
@@ -150,6 +150,14 @@ impl People {
 
     pub fn is_blocked(&self, message: &Message) -> bool {
         self.blocks.covers(message) && self.thread_by_id(message).is_none()
+    }
+
+    pub fn blocked_sorts(&self, address: &str) -> Sorts {
+        self.blocks.of(address)
+    }
+
+    pub fn set_blocked(&mut self, address: &str, sorts: Sorts, on: bool) {
+        self.blocks.set(address, sorts, on);
     }
 
     /// A message is no forgery if its sender's filed mail fails DMARC in the same way, or if `lesson`

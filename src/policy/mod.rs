@@ -12,6 +12,7 @@ mod lessons;
 mod promises;
 mod resting;
 mod roles;
+mod senders;
 mod snooze;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -31,6 +32,7 @@ pub use roles::{
     Heeds, Holds, Receives, Shortcoming, accepts_filing, describe, destination, is_taught, meaning,
     shortcomings,
 };
+pub use senders::{Choice, Mailing, SENDER_DAYS, Sender};
 pub use snooze::{
     Listening, SNOOZE_FOLDERS, Timetable, Waking, sent_folder, snooze_shortcomings, waking,
 };

@@ -79,6 +79,9 @@ pub enum Space {
     Snooze = 12,
     /// Recent replies and questions.
     Letter = 13,
+    /// Recent bulk mail.
+    Mailing = 14,
+    Unsubscribed = 15,
 }
 
 /// Two numbers, by which a space is ordered.

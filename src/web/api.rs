@@ -91,6 +91,9 @@ fn is_offered(request: &Request) -> bool {
             | Waiting { .. }
             | Questions { .. }
             | SwitchSnooze { .. }
+            | Senders { .. }
+            | Choose { .. }
+            | Unsubscribe { .. }
             | Undo(_)
             | Correct { .. }
             | Rules { .. }

@@ -29,6 +29,7 @@ const FILES: &[(&str, &str)] = embed![
     "pages/insights.js",
     "pages/priority.js",
     "pages/rules.js",
+    "pages/senders.js",
     "pages/sign-in.js",
     "pages/waiting.js",
     "parts/clause-editor.js",

@@ -5,6 +5,7 @@ use crate::learn::filing::{ClauseReport, FilingEvidence, Veto};
 use crate::learn::priority::{Factor, PriorityEvidence};
 use crate::learn::spam::{Finding, SpamEvidence, Voter};
 use crate::people::{Acquaintance, Reception};
+use crate::policy::Reason;
 use crate::text::printable;
 
 const MAX_PRIORITY_REASONS: usize = 4;
@@ -57,7 +58,7 @@ pub fn spam_reasons(evidence: &[SpamEvidence]) -> Vec<String> {
             format!("spam log-odds {log_odds:+.1}; the record is too short for junking")
         }
         SpamEvidence::Protected(known) => format!("never treated as spam: {}", protection(*known)),
-        SpamEvidence::Blocked => "you marked such mail from its sender as junk".into(),
+        SpamEvidence::Blocked => Reason::Blocked.to_string(),
         SpamEvidence::Votes(votes) => {
             let votes: Vec<_> =
                 votes.iter().map(|&(who, vote)| format!("{} {vote:+.2}", voter(who))).collect();

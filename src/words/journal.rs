@@ -20,14 +20,15 @@ use crate::time;
 const LINES_SHOWN: usize = 20;
 
 pub fn json(records: &[Record]) -> Value {
-    let worded = |record: &Record| {
-        let state = match &record.state {
-            State::Dropped(obstacle) => json!({ "dropped": obstacle.to_string() }),
-            state => json!(state),
-        };
-        overlay(record, json!({ "reason": cause(record, str::to_owned), "state": state }))
+    records.iter().map(record_json).collect()
+}
+
+pub fn record_json(record: &Record) -> Value {
+    let state = match &record.state {
+        State::Dropped(obstacle) => json!({ "dropped": obstacle.to_string() }),
+        state => json!(state),
     };
-    records.iter().map(worded).collect()
+    overlay(record, json!({ "reason": cause(record, str::to_owned), "state": state }))
 }
 
 pub fn outcome_json(outcome: &Outcome) -> Value {
@@ -39,7 +40,7 @@ pub fn line(record: &Record) -> String {
     let (at, deed, remark) = (time::local(record.at), deed(record), remark(&record.state));
     let reason = cause(record, str::to_owned);
     printable(&match record.kind {
-        Act::Tidied => format!("#{id} {at} {reason}"),
+        Act::Tidied | Act::Chosen | Act::Unsubscribed => format!("#{id} {at} {reason}{remark}"),
         Act::Lesson => format!("#{id} {at} {deed} that \"{subject}\" from {from} {reason}"),
         _ => format!("#{id} {at} {deed}{remark}: \"{subject}\" from {from} [{reason}]"),
     })
@@ -73,7 +74,7 @@ pub fn deed(record: &Record) -> String {
         Act::Swept => format!("swept into {folder}"),
         Act::Undo if record.folder.is_none() => "unmarked".into(),
         Act::Undo | Act::PutAway => format!("returned to {folder}"),
-        Act::Lesson | Act::Tidied => "learned".into(),
+        Act::Lesson | Act::Tidied | Act::Chosen | Act::Unsubscribed => "learned".into(),
         Act::Snoozed => format!("snoozed in {folder}"),
         Act::Woken => format!("brought back to {folder}"),
         Act::Held => format!("held in INBOX for {folder}"),
@@ -113,6 +114,12 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
         Cause::Snoozed { until: Some(due), is_reminder: false } => format!("until {due}"),
         Cause::Snoozed { until: Some(due), .. } => format!("until {due}, unless it is answered"),
         Cause::Waking(why) => why.to_string(),
+        Cause::Chose { sender, choice, .. } => {
+            format!("you chose that bulk mail from {sender} is {choice}")
+        }
+        Cause::HandedAddress => {
+            format!("you were given the address to unsubscribe from {}", record.from)
+        }
         Cause::ConfirmedSweep => "you confirmed the sweep".into(),
         Cause::Undid(id) => format!("you undid #{id}"),
         Cause::Corrected(id) => format!("you corrected #{id}"),
@@ -164,7 +171,7 @@ impl fmt::Display for Reason {
             Self::Resemblance => "it resembles the folder's mail",
             Self::Unimportant => "it looks unimportant",
             Self::OwnerGotThereFirst => "you had already read, flagged or answered it",
-            Self::Blocked => "you marked such mail from its sender as junk",
+            Self::Blocked => "you blocked such mail from its sender, or marked it as junk",
             Self::SpamLeft => "it is spam, but there is no Junk folder to move it to",
             Self::SuspectedSpam => "it may be spam",
             Self::BelongsInInbox => "it looks like mail that stays in INBOX",

@@ -8,6 +8,7 @@ mod explanation;
 mod journal;
 mod replay;
 mod rules;
+mod senders;
 mod status;
 mod waiting;
 
@@ -67,6 +68,9 @@ impl From<Answer> for Worded {
             Answer::Top(it) => Self::with_json(explanation::top_json(&it), it),
             Answer::Waiting(it) => Self::with_json(waiting::json(&it), it),
             Answer::Questions(it) => Self::of(it),
+            Answer::Senders(it) => Self::with_json(senders::json(&it), it),
+            Answer::Chosen(it) => Self::with_json(journal::record_json(&it.0), it),
+            Answer::Exit(it) => Self::of(it),
             Answer::Trends(it) => Self::of(it),
             Answer::Map(it) => Self::of(it),
             Answer::Moves(it) => Self {

@@ -16,7 +16,7 @@ use crate::time;
 pub fn json(waiting: &Waiting) -> Value {
     let worded = |held @ Held { record, until }: &Held| {
         let words = json!({ "until": until.to_string(), "outlook": outlook(held) });
-        overlay(&journal::json(std::slice::from_ref(record))[0], words)
+        overlay(journal::record_json(record), words)
     };
     waiting.0.iter().map(worded).collect()
 }

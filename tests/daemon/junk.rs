@@ -1,15 +1,9 @@
 //! Junk marks as untidy owners and their clients make them.
 
 use crate::harness::Story;
-use crate::harness::mail::{advert, list, news, personal, receipt, shop_code, spam};
-
-fn with_results(results: &str, mail: &str) -> String {
-    format!("Authentication-Results: mx.example.org; {results}\r\n{mail}")
-}
-
-fn genuine(mail: String) -> String {
-    with_results("dmarc=pass", &mail)
-}
+use crate::harness::mail::{
+    advert, genuine, list, news, personal, receipt, shop_code, spam, with_results,
+};
 
 /// Its filter junks, and `left` spam lies read in INBOX among 200 good messages.
 fn with_filter(left: usize) -> Story {

@@ -18,6 +18,7 @@ mod long_mail;
 mod oauth;
 mod references;
 mod reminders;
+mod senders;
 mod service;
 mod setup;
 mod sieve;

@@ -8,3 +8,4 @@ mod client;
 mod guards;
 mod pages;
 mod reports;
+mod senders;

@@ -12,6 +12,14 @@ pub fn id(mail: &str) -> &str {
     rest.split_once('@').unwrap().0
 }
 
+pub fn with_results(results: &str, mail: &str) -> String {
+    format!("Authentication-Results: mx.example.org; {results}\r\n{mail}")
+}
+
+pub fn genuine(mail: String) -> String {
+    with_results("dmarc=pass", &mail)
+}
+
 pub fn news(issue: usize) -> String {
     let body =
         format!("This week in the garden: {}. Unsubscribe at any time.", prose(GARDEN, issue));

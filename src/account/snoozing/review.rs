@@ -115,7 +115,7 @@ impl Account {
         let mut effects = Vec::new();
         for sleeper in over {
             if let Some(id) = self.snoozes.timers.remove(sleeper).and_then(|it| it.record()) {
-                let state = State::Dropped(Obstacle::OwnerCameFirst);
+                let state = State::Dropped(Obstacle::Cancelled);
                 effects.extend(self.actions.end_snooze(&self.store, id, state)?);
             }
         }

@@ -11,11 +11,12 @@ import { health } from "./pages/health.js";
 import { insights } from "./pages/insights.js";
 import { priority } from "./pages/priority.js";
 import { rules } from "./pages/rules.js";
+import { senders } from "./pages/senders.js";
 import { signIn } from "./pages/sign-in.js";
 import { waiting } from "./pages/waiting.js";
 
 const PAGES = new Map(
-  Object.entries({ activity, priority, waiting, rules, backlog, insights, health }),
+  Object.entries({ activity, priority, waiting, senders, rules, backlog, insights, health }),
 );
 const IDLE_SECONDS = 5;
 

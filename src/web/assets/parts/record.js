@@ -19,7 +19,9 @@ const KINDS = {
   snoozed: { picture: "waiting", deed: "You snoozed it in" },
   woken: { picture: "waiting", deed: "Brought back to", undoable: true },
   put_away: { picture: "waiting", deed: "Returned to", undoable: true },
-  tidied: { picture: "backlog", deed: "You tidied mail into", aboutMany: true },
+  tidied: { picture: "backlog", deed: "You tidied mail into", aboutMany: "A tidy-up" },
+  chosen: { picture: "rules", deed: "Your choice", undoable: true, aboutMany: "A sender" },
+  unsubscribed: { picture: "senders", deed: "Unsubscribing", aboutMany: "A sender" },
   lesson: { picture: "lesson", deed: "You moved it to", deedInPlace: "Learned from you" },
 };
 const STATES = {
@@ -114,7 +116,7 @@ export function recordRow(page, record) {
   const row = html.li(
     { class: `record ${record.kind}`, tabindex: -1 },
     html.span({ class: "emblem" }, icon(picture)),
-    envelope(aboutMany ? { subject: "A tidy-up", from: "" } : record, html.time(clock(record.at))),
+    envelope(aboutMany ? { ...record, subject: aboutMany } : record, html.time(clock(record.at))),
     outcome(record),
     actions(
       canUndo && !status.dry_run && button("Undo", undo, named("Undo")),
