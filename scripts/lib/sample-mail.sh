@@ -7,10 +7,10 @@ pick() {
     printf %s "$1"
 }
 
-# letter FROM SUBJECT BODY [HEADER]
+# [message_id=ID] letter FROM SUBJECT BODY [HEADER]
 letter() {
     printf 'Message-ID: <%s@demo.example>\nDate: %s\nFrom: %s\nTo: demo@example.org\nSubject: %s\n' \
-        "$(date +%s.%N)" "$(date -R)" "$1" "$2"
+        "${message_id:-$(date +%s.%N)}" "$(date -R)" "$1" "$2"
     [ $# -lt 4 ] || printf '%s\n' "$4"
     printf 'Content-Type: text/plain; charset=utf-8\n\n%s\n' "$3"
 }
@@ -43,4 +43,14 @@ personal() {
 
 sign_in_code() {
     letter 'Parts Depot <orders@parts.example>' 'Your sign-in code' "Your code is 48151$1. It expires in ten minutes."
+}
+
+quote() (
+    message_id=roof-$1
+    letter roofer@slates.example 'Quote for the roof' 'I could start in March.'
+)
+
+second_thoughts() {
+    letter roofer@slates.example 'Re: Quote for the roof' 'A week in February has come free.' \
+        "In-Reply-To: <roof-$1@demo.example>"
 }

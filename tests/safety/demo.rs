@@ -14,6 +14,8 @@ fn the_demo_learns_files_and_cleans_up() {
         "filed in Receipts",
         "filed in Lists/beekeeping",
         "filed in Garden",
+        "It comes back to INBOX on",
+        "a reply came in its thread",
     ] {
         assert!(shown.contains(deed), "{shown}");
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-use crate::harness::mail::{from_boss, list, news, personal, receipt};
+use crate::harness::mail::{from_boss, letter, list, news, personal, receipt};
 use crate::harness::proxy::{Proxy, Verdict};
 use crate::harness::{Dovecot, Owner, Roost, answer_the_boss, copy_tree, eventually, train};
 
@@ -34,6 +34,7 @@ struct Scenario {
     template: Roost,
     hidden: &'static [&'static str],
     command: &'static [&'static str],
+    config: &'static str,
     runs: usize,
 }
 
@@ -43,7 +44,7 @@ impl Scenario {
         let template = Roost::over_plain(dovecot.port, "template");
         std::fs::create_dir(template.path("state")).unwrap();
         prepare(&mut dovecot.owner("template"), &template);
-        Self { dovecot, template, hidden: &[], command: &["sync"], runs: 0 }
+        Self { dovecot, template, hidden: &[], command: &["sync"], config: "", runs: 0 }
     }
 
     /// Returns the undisturbed end, for the scenario's own checks.
@@ -68,6 +69,7 @@ impl Scenario {
         let proxy = Proxy::to(self.dovecot.port);
         proxy.hide(self.hidden);
         let roost = Roost::over_plain(proxy.port, &user);
+        roost.configure(self.config);
         copy_tree(&self.template.path("state"), &roost.path("state"));
         (roost, proxy, user)
     }
@@ -221,6 +223,38 @@ fn a_keyword() {
         end.mail["INBOX"].iter().filter(|(_, flags, _)| flags.contains("$Important")).count(),
         1
     );
+}
+
+const SNOOZE: &str = "[accounts.me.snooze]\nenabled = true";
+
+/// A read message and a reminder were snoozed three hours ago, and another is not due yet.
+fn waking(hidden: &'static [&'static str]) {
+    let own = letter("own", "owner@example.org", "The keys", "", "Do you have them?");
+    let mut scenario = Scenario::new(|owner, roost| {
+        roost.configure(SNOOZE);
+        owner.append_all("INBOX", "\\Seen", 1, [personal(1), personal(2)]);
+        owner.append("Sent", "\\Seen", &own);
+        roost.sync();
+        owner.drag(&personal(1), "INBOX", "Snooze/2 hours");
+        owner.drag(&own, "Sent", "Snooze/2 hours");
+        owner.drag(&personal(2), "INBOX", "Snooze/3 days");
+    });
+    scenario.template.fake_clock()("-3h");
+    scenario.template.sync();
+    let end = Scenario { hidden, config: SNOOZE, ..scenario }.interrupt_at_every_step();
+    assert_eq!(ids(&end, "INBOX"), ["own", "personal-1"]);
+    assert!(end.mail["INBOX"].iter().all(|(_, flags, _)| flags.iter().eq(["$Important"])));
+    assert_eq!(ids(&end, "Snooze/3 days"), ["personal-2"]);
+}
+
+#[test]
+fn a_waking() {
+    waking(&[]);
+}
+
+#[test]
+fn a_waking_by_copy() {
+    waking(&["MOVE", "QRESYNC", "CONDSTORE"]);
 }
 
 /// A checkpoint has no steps on the wire, so the kill comes a little later each time.

@@ -11,12 +11,15 @@ use parking_lot::Mutex;
 
 use crate::harness::mail::{self, list, personal};
 use crate::harness::proxy::Verdict;
-use crate::harness::{Owner, Proxied};
+use crate::harness::{Owner, Proxied, Stored};
 
 const OPERATIONS_PER_KILL: usize = 60;
 const OPERATIONS_PER_RESTART: usize = 700;
 const OPERATIONS_PER_CHECK: usize = 500;
 const TOPICS: usize = 5;
+/// Its time has always passed, so its mail is woken while the clients are still at work.
+const DUE: &str = "Snooze/2020-01-01";
+const NOT_DUE: &str = "Snooze/Next week";
 
 /// What the clients have done to one message, and so what the server must hold.
 #[derive(Debug, Default)]
@@ -78,7 +81,7 @@ impl World {
         client.select(&from);
         let position = self.random.usize(1..=count);
         let fetched = client
-            .command(&format!("FETCH {position} (UID BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)])"))
+            .command(&format!("FETCH {position} (UID FLAGS BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)])"))
             .concat();
         let uid = fetched.split_once("UID ").unwrap().1.split(' ').next().unwrap();
         let id = mail::id(&fetched);
@@ -88,6 +91,7 @@ impl World {
             Some(topic) if self.random.usize(..60) > 0 => self.folders[topic].clone(),
             _ => self.any_folder(),
         };
+        let to = if self.random.usize(..15) == 0 { DUE.to_owned() } else { to };
         let to = if topic.is_none() && self.folders[..TOPICS].contains(&to) {
             "INBOX".to_owned()
         } else {
@@ -98,6 +102,8 @@ impl World {
             format!("STORE {uid} +FLAGS (\\Deleted)"),
             format!("EXPUNGE {uid}"),
         );
+        // Mail that is marked deleted is not woken.
+        let is_deleted = fetched.contains("\\Deleted");
         let (commands, change, lands) = match self.random.usize(..if crowded { 30 } else { 20 }) {
             0..7 if to != from => (vec![format!("MOVE {uid} \"{to}\"")], 0, true),
             7..10 if to != from => (vec![copy, mark, purge], 0, true),
@@ -121,7 +127,9 @@ impl World {
         let expected = self.messages.get_mut(id).unwrap_or_else(|| panic!("{id} should be gone"));
         expected.copies = expected.copies.strict_add_signed(change);
         if lands || change != 0 || !expected.known {
-            expected.settled_in = (lands && expected.copies == 1 && expected.known).then_some(to);
+            let rests_in = if to == DUE && !is_deleted { "INBOX".to_owned() } else { to };
+            expected.settled_in =
+                (lands && expected.copies == 1 && expected.known).then_some(rests_in);
         }
         self.messages.retain(|_, expected| expected.copies > 0);
     }
@@ -180,6 +188,8 @@ impl World {
             assert_eq!(copies.get(id.as_str()), Some(&expected.copies), "the copies of {id}");
             expected.known = true;
         }
+        let is_asleep = |stored: &&Stored| !stored.flags.contains("\\Deleted");
+        assert_eq!(everything[DUE].iter().find(is_asleep), None, "it is due");
         assert_eq!(everything.len(), self.folders.len(), "no folder came back");
         let status = story.roost.json(&["status"]);
         assert_eq!(
@@ -204,6 +214,13 @@ fn no_message_is_lost_doubled_or_changed() {
     let mut folders: Vec<_> = (0..TOPICS).map(|topic| format!("Topic {topic}")).collect();
     folders.iter().for_each(|folder| story.owner.create(folder));
     folders.extend(["INBOX", "Junk", "Trash", "Sent"].map(String::from));
+    story.roost.configure("[accounts.me.snooze]\nenabled = true");
+    story.roost.sync();
+    let unused =
+        story.owner.folders().into_iter().filter(|it| it.starts_with("Snooze/") && it != NOT_DUE);
+    unused.for_each(|folder| story.owner.delete_folder(&folder));
+    story.owner.create(DUE);
+    folders.extend([DUE, NOT_DUE].map(String::from));
     let mut world = World {
         random: Rng::with_seed(seed as u64),
         folders,
@@ -272,8 +289,10 @@ fn no_message_is_lost_doubled_or_changed() {
     );
     let made = moves.iter().filter(|record| record["state"].get("dropped").is_none()).count();
     assert!(made > operations / 100, "the daemon made only {made} moves");
+    let woken = story.roost.records("woken").iter().filter(|it| it["state"] == "done").count();
+    assert!(woken > operations / 400, "the daemon woke only {woken} messages");
     assert!(!story.roost.log().contains("panicked") && !story.roost.log().contains("damaged"));
     println!(
-        "{operations} operations, {kills} kills, {restarts} server restarts, {made} moves by the daemon"
+        "{operations} operations, {kills} kills, {restarts} server restarts, {made} moves and {woken} wakings by the daemon"
     );
 }
