@@ -30,7 +30,8 @@ impl Account {
     }
 
     pub fn choice_about(&self, sender: &Sender) -> Choice {
-        let is_blocked = self.models().people().blocked_sorts(&sender.name).meets(sender.sorts());
+        let is_blocked =
+            self.models().people().blocked_sorts(&sender.name).meets(sender.all_sorts());
         match self.clauses_about(sender).first() {
             Some(&(FolderId::INBOX, _)) => Choice::Keep,
             _ if is_blocked => Choice::Block,
@@ -68,7 +69,8 @@ impl Account {
         for edit in edits {
             self.learning.learn(Event::RuleEdited(folder, edit), now);
         }
-        let (address, sorts, on) = (sender.name.clone(), sender.sorts(), choice == Choice::Block);
+        let (address, on) = (sender.name.clone(), choice == Choice::Block);
+        let sorts = if on { sender.sorts() } else { sender.all_sorts() };
         self.learning.learn(Event::Blocked { address, sorts, on }, now);
         let cause = Cause::Chose { sender: sender.name.clone(), choice, before };
         Ok(self.note_about(sender, Act::Chosen, cause, now)?)

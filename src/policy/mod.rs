@@ -34,5 +34,5 @@ pub use roles::{
 };
 pub use senders::{Choice, Mailing, SENDER_DAYS, Sender};
 pub use snooze::{
-    Listening, SNOOZE_FOLDERS, Timetable, Waking, sent_folder, snooze_shortcomings, waking,
+    Listening, SNOOZE_FOLDERS, Timetable, Waking, sent_folder, snooze_shortcoming, waking,
 };

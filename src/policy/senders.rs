@@ -102,6 +102,11 @@ impl Sender {
         self.bulk().map(|it| it.sort).collect()
     }
 
+    /// An earlier block may have covered more than a new one would.
+    pub fn all_sorts(&self) -> Sorts {
+        self.mailings.iter().map(|it| it.sort).collect()
+    }
+
     fn predicate(&self) -> Predicate {
         let template = if self.is_list() { Template::ListIs } else { Template::FromIs };
         Predicate { template, text: self.name.clone() }

@@ -4,12 +4,13 @@ use serde_json::{Value, json};
 
 use crate::harness::Story;
 use crate::harness::mail::{advert, genuine, list, personal, receipt, shop_code};
+use crate::snooze::without_tls;
 
 const SHOP: &str = "no-reply@outfitter.example";
 
 /// The shop has sent three adverts, of which one was read.
 fn shopper() -> Story {
-    let mut story = Story::new();
+    let mut story = without_tls();
     story.owner.create("Promotions");
     story.roost.sync();
     story.owner.deliver_all([1, 2, 3].map(advert).map(genuine));

@@ -5,15 +5,21 @@ use std::fs;
 use serde_json::Value;
 
 use crate::harness::mail::{self, letter, news, personal};
-use crate::harness::{Roost, Story, train};
+use crate::harness::proxy::Verdict;
+use crate::harness::{Proxied, Roost, Story, eventually, train};
 
 pub const ENABLED: &str = "[accounts.me.snooze]\nenabled = true";
 
+/// A certificate would not outlast the clock's jumps.
+pub fn without_tls() -> Story {
+    let mut story = Story::new();
+    story.roost = Roost::over_plain(story.dovecot.port, "owner").served_by(&story.dovecot, "owner");
+    story
+}
+
 /// Snooze is on, and these messages have been read in INBOX. Also returns the clock's setter.
 pub fn snoozer(mails: &[String]) -> (Story, impl Fn(&str) + use<>) {
-    let mut story = Story::new();
-    // A certificate would not outlast the clock's jumps.
-    story.roost = Roost::over_plain(story.dovecot.port, "owner").served_by(&story.dovecot, "owner");
+    let mut story = without_tls();
     story.roost.configure(&format!("time_zone = \"Europe/Berlin\"\n{ENABLED}"));
     let set_clock = story.roost.fake_clock();
     story.roost.sync();
@@ -183,6 +189,8 @@ fn no_mail_is_stranded_and_other_programs_folders_are_left_alone() {
     }
     owner.delete_folder("Snooze/3 days");
     assert!(roost.run(&["sync"]).contains("Snooze/Someday cannot be read as a time"));
+    let diagnosis = String::from_utf8(roost.output(&["doctor"]).stdout).unwrap();
+    assert!(diagnosis.contains("Snooze/Someday cannot be read"), "{diagnosis}");
     owner.expect(&mails[0], "INBOX");
     assert!(!owner.folders().contains(&"Snooze/3 days".to_owned()));
 
@@ -212,4 +220,40 @@ fn nothing_is_created_or_moved_until_it_is_switched_on_for_real() {
     set_clock("+2d");
     roost.sync();
     assert_eq!(owner.everything(), before);
+}
+
+#[test]
+fn a_waking_that_the_server_refuses_is_reported_and_never_given_up() {
+    let Proxied { mut roost, proxy, mut owner, dovecot: _server } = Proxied::new(&[]);
+    roost.configure(ENABLED);
+    let set_clock = roost.fake_clock();
+    roost.sync();
+    owner.append("Snooze/2 hours", "\\Seen", &personal(1));
+    roost.sync();
+    proxy.script(|traffic| match traffic.asks("UID MOVE") {
+        true => traffic.answer("NO [OVERQUOTA] full"),
+        false => Verdict::Pass,
+    });
+    for offset in ["+3h", "+2d"] {
+        set_clock(offset);
+        assert!(roost.run(&["sync"]).contains("mail for INBOX waits where it is"));
+    }
+    proxy.script(|_| Verdict::Pass);
+    roost.sync();
+    assert_eq!(owner.flags(&personal(1), "INBOX"), ["$Important"]);
+}
+
+#[test]
+fn sleeping_mail_is_not_fetched_again_and_touches_no_disk() {
+    let Proxied { mut roost, proxy, mut owner, dovecot: _server } = Proxied::new(&[]);
+    roost.configure(&format!("sweep_interval = \"20ms\"\n{ENABLED}"));
+    roost.start(&[]);
+    roost.sync();
+    owner.append_all("Snooze/3 days", "", 1, (0..600).map(personal));
+    assert_eq!(roost.json(&["sync"])[0]["snoozed"], 600);
+    let toil =
+        || (proxy.count("UID FETCH"), fs::read(roost.path("state/accounts/me/format")).unwrap());
+    let (before, listings) = (toil(), proxy.count("LIST"));
+    eventually("it has looked often", || proxy.count("LIST") > listings + 20);
+    assert_eq!(toil(), before);
 }

@@ -67,3 +67,19 @@ fn with_folders_under_inbox() {
 fn with_moves_by_copy() {
     main_scenarios("", &["MOVE"]);
 }
+
+#[test]
+fn snooze_with_folders_under_inbox() {
+    let cyrus = Cyrus::start(true);
+    let (mut roost, mut owner) = (Roost::over_plain(cyrus.port, "owner"), cyrus.owner("owner"));
+    roost.configure("snooze.enabled = true");
+    let set_clock = roost.fake_clock();
+    owner.append("INBOX", "\\Seen", &personal(1));
+    roost.sync();
+    owner.drag(&personal(1), "INBOX", "INBOX.Snooze.2 hours");
+    roost.sync();
+    assert_eq!(owner.count("INBOX"), 0);
+    set_clock("+3h");
+    roost.sync();
+    assert_eq!(owner.flags(&personal(1), "INBOX"), ["$Important"]);
+}

@@ -78,8 +78,11 @@ impl Account {
 
     pub(super) fn snooze_shortcomings(&self, config: &AccountConfig) -> Vec<Shortcoming> {
         let (switch, is_on) = (&self.snoozes.switch, self.is_snooze_on(config));
-        let mut found =
-            policy::snooze_shortcomings(&self.mailbox, config, is_on, |id| switch.serves(id));
+        let of_folder = self.folders().iter().filter_map(|(id, folder)| {
+            let has_mail = self.mailbox.index().count(id) > 0;
+            policy::snooze_shortcoming(folder, config, is_on, has_mail, switch.serves(id))
+        });
+        let mut found: Vec<_> = of_folder.collect();
         let has_folder = self.folders().iter().any(|(_, folder)| folder.role == Role::Snooze);
         found.extend(
             (is_on && switch.is_furnished() && !has_folder).then_some(Shortcoming::NoSnoozeFolder),

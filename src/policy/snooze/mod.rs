@@ -8,7 +8,7 @@ use super::conversations::Letter;
 use super::roles::Shortcoming;
 use crate::config::AccountConfig;
 use crate::lesson::FolderId;
-use crate::mailbox::{Folders, Mailbox};
+use crate::mailbox::{Description, Folders};
 use crate::message::Message;
 use crate::people::Owner;
 use crate::role::Role;
@@ -122,26 +122,21 @@ pub fn sent_folder(folders: &Folders) -> Option<FolderId> {
     .map(|(id, _)| id)
 }
 
-/// `is_served` tells the folders whose mail mailroost brings back.
-pub fn snooze_shortcomings(
-    mailbox: &Mailbox,
+/// What is amiss with one folder. `is_served` means that mailroost brings its mail back.
+pub fn snooze_shortcoming(
+    folder: &Description,
     config: &AccountConfig,
     is_on: bool,
-    is_served: impl Fn(FolderId) -> bool,
-) -> Vec<Shortcoming> {
-    let of_folder = mailbox.folders().iter().filter_map(|(id, folder)| {
-        let (name, has_mail) = (|| folder.name.clone(), mailbox.index().count(id) > 0);
-        if folder.role != Role::Snooze {
-            let is_parent =
-                folder.role == Role::Managed && folder.name.eq_ignore_ascii_case(PARENT);
-            return (is_parent && is_on && has_mail).then(|| Shortcoming::SnoozeParent(name()));
-        }
-        match Timetable::of(&folder.name, config).delay {
-            None => is_on.then(|| Shortcoming::NoSnoozeTime(name())),
-            Some(_) => {
-                (has_mail && !is_on && !is_served(id)).then(|| Shortcoming::SnoozeOff(name()))
-            }
-        }
-    });
-    of_folder.collect()
+    has_mail: bool,
+    is_served: bool,
+) -> Option<Shortcoming> {
+    let name = || folder.name.clone();
+    if folder.role != Role::Snooze {
+        let is_parent = folder.role == Role::Managed && folder.name.eq_ignore_ascii_case(PARENT);
+        return (is_parent && is_on && has_mail).then(|| Shortcoming::SnoozeParent(name()));
+    }
+    match Timetable::of(&folder.name, config).delay {
+        None => is_on.then(|| Shortcoming::NoSnoozeTime(name())),
+        Some(_) => (has_mail && !is_on && !is_served).then(|| Shortcoming::SnoozeOff(name())),
+    }
 }
