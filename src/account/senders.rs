@@ -21,7 +21,8 @@ impl Account {
         let mut mailings = logged.collect::<Result<Vec<_>>>()?;
         // A store of format 1 has only its examples to tell of earlier mail.
         let logged_since = mailings.iter().map(|it| it.arrived).min().unwrap_or(Timestamp::MAX);
-        for example in self.examples() {
+        for example in self.meta.has_sized_identities.then(|| self.examples()).into_iter().flatten()
+        {
             let (message, lesson) = example?;
             let counts = message.arrived < logged_since && !lesson.is_spam();
             mailings.extend(Mailing::of(&message).filter(|_| counts).map(Mailing::without_exit));

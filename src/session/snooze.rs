@@ -26,6 +26,7 @@ impl Session<'_> {
     }
 
     async fn create_snooze_folders(&mut self) -> Result<()> {
+        let mut refused = false;
         for name in SNOOZE_FOLDERS {
             let account = self.account()?;
             let known = account.folders().named(name).and_then(|id| account.folders().get(id));
@@ -36,9 +37,10 @@ impl Session<'_> {
                 self.connection.subscribe(&wire).await?;
             } else if let Err(refusal) = self.create_folder(name).await? {
                 tracing::warn!("{}", printable(&refusal));
+                refused = true;
             }
         }
-        self.account()?.note_snooze_folders_asked_for();
+        self.account()?.note_snooze_folders_asked_for(refused);
         self.next_listing = Instant::now();
         self.observe().await
     }

@@ -223,17 +223,22 @@ fn nothing_is_created_or_moved_until_it_is_switched_on_for_real() {
 }
 
 #[test]
-fn a_waking_that_the_server_refuses_is_reported_and_never_given_up() {
+fn what_the_server_refuses_is_reported_and_never_given_up() {
     let Proxied { mut roost, proxy, mut owner, dovecot: _server } = Proxied::new(&[]);
     roost.configure(ENABLED);
     let set_clock = roost.fake_clock();
+    let refuse = |command: &'static str| {
+        proxy.script(move |traffic| match traffic.asks(command) {
+            true => traffic.answer("NO [OVERQUOTA] full"),
+            false => Verdict::Pass,
+        })
+    };
+    refuse("CREATE");
+    assert!(roost.run(&["sync"]).contains("there is no folder below Snooze"));
+    refuse("UID MOVE");
     roost.sync();
     owner.append("Snooze/2 hours", "\\Seen", &personal(1));
     roost.sync();
-    proxy.script(|traffic| match traffic.asks("UID MOVE") {
-        true => traffic.answer("NO [OVERQUOTA] full"),
-        false => Verdict::Pass,
-    });
     for offset in ["+3h", "+2d"] {
         set_clock(offset);
         assert!(roost.run(&["sync"]).contains("mail for INBOX waits where it is"));
@@ -256,4 +261,16 @@ fn sleeping_mail_is_not_fetched_again_and_touches_no_disk() {
     let (before, listings) = (toil(), proxy.count("LIST"));
     eventually("it has looked often", || proxy.count("LIST") > listings + 20);
     assert_eq!(toil(), before);
+}
+
+#[test]
+fn every_copy_comes_back() {
+    let (Story { roost, mut owner, dovecot: _server }, set_clock) = snoozer(&[personal(1)]);
+    owner.copy(&personal(1), "INBOX", "Snooze/Tomorrow");
+    owner.copy(&personal(1), "INBOX", "Snooze/2 hours");
+    owner.drag(&personal(1), "INBOX", "Snooze/2 hours");
+    roost.sync();
+    set_clock("+3d");
+    roost.sync();
+    assert_eq!(owner.count("INBOX"), 3);
 }

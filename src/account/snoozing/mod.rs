@@ -25,6 +25,8 @@ const SWITCH: Key = (2, 0);
 pub(super) struct Snoozes {
     switch: Switch,
     stored_switch: Switch,
+    /// The server would not create the folders. It is asked again at the next start or switch.
+    is_refused: bool,
     timers: Timers,
     /// Nothing if the timers have to be gone through again.
     reviewed: Option<Reviewed>,
@@ -34,7 +36,13 @@ impl Snoozes {
     pub fn load(store: &Store) -> Result<Self> {
         let switch: Switch = store.get(Space::Meta, SWITCH)?.unwrap_or_default();
         let timers = Timers::load(store)?;
-        Ok(Self { stored_switch: switch.clone(), switch, timers, reviewed: None })
+        Ok(Self {
+            stored_switch: switch.clone(),
+            switch,
+            is_refused: false,
+            timers,
+            reviewed: None,
+        })
     }
 
     pub fn save(&mut self, batch: &mut Batch) -> Result<()> {
@@ -61,14 +69,18 @@ impl Account {
     /// It holds until the config's own switch is changed.
     pub fn switch_snooze(&mut self, on: bool, config: &AccountConfig) {
         self.snoozes.switch.set(on, &config.snooze);
+        self.snoozes.is_refused = false;
     }
 
     pub fn needs_snooze_folders(&self, config: &AccountConfig) -> bool {
-        self.is_snooze_on(config) && !self.snoozes.switch.is_furnished()
+        self.is_snooze_on(config) && !self.snoozes.switch.is_furnished() && !self.snoozes.is_refused
     }
 
-    pub fn note_snooze_folders_asked_for(&mut self) {
-        self.snoozes.switch.note_furnished();
+    pub fn note_snooze_folders_asked_for(&mut self, refused: bool) {
+        match refused {
+            true => self.snoozes.is_refused = true,
+            false => self.snoozes.switch.note_furnished(),
+        }
     }
 
     /// In no order.
@@ -85,7 +97,8 @@ impl Account {
         let mut found: Vec<_> = of_folder.collect();
         let has_folder = self.folders().iter().any(|(_, folder)| folder.role == Role::Snooze);
         found.extend(
-            (is_on && switch.is_furnished() && !has_folder).then_some(Shortcoming::NoSnoozeFolder),
+            (is_on && !self.needs_snooze_folders(config) && !has_folder)
+                .then_some(Shortcoming::NoSnoozeFolder),
         );
         found
     }

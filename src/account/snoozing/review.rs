@@ -159,11 +159,12 @@ impl Account {
         permissions: &Permissions,
         now: Timestamp,
     ) -> Result<(Option<Effect>, Option<Timestamp>)> {
-        let Some(&Entry { id, flags, history, .. }) = self.mailbox.index().get(place) else {
+        let Some(&Entry { id, flags, .. }) = self.mailbox.index().get(place) else {
             return Ok((None, None));
         };
-        if history.bound_for.is_some() {
-            return Ok((None, None));
+        // Two copies that reached INBOX together would pass for one move that was made twice.
+        if self.mailbox.present_copies(id).any(|(_, copy)| copy.history.bound_for.is_some()) {
+            return Ok((None, Some(now + MINUTE)));
         }
         let listening = timer.details.as_ref().map(|it| it.listening);
         let Some(why) = policy::waking(is_on, timer.due, listening, now) else {
