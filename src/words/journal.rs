@@ -171,7 +171,7 @@ impl fmt::Display for Reason {
             Self::Resemblance => "it resembles the folder's mail",
             Self::Unimportant => "it looks unimportant",
             Self::OwnerGotThereFirst => "you had already read, flagged or answered it",
-            Self::Blocked => "you blocked such mail from its sender, or marked it as junk",
+            Self::Blocked => "you marked such mail from its sender as junk, or blocked it",
             Self::SpamLeft => "it is spam, but there is no Junk folder to move it to",
             Self::SuspectedSpam => "it may be spam",
             Self::BelongsInInbox => "it looks like mail that stays in INBOX",

@@ -78,6 +78,7 @@ fn unsubscribing_hands_on_the_address_and_mail_that_keeps_coming_is_pointed_out(
     let Story { mut roost, mut owner, dovecot: _server } = shopper();
     let forged = advert(4).replace("outfitter.example/leave", "thief.example/");
     owner.deliver(&forged);
+    roost.sync();
     roost.fake_clock()("-3d");
     let said = roost.run(&["senders", "unsubscribe", SHOP]);
     assert!(said.ends_with("\nhttps://outfitter.example/leave\n"), "{said}");

@@ -43,13 +43,9 @@ fn the_store_and_the_backup_of_format_1_still_open() {
 #[test]
 fn bulk_senders_are_known_from_the_mail_that_format_1_retained() {
     let mut roost = Roost::over_plain(free_ports(), "owner");
-    unpack("format-1/store.tar.gz", &roost.path(""));
+    unpack("format-1-lived-in/store.tar.gz", &roost.path(""));
     roost.fake_clock()("@2027-01-03 00:00:00");
-    let senders = roost.run(&["senders"]);
-    assert!(
-        senders.contains("orders@shop.example") || senders.contains("garden.example"),
-        "{senders}"
-    );
+    assert!(roost.run(&["senders"]).contains("rust.lists.example: 61 in Lists/rust"));
 }
 
 /// Every field of `old` is in `new`, with the same value.
