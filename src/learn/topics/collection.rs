@@ -42,7 +42,7 @@ pub(super) struct Sketch {
     pub routine: Option<Kind>,
     /// A person wrote it, and not to a list.
     pub personal: bool,
-pub automatic: bool,
+    pub automatic: bool,
     pub sender_name: Box<str>,
     /// Sorted.
     pub terms: Box<[TermId]>,
@@ -132,7 +132,7 @@ impl Collection {
             terms: terms.into(),
             routine: Some(message.kind).filter(|_| message.is_routine()),
             automatic: message.is_automatic(),
-personal: message.kind != Kind::Discussion
+            personal: message.kind != Kind::Discussion
                 && !message.is_automatic()
                 && !message.is_routine(),
             sender_name: clip(&message.from.name, 40).into(),

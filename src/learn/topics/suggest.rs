@@ -76,7 +76,7 @@ impl Collection {
                 .any(|&term| self.predicate(term).template.names_sender());
             let is_list = first.template == Template::ListIs && !routine;
             let is_post = share(|it| !it.personal && !it.automatic) > 0.5;
-let is_minor = (rule.matches.len() as f32) < OWN_FOLDER_SHARE * backlog.len() as f32;
+            let is_minor = (rule.matches.len() as f32) < OWN_FOLDER_SHARE * backlog.len() as f32;
             if (names_sender && (personal || is_post)) || (routine && is_minor) {
                 continue;
             }

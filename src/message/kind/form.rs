@@ -28,7 +28,7 @@ const ROBOT_PARTS: [&str; 17] = [
     "invoice",
     "receipt",
     "marketing",
-"feed",
+    "feed",
 ];
 const ROBOT_NAMES: &str = "news root cron system bot admin announce updates digest orders order billing \
     accounts account security offers deals promo shop store tickets booking bookings backup backups \
