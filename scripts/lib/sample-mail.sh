@@ -18,7 +18,7 @@ letter() {
 newsletter() {
     topic=$(pick "$1" 'Pruning pears' 'Compost in a cold month' 'Seeds worth saving' 'A hedge for birds' 'Slugs, again')
     letter 'The Allotment Post <post@allotment.example>' "Issue $1: $topic" \
-        "This week: $topic. Also the frost outlook and your questions." \
+        "Welcome to our weekly newsletter. In this issue: $topic, the frost outlook and tips from readers. Read more online." \
         'List-Unsubscribe: <mailto:leave@allotment.example>'
 }
 

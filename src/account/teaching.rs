@@ -31,7 +31,7 @@ impl Account {
     ) -> Result<Option<Effect>> {
         let models = self.learning.models();
         let tidy_up = policy::weigh_sample(&mut self.mailbox, sample, |it| {
-            models.spam().seems_good(models.people(), it)
+            models.spam().seems_good(models.people(), it, sample.len())
         });
         tidy_up.map(|it| self.note_tidy_up(it, now)).transpose()
     }

@@ -62,7 +62,7 @@ impl Filer {
         if !words.is_empty() {
             all.push(FilingEvidence::Words(words.into_iter().map(str::to_owned).collect()));
         }
-        let neighbours = Neighbours::of(&vector, &self.examples, message.arrived);
+        let neighbours = Neighbours::of(&vector.components, &self.examples, message.arrived);
         let similar = (neighbours.nearest.iter().map(|&(slot, _)| &self.examples[slot]))
             .filter(|example| example.place == place && example.id != message.id);
         let subjects = similar.take(SIMILAR_MESSAGES).map(|example| example.subject.to_string());

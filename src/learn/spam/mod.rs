@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Member, SpamSettings};
 use crate::lesson::Lesson;
-use crate::message::{Identity, Message};
+use crate::message::{Identity, Kind, Message};
 use crate::people::{self, Acquaintance, People};
 use features::Features;
 use history::History;
@@ -47,7 +47,9 @@ const IMITATIONS: u32 = 2;
 const FAMILIAR: f32 = 4.0;
 const PLAINLY_GOOD: f32 = -2.0;
 /// A filter that knows less spam than this may have learned a heap of it as good mail.
-const MUCH_SPAM: u64 = 300;
+const MUCH_SPAM: u64 = 150;
+/// Fewer strangers' messages than this may be a new campaign that the filter has missed.
+const CAMPAIGN: usize = 50;
 
 #[derive(Clone, Debug, Default)]
 pub struct SpamEstimate {
@@ -174,10 +176,11 @@ impl SpamFilter {
         }
     }
 
-    /// It would take a closer look than a move of many messages gets to call it spam.
-    pub fn seems_good(&self, people: &People, message: &Message) -> bool {
+    /// It is likelier good mail than spam, having been junked `among` this many at once.
+    pub fn seems_good(&self, people: &People, message: &Message, among: usize) -> bool {
         let is_familiar = people.acquaintance(message) != Acquaintance::Stranger
             || !message.ancestors.is_empty()
+            || message.kind == Kind::Discussion
             || people.reception(message).received >= FAMILIAR;
         if self.junk_threshold().is_none() {
             return is_familiar;
@@ -190,7 +193,7 @@ impl SpamFilter {
         if is_familiar {
             log_odds < 0.0
         } else {
-            log_odds < PLAINLY_GOOD && self.thresholds.judged[1] >= MUCH_SPAM
+            log_odds < PLAINLY_GOOD && self.thresholds.judged[1] >= MUCH_SPAM && among >= CAMPAIGN
         }
     }
 

@@ -49,7 +49,10 @@ impl Filer {
         let Self { examples, folders, .. } = self;
         let vector = Vector::of(features, examples);
         let probabilities = self.linear.probabilities(&vector, folders);
-        let neighbours = Neighbours::of(&vector, examples, now);
+        // Without a folder, there is nothing to choose between.
+        let has_choice = folders.iter().any(|(place, it)| place != INBOX && it.lessons > 0);
+        let compared = if has_choice { &vector.components[..] } else { &[] };
+        let neighbours = Neighbours::of(compared, examples, now);
         let votes = neighbours.votes(examples, folders.count());
         let precedents = features.kin.map(|key| Precedents::of(key, examples));
 

@@ -1,6 +1,6 @@
 //! How much each retained example resembles a message.
 
-use super::vector::{FIELDS, Vector};
+use super::vector::{Component, FIELDS};
 use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::folders::FolderIndex;
 use crate::learn::math::dot;
@@ -40,9 +40,9 @@ pub(super) fn freshness(arrived: Timestamp, now: Timestamp, half_life: i64) -> f
 }
 
 impl Neighbours {
-    pub fn of(vector: &Vector, examples: &Examples, now: Timestamp) -> Self {
+    pub fn of(components: &[Component], examples: &Examples, now: Timestamp) -> Self {
         let mut cosines = vec![[0.0; FIELDS]; examples.slots()];
-        for one in &vector.components {
+        for one in components {
             for posting in examples.postings(one.key).iter().rev().take(POSTINGS_PER_KEY) {
                 cosines[usize::from(posting.slot())][one.field] += one.weight * posting.weight();
             }
