@@ -158,6 +158,16 @@ impl Models {
     /// Scores received mail. Each learner remembers its prediction, to check it against a later lesson.
     pub fn assess(&mut self, message: &Message, now: Timestamp) -> Assessment {
         let spam = self.spam.assess(&self.people, message);
+        self.assess_given(spam, message, now)
+    }
+
+    /// For `replay`, which runs the spam filter apart.
+    pub fn assess_given(
+        &mut self,
+        spam: SpamEstimate,
+        message: &Message,
+        now: Timestamp,
+    ) -> Assessment {
         let filing = self.filer.assess(&self.people, message, now);
         let priority = self.ranker.assess(&mut self.people, message, filing.guess, now);
         let needs = self.needs(message, &filing, now);
@@ -235,6 +245,16 @@ impl Models {
         if before.verdict != after.verdict {
             self.spam.teach(&self.people, message, before, after);
         }
+        self.teach_all_but_spam(message, before, after, now)
+    }
+
+    pub fn teach_all_but_spam(
+        &mut self,
+        message: &Message,
+        before: Lesson,
+        after: Lesson,
+        now: Timestamp,
+    ) -> Vec<RuleChange> {
         self.people.teach(message, before, after);
         if after.is_spam() {
             self.ranker.disregard(&mut self.people, message.id);

@@ -1,10 +1,12 @@
 //! Stored mail through `learn` and `decide`: each message is scored before its label is taught.
 
 pub mod filing_score;
+mod labels;
 pub mod priority_score;
 mod report;
 pub mod source;
 pub mod spam_score;
+mod spam_stage;
 mod stored;
 mod stream;
 mod trace;
@@ -15,6 +17,7 @@ pub use stream::{Outcome, Replayer};
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
+use std::thread::Scope;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -24,6 +27,7 @@ use crate::role::Role;
 use filing_score::FilingTally;
 use priority_score::PriorityScore;
 use spam_score::SpamScore;
+use spam_stage::{Scored, SpamStage};
 use trace::Trace;
 
 /// Letters cross between the threads in batches, so that neither is woken for each one.
@@ -38,23 +42,34 @@ pub struct Options {
     pub settings: Settings,
 }
 
-/// Replays the mail stored under `path`, parsing it on a second thread.
+impl Options {
+    fn delay(&self) -> i64 {
+        i64::try_from(self.lesson_delay.as_secs()).unwrap_or(i64::MAX)
+    }
+}
+
+/// Has another thread work out `items` ahead of their use.
+fn ahead<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    mut items: impl Iterator<Item = T> + Send + 'scope,
+) -> impl Iterator<Item = T> + Send + 'scope {
+    let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
+    scope.spawn(move || {
+        let batches = std::iter::repeat_with(|| items.by_ref().take(BATCH).collect::<Vec<_>>());
+        batches.take_while(|batch| !batch.is_empty()).try_for_each(|batch| sender.send(batch).ok())
+    });
+    receiver.into_iter().flatten()
+}
+
+/// Replays the mail stored under `path`. Parsing and the spam filter each have a thread.
 pub fn run(path: &Path, options: &Options) -> Result<Report> {
     let index = source::Index::of(path)?;
     let mut skipped = index.skipped.clone();
     let report = std::thread::scope(|scope| {
-        let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
-        let mut letters = index.letters();
-        scope.spawn(move || {
-            let batches =
-                std::iter::repeat_with(|| letters.by_ref().take(BATCH).collect::<Vec<_>>());
-            batches
-                .take_while(|batch| !batch.is_empty())
-                .try_for_each(|batch| sender.send(batch).ok())
-        });
         let readable =
             |letter: Result<Letter>| letter.map_err(|error| skipped.push(error.to_string())).ok();
-        run_letters(&index.folders, receiver.into_iter().flatten().filter_map(readable), options)
+        let letters = ahead(scope, index.letters()).filter_map(readable);
+        run_scored(&index.folders, ahead(scope, scored(&index.folders, letters, options)), options)
     })?;
     skipped.dedup();
     anyhow::ensure!(
@@ -71,16 +86,32 @@ pub fn run_letters(
     letters: impl Iterator<Item = Letter>,
     options: &Options,
 ) -> Result<Report> {
-    let delay = i64::try_from(options.lesson_delay.as_secs()).unwrap_or(i64::MAX);
-    let mut replayer = Replayer::new(folders, &options.settings, delay);
+    run_scored(folders, scored(folders, letters, options), options)
+}
+
+fn scored(
+    folders: &[StoredFolder],
+    letters: impl Iterator<Item = Letter>,
+    options: &Options,
+) -> impl Iterator<Item = Scored> {
+    let mut stage = SpamStage::new(folders, &options.settings, options.delay());
+    letters.map(move |letter| stage.step(letter))
+}
+
+fn run_scored(
+    folders: &[StoredFolder],
+    letters: impl Iterator<Item = Scored>,
+    options: &Options,
+) -> Result<Report> {
+    let mut replayer = Replayer::new(folders, &options.settings, options.delay());
     let mut trace = options.trace.as_deref().map(Trace::create).transpose()?;
     let (mut messages, mut filing) = (0, FilingTally::default());
     let (mut spam, mut priority) = (SpamScore::default(), PriorityScore::default());
-    for letter in letters {
+    for (letter, estimate) in letters {
         if folders[letter.folder].role == Role::Sent {
             priority.record(&letter, None);
         }
-        let Some(outcome) = replayer.step(letter) else { continue };
+        let Some(outcome) = replayer.step_scored((letter, estimate)) else { continue };
         if let Some(letter) = replayer.newest() {
             priority.record(letter, Some(&outcome));
         }

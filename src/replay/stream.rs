@@ -1,13 +1,13 @@
 //! The replay loop, fed one message at a time in arrival order.
 
-use std::collections::VecDeque;
-
+use super::labels::Labels;
+use super::spam_stage::{Scored, SpamStage};
 use super::{Letter, StoredFolder};
 use crate::flags::Flags;
 use crate::learn::{Assessment, Models, Settings};
-use crate::lesson::{FolderId, Lesson, Strength};
+use crate::lesson::{FolderId, Lesson};
 use crate::policy::{Destinations, Hold, decide};
-use crate::role::Role;
+
 use crate::time::Timestamp;
 
 const JUNK: FolderId = FolderId(u32::MAX);
@@ -25,12 +25,13 @@ pub struct Outcome<'a> {
 }
 
 pub struct Replayer<'a> {
+    /// Their spam filter stays empty: `spam` stands in for it.
     pub models: Models,
     folders: &'a [StoredFolder],
-    lesson_delay: i64,
+    spam: SpamStage<'a>,
     /// A folder is named to the learners only with its first lesson, so they cannot foresee it.
     introduced: Vec<bool>,
-    untaught: VecDeque<Letter>,
+    labels: Labels<'a>,
 }
 
 impl<'a> Replayer<'a> {
@@ -40,23 +41,28 @@ impl<'a> Replayer<'a> {
         Self {
             models,
             folders,
-            lesson_delay,
+            spam: SpamStage::new(folders, settings, lesson_delay),
             introduced: vec![false; folders.len()],
-            untaught: VecDeque::new(),
+            labels: Labels::new(folders, lesson_delay),
         }
     }
 
     /// Returns nothing for the owner's own mail.
-    pub fn step(&mut self, mut letter: Letter) -> Option<Outcome<'a>> {
+    pub fn step(&mut self, letter: Letter) -> Option<Outcome<'a>> {
+        let scored = self.spam.step(letter);
+        self.step_scored(scored)
+    }
+
+    /// For letters that have all been through another `SpamStage`.
+    pub(super) fn step_scored(&mut self, (letter, spam): Scored) -> Option<Outcome<'a>> {
         let now = letter.message.arrived;
         self.teach_due(now);
         let folder = &self.folders[letter.folder];
-        if folder.role == Role::Sent {
+        let Some(spam) = spam else {
             self.models.learn_sent(&letter.message);
             return None;
-        }
-        self.models.people().excuse(&mut letter.message, Lesson::default());
-        let assessment = self.models.assess(&letter.message, now);
+        };
+        let assessment = self.models.assess_given(spam, &letter.message, now);
         let destinations = Destinations {
             junk: Some(JUNK),
             later: None,
@@ -76,13 +82,13 @@ impl<'a> Replayer<'a> {
             moved_to: decision.destination.map(|id| self.name(id)),
             assessment,
         };
-        self.untaught.push_back(letter);
+        self.labels.hold_back(letter);
         Some(outcome)
     }
 
     /// The letter behind the outcome that `step` has just returned.
     pub fn newest(&self) -> Option<&Letter> {
-        self.untaught.back()
+        self.labels.newest()
     }
 
     /// Teaches the labels that are still held back, and returns the final models.
@@ -92,31 +98,14 @@ impl<'a> Replayer<'a> {
     }
 
     fn teach_due(&mut self, now: Timestamp) {
-        let delay = self.lesson_delay;
-        while let Some(mut letter) =
-            self.untaught.pop_front_if(|letter| letter.message.arrived.saturating_add(delay) <= now)
-        {
-            let folder = &self.folders[letter.folder];
-            let lesson = match folder.role {
-                Role::Junk => Lesson::spam(Strength::Ordinary),
-
-                Role::Filed => {
-                    let id = FolderId(letter.folder as u32 + 1);
-                    if !std::mem::replace(&mut self.introduced[letter.folder], true) {
-                        self.models.name_folder(id, &folder.name);
-                    }
-                    Lesson::filed(id, Strength::Ordinary)
-                }
-                _ => Lesson::filed(FolderId::INBOX, Strength::Ordinary),
-            };
-            self.models.people().excuse(&mut letter.message, lesson);
-            self.models.teach(
-                &letter.message,
-                Lesson::default(),
-                lesson,
-                letter.message.arrived.saturating_add(delay),
-            );
-            self.models.maintain();
+        while let Some((letter, lesson, at)) = self.labels.due(self.models.people(), now) {
+            let folder = lesson.filing.map(|it| it.folder).filter(|&it| it != FolderId::INBOX);
+            if let Some(id) = folder
+                && !std::mem::replace(&mut self.introduced[letter.folder], true)
+            {
+                self.models.name_folder(id, &self.folders[letter.folder].name);
+            }
+            self.models.teach_all_but_spam(&letter.message, Lesson::default(), lesson, at);
         }
     }
 
