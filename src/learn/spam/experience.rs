@@ -26,6 +26,9 @@ const SLIP_SPAN: f32 = 300.0;
 const OWN_SLIPS: f32 = 0.005;
 /// Past this rate, slips are taken for a filter that cannot tell the classes apart.
 const MAX_SLIPS: f32 = 0.35;
+/// The filter's own errors thin out as the score rises, and spam that was left does not. So only scores
+/// above this share of the typical one show how much is left.
+const TELLING: f32 = 0.8;
 /// A young record's rate counts as resting on this many opinions.
 const MIN_SLIP_SPAN: f32 = 20.0;
 /// The rate of slips is taken times this. One that is too low keeps all scores down, and good mail that
@@ -42,6 +45,18 @@ pub(super) struct Experience {
     textless: ByClass<f32>,
     /// By the class taught, the share of recent sure opinions of the other class that it contradicted.
     slips: ByClass<f32>,
+    /// The mean of recent sure opinions of spam.
+    typical_spam: f32,
+}
+
+/// As format 1 stored it.
+#[derive(Deserialize)]
+pub(super) struct OldExperience(ByClass<u32>, ByClass<f32>, ByClass<f32>);
+
+impl From<OldExperience> for Experience {
+    fn from(OldExperience(taught, textless, slips): OldExperience) -> Self {
+        Self { taught, textless, slips, typical_spam: 0.0 }
+    }
 }
 
 impl Experience {
@@ -56,7 +71,12 @@ impl Experience {
         if margin.abs() > SLIP && self.maturity() > MATURE && !label.corrects(margin) {
             let class = usize::from(spam == (margin < 0.0));
             let span = (self.taught[1 - class] as f32 / 2.0).clamp(MIN_SLIP_SPAN, SLIP_SPAN);
-            self.slips[class] += (f32::from(margin < 0.0) - self.slips[class]) / span;
+            if class == 0 {
+                self.typical_spam += (margin.abs() - self.typical_spam) / MIN_SLIP_SPAN;
+            }
+            if class == 1 || margin.abs() > TELLING * self.typical_spam {
+                self.slips[class] += (f32::from(margin < 0.0) - self.slips[class]) / span;
+            }
         }
     }
 

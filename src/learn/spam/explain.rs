@@ -71,7 +71,7 @@ impl SpamFilter {
             (!estimate.blocked && known != Acquaintance::Stranger)
                 .then_some(SpamEvidence::Protected(known)),
         );
-        let seats = votes::filled(self.panel.members(), opinion.stage);
+        let seats = votes::filled(&self.panel.members, opinion.stage);
         all.push(SpamEvidence::Votes(
             seats.map(|it| (it.voter, opinion.votes[it.voter])).collect(),
         ));
@@ -96,7 +96,7 @@ impl SpamFilter {
 
     pub fn stall(&self) -> Option<Stall> {
         let threshold = self.junk_threshold().filter(|_| self.settings.move_to_junk)?;
-        let floor = self.thresholds.floor(&self.panel.experience);
+        let floor = self.thresholds.floor();
         let likely: Vec<_> =
             self.history.scores().rev().filter(|&it| it > floor).take(LATEST).collect();
         let junked = likely.iter().filter(|&&it| it > threshold).count();

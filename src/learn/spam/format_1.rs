@@ -4,16 +4,25 @@ use serde::Deserialize;
 
 use super::SpamFilter;
 use super::counts::ByClass;
+use super::experience::OldExperience;
+use super::fusion::Fusion;
 use super::history::History;
 use super::label::Trust;
 use super::panel::Panel;
+use super::samples::Samples;
 use super::thresholds::{FalseAlarm, Thresholds};
+use super::voters::Voters;
+use crate::config::Member;
 use crate::lesson::Lesson;
 use crate::message::{Identity, Message};
 
 #[derive(Deserialize)]
 pub struct OldFilter {
-    panel: Panel,
+    members: Vec<Member>,
+    voters: Voters,
+    fusions: [Fusion; 3],
+    samples: Samples,
+    experience: OldExperience,
     judged: ByClass<u64>,
     tested: u64,
     false_alarms: Vec<(Identity, f32, f32, u64)>,
@@ -22,7 +31,18 @@ pub struct OldFilter {
 
 impl OldFilter {
     pub fn upgrade(self, retained: &[(Message, Lesson)]) -> SpamFilter {
-        let Self { panel, judged, tested, false_alarms, history } = self;
+        let Self {
+            members,
+            voters,
+            fusions,
+            samples,
+            experience,
+            judged,
+            tested,
+            false_alarms,
+            history,
+        } = self;
+        let panel = Panel { members, voters, fusions, samples, experience: experience.into() };
         let counted = false_alarms.into_iter().filter(|&(_, _, weight, _)| weight > 0.0);
         let false_alarms = counted.map(|(id, log_odds, _, after)| {
             let said = retained.iter().any(|(it, lesson)| it.id == id && lesson.is_deliberate());

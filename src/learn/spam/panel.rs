@@ -40,11 +40,11 @@ pub(super) struct Receipt {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Panel {
-    members: Vec<Member>,
+    pub members: Vec<Member>,
     pub voters: Voters,
     /// One for each stage.
-    fusions: [Fusion; 3],
-    samples: Samples,
+    pub fusions: [Fusion; 3],
+    pub samples: Samples,
     pub experience: Experience,
 }
 
@@ -59,10 +59,6 @@ impl Panel {
             self.members = members;
         }
         changed
-    }
-
-    pub fn members(&self) -> &[Member] {
-        &self.members
     }
 
     pub fn opinion(&self, features: &Features, findings: Findings) -> Opinion {

@@ -26,8 +26,7 @@ const WINDOW: u64 = 2000;
 const TOLERATED: f32 = 0.001;
 /// How far the threshold stays above the rest.
 const CLEARANCE: f32 = 0.25;
-/// The floor is higher by this where wrong lessons hide the filter's own errors.
-const BLIND: f32 = 0.25;
+
 /// The log-odds in favour of an alarm's being spam that was left, or chance alone would move the threshold.
 const BENEFIT: f32 = 1.0;
 /// A filter was young until it had this share of the good lessons that it has now: with tidy lessons, and
@@ -91,7 +90,7 @@ impl Thresholds {
         if self.judged[0] < NEEDED[0] || self.judged[1] < NEEDED[1] {
             return None;
         }
-        let (good, floor) = (self.length(), self.floor(experience));
+        let (good, floor) = (self.length(), self.floor());
         let mut alarms: Vec<_> = self.false_alarms.iter().collect();
         alarms.sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
         let mut allowance = good * TOLERATED;
@@ -103,10 +102,9 @@ impl Thresholds {
     }
 
     /// The threshold of a record without false alarms.
-    pub fn floor(&self, experience: &Experience) -> f32 {
-        let blind = if experience.is_untidy() { BLIND } else { 0.0 };
+    pub fn floor(&self) -> f32 {
         let tilt = TILT * self.run.saturating_sub(RUN[0]) as f32 / (RUN[1] - RUN[0]) as f32;
-        FLOOR + blind + tilt + CAUTION / self.length().sqrt()
+        FLOOR + tilt + CAUTION / self.length().sqrt()
     }
 
     /// An alarm counts as far as neither spam that was left lying nor the filter's youth explains it.
