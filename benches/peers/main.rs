@@ -1,4 +1,4 @@
-//! The release build beside bogofilter, ifile and imapfilter, on the same work in the same run.
+//! The release build beside bogofilter, ifile, imapfilter and mbsync, on the same work in the same run.
 //!
 //! `scripts/bench CORPORA [PART...]`; docs/performance.md describes each part.
 
@@ -6,6 +6,7 @@
 mod harness;
 
 mod corpus;
+mod distant;
 #[path = "../../examples/filing/ifile.rs"]
 mod ifile;
 mod large;
@@ -35,20 +36,32 @@ const LONG: [Part; 2] = [
     ("million", |corpora| large::account(corpora, 1_000_000, 200)),
     ("lessons", lessons::a_million),
 ];
+/// `distant` names them all.
+const DISTANT: [Part; 9] = [
+    ("distant-mbsync", distant::beside_mbsync),
+    ("distant-200", |_| distant::first_start(200)),
+    ("distant-1000", |_| distant::first_start(1000)),
+    ("distant-cut", distant::cut),
+    ("distant-ahead", distant::ahead),
+    ("distant-neighbours", distant::neighbours),
+    ("distant-deliveries", distant::deliveries),
+    ("distant-expunge", distant::expunge),
+    ("distant-idle", distant::idle),
+];
 
 fn main() {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let corpora = arguments.next().expect("give the directory of the unpacked corpora");
     let names: Vec<_> = arguments.collect();
     let named = |name: &String| {
-        *USUAL
-            .iter()
-            .chain(&LONG)
-            .find(|(known, _)| known == name)
-            .unwrap_or_else(|| panic!("no part is named {name}"))
+        let is_named = |(known, _): &&Part| known == name || known.split('-').next() == Some(name);
+        let parts: Vec<_> =
+            USUAL.iter().chain(&LONG).chain(&DISTANT).filter(is_named).copied().collect();
+        assert!(!parts.is_empty(), "no part is named {name}");
+        parts
     };
     for (name, part) in
-        if names.is_empty() { USUAL.to_vec() } else { names.iter().map(named).collect() }
+        if names.is_empty() { USUAL.to_vec() } else { names.iter().flat_map(named).collect() }
     {
         println!("== {name}");
         part(corpora.as_ref());

@@ -16,6 +16,9 @@ pub struct Copies {
     pub complete: bool,
 }
 
+/// Ascending UIDs in the selected folder, and the wire name of their destination.
+pub type Consignment<'a> = (&'a [u32], &'a str);
+
 impl Connection {
     /// Without either extension, a move would need a plain EXPUNGE, which purges other mail too.
     pub fn can_move(&self) -> bool {
@@ -29,41 +32,68 @@ impl Connection {
 
     /// Moves messages out of the selected folder. OK is no proof: a missing UID is not an error.
     /// A refused MOVE is never retried as a copy.
-    pub async fn move_to(&mut self, uids: &[u32], wire: &str, copies: &mut Copies) -> Result<()> {
+    pub async fn move_all(
+        &mut self,
+        consignments: &[Consignment<'_>],
+        copies: &mut Copies,
+    ) -> Result<Vec<Result<()>>> {
         if self.moves_in_one_step() {
-            return self.transfer("MOVE", uids, wire, copies).await;
+            return self.transfer("MOVE", consignments, copies).await;
         }
+        let mut outcomes = Vec::new();
+        for &consignment in consignments {
+            outcomes.push(self.move_by_copy(consignment, copies).await);
+        }
+        Ok(outcomes)
+    }
+
+    /// Never in one pipeline: the original must stay unless the copy has had its OK.
+    async fn move_by_copy(
+        &mut self,
+        consignment: Consignment<'_>,
+        copies: &mut Copies,
+    ) -> Result<()> {
         self.check_removable()?;
-        self.transfer("COPY", uids, wire, copies).await?;
-        self.remove_copied(uids).await
+        self.transfer("COPY", &[consignment], copies).await?.remove(0)?;
+        self.remove_copied(consignment.0).await
     }
 
     async fn transfer(
         &mut self,
         verb: &str,
-        uids: &[u32],
-        wire: &str,
+        consignments: &[Consignment<'_>],
         copies: &mut Copies,
-    ) -> Result<()> {
-        let (mut outcome, mut unreadable) = (Ok(()), false);
-        for batch in uids.chunks(self.batch_size()) {
-            let listener = |reply: Reply| {
-                if reply.data.is_none() && memchr::memmem::find(reply.raw, b"COPYUID").is_some() {
-                    let made = copies_in(reply.line, batch.len());
-                    unreadable |= made.is_none();
-                    copies.made.extend(made.into_iter().flatten());
-                }
-                false
-            };
-            let command = format!("UID {verb} {} {}", names::uid_set(batch), names::quote(wire));
-            outcome = self.run(&command, &[], listener).await;
-            if outcome.is_err() {
-                break;
+    ) -> Result<Vec<Result<()>>> {
+        let (mut commands, mut owners, size) = (Vec::new(), Vec::new(), self.batch_size());
+        for (at, (uids, wire)) in consignments.iter().enumerate() {
+            for batch in uids.chunks(size) {
+                commands.push(format!(
+                    "UID {verb} {} {}",
+                    names::uid_set(batch),
+                    names::quote(wire)
+                ));
+                owners.push(at);
+            }
+        }
+        let largest = consignments.iter().map(|(uids, _)| uids.len().min(size)).max().unwrap_or(0);
+        let mut unreadable = false;
+        let listener = |reply: Reply| {
+            if reply.data.is_none() && memchr::memmem::find(reply.raw, b"COPYUID").is_some() {
+                let made = copies_in(reply.line, largest);
+                unreadable |= made.is_none();
+                copies.made.extend(made.into_iter().flatten());
+            }
+            false
+        };
+        let mut outcomes = vec![Ok(()); consignments.len()];
+        for (at, outcome) in owners.into_iter().zip(self.run_all(&commands, listener).await?) {
+            if outcomes[at].is_ok() {
+                outcomes[at] = outcome;
             }
         }
         self.reports_copies |= !copies.made.is_empty();
         copies.complete = self.reports_copies && !unreadable;
-        outcome
+        Ok(outcomes)
     }
 
     /// The second half of a move by copy (RFC 4315 §2.1).

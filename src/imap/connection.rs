@@ -32,17 +32,22 @@ pub(super) type Claimed = bool;
 pub(super) enum Step {
     Untagged,
     Continue,
-    Done(Status),
+    /// With the number in its tag.
+    Done(u64, Status),
 }
 
 pub struct Connection {
     /// Empty only while the reader is being replaced.
     client: Option<Client<Frames>>,
-    tag: u64,
+    pub(super) tag: u64,
+    /// That of the earliest command whose answer may still be awaited.
+    pub(super) oldest_tag: u64,
     pub(super) timeout: Duration,
     pub(super) capabilities: BTreeSet<String>,
     pub(super) qresync: bool,
     pub(super) selected: Option<Selected>,
+    /// Counts the folders that have been opened.
+    pub(super) visits: u64,
     /// The keyword that stands for "important" on this account.
     pub(super) mark: String,
     /// Scrubbed from whatever the server says, in case it echoes a login.
@@ -66,10 +71,12 @@ impl Connection {
         Self {
             client: Some(Client::new(Frames::new(stream))),
             tag: 0,
+            oldest_tag: 1,
             timeout,
             capabilities: BTreeSet::new(),
             qresync: false,
             selected: None,
+            visits: 0,
             mark: mark.to_owned(),
             secrets: Vec::new(),
             logged_in: false,
@@ -99,8 +106,7 @@ impl Connection {
     ) -> Result<()> {
         loop {
             match self.run(command, &[], &mut listener).await {
-                Err(Error::Later { scope, .. })
-                    if self.pace.refusals_in_a_row() < scope.tries() => {}
+                Err(Error::Later { scope, .. }) if self.pace.may_retry(scope) => {}
                 outcome => return outcome,
             }
         }
@@ -139,19 +145,41 @@ impl Connection {
     }
 
     pub(super) async fn begin(&mut self, command: &str) -> Result<()> {
+        (self.oldest_tag, self.cut_short) = (self.tag + 1, None);
+        self.send_commands(&[command]).await
+    }
+
+    pub(super) async fn send_commands(&mut self, commands: &[impl AsRef<str>]) -> Result<()> {
+        if commands.is_empty() {
+            return Ok(());
+        }
         self.pace.wait().await;
-        self.tag += 1;
-        self.cut_short = None;
-        tracing::trace!("sending {}", verb(command));
-        self.send_line(format!("m{} {command}", self.tag).as_bytes()).await
+        let mut lines = Vec::new();
+        for command in commands.iter().map(AsRef::as_ref) {
+            self.tag += 1;
+            tracing::trace!("sending {}", verb(command));
+            lines.push(format!("m{} {command}", self.tag));
+        }
+        self.send_line(lines.join("\r\n").as_bytes()).await
     }
 
     pub(super) async fn finish(
         &mut self,
         command: &str,
         continuations: &[&[u8]],
-        mut listener: impl FnMut(Reply) -> Claimed,
+        listener: impl FnMut(Reply) -> Claimed,
     ) -> Result<()> {
+        let (_, status) = self.await_status(command, continuations, listener).await?;
+        self.verdict(command, &status)
+    }
+
+    /// Reads up to the next tagged response.
+    pub(super) async fn await_status(
+        &mut self,
+        command: &str,
+        continuations: &[&[u8]],
+        mut listener: impl FnMut(Reply) -> Claimed,
+    ) -> Result<(u64, Status)> {
         let deadline = Instant::now() + self.timeout * TIMEOUTS_PER_COMMAND;
         let mut continuations = continuations.iter();
         while Instant::now() < deadline {
@@ -159,28 +187,31 @@ impl Connection {
                 Step::Untagged => {}
                 // An empty line gets the verdict of a failed SASL exchange (RFC 7628 §3.2.3).
                 Step::Continue => self.send_line(continuations.next().unwrap_or(&&[][..])).await?,
-                Step::Done(status) => return self.verdict(command, &status),
+                Step::Done(tag, status) => return Ok((tag, status)),
             }
         }
         Err(Error::Lost(format!("the server never finished {}", verb(command))))
     }
 
-    /// An OK for a part of what was asked counts as a refusal, or the rest would seem to be gone.
     pub(super) fn verdict(&mut self, command: &str, status: &Status) -> Result<()> {
-        let reply = || self.quotable(&status.text);
         if status.word == "OK" {
             self.pace.note_success();
-            let reply = || format!("it takes only {} messages at a time", self.message_limit);
-            let refusal = |_| Err(Error::Refused { command: verb(command), reply: reply() });
-            return self.cut_short.map_or(Ok(()), refusal);
+            return self.check_whole(command);
         }
         let later = self.heed(command, status);
-        let (command, reply) = (verb(command), reply());
+        let (command, reply) = (verb(command), self.quotable(&status.text));
         self.cut_short = None;
         Err(match later {
             Some(scope) => Error::Later { command, reply, scope },
             None => Error::Refused { command, reply },
         })
+    }
+
+    /// An OK for a part of what was asked counts as a refusal, or the rest would seem to be gone.
+    pub(super) fn check_whole(&self, command: &str) -> Result<()> {
+        let reply = || format!("it takes only {} messages at a time", self.message_limit);
+        let refusal = |_| Err(Error::Refused { command: verb(command), reply: reply() });
+        self.cut_short.map_or(Ok(()), refusal)
     }
 
     /// Begins a pause if the server has said "later".
@@ -239,8 +270,10 @@ impl Connection {
                 self.heed("", &status);
                 Err(Error::Lost(format!("the server hung up: {}", self.quotable(&status.text))))
             }
-            Line::Status(status) if status.tag.eq_ignore_ascii_case(&format!("m{}", self.tag)) => {
-                Ok(Step::Done(status))
+            Line::Status(status) => {
+                let tag = status.tag.strip_prefix(['m', 'M']).and_then(|it| it.parse().ok());
+                let awaited = tag.filter(|tag| (self.oldest_tag..=self.tag).contains(tag));
+                Ok(awaited.map_or(Step::Untagged, |tag| Step::Done(tag, status)))
             }
             _ => Ok(Step::Untagged),
         }

@@ -2,7 +2,7 @@
 
 use super::Scope;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The server said NO or BAD. The connection is still good.
     #[error("the server refused {command}: {reply}")]

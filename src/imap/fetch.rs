@@ -1,43 +1,94 @@
-//! Reading messages of the selected folder, always with BODY.PEEK.
+//! Reading messages, always with BODY.PEEK.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::connection::Reply;
+use super::connection::{Claimed, Reply};
 use super::items::Items;
-use super::{Connection, Error, Result, Unfetchable, names};
+use super::tour::{Halt, batches};
+use super::{Connection, Error, Result, Spot, Stop, Unfetchable, names, spots};
 use crate::flags::Flags;
 use crate::message::READ_LIMIT;
 
 /// The opening of a message.
 pub struct Content<'a> {
+    /// The number of its folder on the tour.
+    pub stop: usize,
     pub uid: u32,
     pub flags: Option<Flags>,
     pub raw: &'a [u8],
 }
 
-/// What one FETCH command left to do.
-struct Round {
-    outcome: Result<()>,
-    missing: Vec<u32>,
+/// One FETCH command, and how far its answer has got.
+struct Batch {
+    stop: usize,
+    uids: Vec<u32>,
+    done: Vec<bool>,
     /// Some message came without its UID.
     unnamed: bool,
+    /// The position and UID of the latest response.
+    latest: Option<(u32, u32)>,
+}
+
+impl Batch {
+    fn new((stop, uids): (usize, Vec<u32>)) -> Self {
+        Self { stop, done: vec![false; uids.len()], uids, unnamed: false, latest: None }
+    }
+
+    fn hear(
+        &mut self,
+        items: Option<Items>,
+        take: &mut impl FnMut(Spot, Items) -> bool,
+    ) -> Claimed {
+        let Some(items) = items else {
+            self.latest = None;
+            return false;
+        };
+        // Flags alone are as likely to be news as part of the answer.
+        let asked_for = items.section.is_some() || items.server_id.is_some();
+        let continued = self.latest.filter(|&(position, _)| position == items.position);
+        let only = (asked_for && self.uids.len() == 1).then_some(self.uids[0]);
+        let uid = items.uid.or(continued.map(|(_, uid)| uid)).or(only);
+        self.latest = uid.filter(|_| items.position > 0).map(|uid| (items.position, uid));
+        self.unnamed |= asked_for && uid.is_none();
+        if let Some(at) = uid.and_then(|uid| self.uids.binary_search(&uid).ok()) {
+            self.done[at] |=
+                (!self.done[at] || !asked_for) && take((self.stop, self.uids[at]), items);
+        }
+        asked_for
+    }
+
+    fn missing(&self) -> Vec<Spot> {
+        let missing = self.uids.iter().zip(&self.done).filter(|(_, done)| !**done);
+        missing.map(|(&uid, _)| (self.stop, uid)).collect()
+    }
 }
 
 impl Connection {
-    /// Hands over the opening of each message that can be fetched.
+    /// Hands over the opening of each message in the open folder that can be fetched.
     pub async fn read_contents(
         &mut self,
         uids: &[u32],
         unfetchable: &mut Unfetchable,
+        take: impl FnMut(Content),
+    ) -> Result<()> {
+        self.read_contents_in(&mut self.here(), &spots(uids), unfetchable, take).await
+    }
+
+    pub(super) async fn read_contents_in(
+        &mut self,
+        stops: &mut [Stop],
+        spots: &[Spot],
+        unfetchable: &mut Unfetchable,
         mut take: impl FnMut(Content),
     ) -> Result<()> {
         let items = format!("FLAGS BODY.PEEK[]<0.{READ_LIMIT}>");
-        let read = self.fetch_each(uids, &items, unfetchable, |uid, items| {
+        let read = self.fetch_each(stops, spots, &items, unfetchable, |(stop, uid), items| {
             let raw = items.section.filter(|raw| !raw.is_empty());
-            raw.map(|raw| take(Content { uid, flags: items.flags, raw })).is_some()
+            raw.map(|raw| take(Content { stop, uid, flags: items.flags, raw })).is_some()
         });
-        let read = read.await?;
-        unfetchable.forget(self.open_wire(), read.into_iter().map(|uid| uid..=uid));
+        for (stop, uid) in read.await? {
+            unfetchable.forget(&stops[stop].wire, [uid..=uid]);
+        }
         Ok(())
     }
 
@@ -45,81 +96,71 @@ impl Connection {
     /// until only the message at fault is missing.
     pub(super) async fn fetch_each(
         &mut self,
-        uids: &[u32],
+        stops: &mut [Stop],
+        spots: &[Spot],
         items: &str,
         unfetchable: &mut Unfetchable,
-        mut take: impl FnMut(u32, Items) -> bool,
-    ) -> Result<BTreeSet<u32>> {
-        let wire = self.open_wire().to_owned();
-        let wanted = uids.iter().filter(|&&uid| !unfetchable.is_passed_over(&wire, uid));
-        let mut read: BTreeSet<u32> = wanted.copied().collect();
-        // Alone, so that the next lost connection tells whose fault it is.
-        let (suspects, others): (Vec<u32>, Vec<u32>) =
-            read.iter().partition(|&&uid| unfetchable.is_suspect(&wire, uid));
-        let mut batches: VecDeque<Vec<u32>> =
-            suspects.chunks(1).chain(others.chunks(self.batch_size())).map(Vec::from).collect();
+        mut take: impl FnMut(Spot, Items) -> bool,
+    ) -> Result<BTreeSet<Spot>> {
+        let wanted = spots.iter().filter(|it| !unfetchable.is_passed_over(&stops[it.0].wire, it.1));
+        let mut read: BTreeSet<Spot> = wanted.copied().collect();
+        let (suspects, others): (Vec<Spot>, Vec<Spot>) =
+            read.iter().partition(|it| unfetchable.is_suspect(&stops[it.0].wire, it.1));
+        let mut tours = vec![batches(&others, self.batch_size()).map(Batch::new).collect()];
+        // First and alone, so that the next lost connection tells whose fault it is.
+        tours.extend(batches(&suspects, 1).map(|it| vec![Batch::new(it)]));
+        tours[1..].reverse();
         let mut causes = BTreeMap::new();
-        while let Some(batch) = batches.pop_front() {
-            let Round { outcome, missing, unnamed } = self.fetch(&batch, items, &mut take).await;
-            let cause = match Error::setback(outcome) {
-                Ok(Ok(())) if unnamed && batch.len() > 1 => {
-                    batches.extend(missing.chunks(1).map(Vec::from));
-                    continue;
-                }
-                Ok(Err(_)) if batch.len() > 1 => {
-                    batches.extend(missing.chunks(batch.len() / 2).map(Vec::from));
-                    continue;
-                }
-                Ok(Ok(())) => "the server sent nothing that could be read".to_owned(),
-                Ok(Err(refusal)) => refusal.to_string(),
-                Err(error) => {
-                    if let (Error::Lost(cause), Some(&suspect)) = (&error, missing.first()) {
-                        unfetchable.blame(&wire, suspect, cause);
+        while let Some(mut tour) = tours.pop() {
+            let outcomes = self.fetch(stops, &mut tour, items, unfetchable, &mut take).await?;
+            let mut again = Vec::new();
+            for (batch, outcome) in tour.iter().zip(outcomes) {
+                let (missing, size) = (batch.missing(), batch.uids.len());
+                match outcome {
+                    _ if stops[batch.stop].shut.is_some() => {}
+                    Ok(()) if batch.unnamed && size > 1 => again.extend(batches(&missing, 1)),
+                    Err(_) if size > 1 => again.extend(batches(&missing, size / 2)),
+                    outcome => {
+                        let silence = || "the server sent nothing that could be read".to_owned();
+                        let cause = outcome.err().map_or_else(silence, |it| it.to_string());
+                        causes.extend(missing.into_iter().map(|spot| (spot, cause.clone())));
                     }
-                    return Err(error);
                 }
-            };
-            causes.extend(missing.into_iter().map(|uid| (uid, cause.clone())));
+            }
+            if !again.is_empty() {
+                tours.push(again.into_iter().map(Batch::new).collect());
+            }
         }
         // Most often another client has just taken the message away.
-        let missing: Vec<u32> = causes.keys().copied().collect();
-        let present = Error::setback(self.present(&missing).await)?.ok();
-        let is_gone = |uid| present.as_ref().is_some_and(|present| !present.contains(&uid));
-        for (&uid, cause) in causes.iter().filter(|(uid, _)| !is_gone(**uid)) {
-            unfetchable.pass_over(&wire, uid, cause);
+        let presence = self.presence(stops, &Vec::from_iter(causes.keys().copied())).await?;
+        for (spot, cause) in causes.iter().filter(|(spot, _)| presence.get(spot) != Some(&false)) {
+            unfetchable.pass_over(&stops[spot.0].wire, spot.1, cause);
         }
-        read.retain(|uid| !causes.contains_key(uid));
+        read.retain(|spot| !causes.contains_key(spot) && stops[spot.0].shut.is_none());
         Ok(read)
     }
 
     async fn fetch(
         &mut self,
-        batch: &[u32],
+        stops: &mut [Stop],
+        tour: &mut [Batch],
         items: &str,
-        take: &mut impl FnMut(u32, Items) -> bool,
-    ) -> Round {
-        let (mut done, mut unnamed, mut latest) = (vec![false; batch.len()], false, None);
+        unfetchable: &mut Unfetchable,
+        take: &mut impl FnMut(Spot, Items) -> bool,
+    ) -> Result<Vec<Result<()>>> {
+        let questions: Vec<_> = tour.iter().map(|it| (it.stop, command(&it.uids, items))).collect();
         let mark = self.mark.clone();
-        let listener = |reply: Reply| {
-            let Some(items) = Items::read(&reply, &mark) else {
-                latest = None;
-                return false;
-            };
-            // Flags alone are as likely to be news as part of the answer.
-            let asked_for = items.section.is_some() || items.server_id.is_some();
-            let continued = latest.filter(|&(position, _)| position == items.position);
-            let only = (asked_for && batch.len() == 1).then_some(batch[0]);
-            let uid = items.uid.or(continued.map(|(_, uid)| uid)).or(only);
-            latest = uid.filter(|_| items.position > 0).map(|uid| (items.position, uid));
-            unnamed |= asked_for && uid.is_none();
-            if let Some(at) = uid.and_then(|uid| batch.binary_search(&uid).ok()) {
-                done[at] |= (!done[at] || !asked_for) && take(batch[at], items);
+        let listener = |at: usize, reply: Reply| tour[at].hear(Items::read(&reply, &mark), take);
+        self.tour(stops, &questions, listener).await.map_err(|Halt { error, during }| {
+            let suspect = during.and_then(|at| tour[at].missing().first().copied());
+            if let (Error::Lost(cause), Some((stop, uid))) = (&error, suspect) {
+                unfetchable.blame(&stops[stop].wire, uid, cause);
             }
-            asked_for
-        };
-        let command = format!("UID FETCH {} ({items})", names::uid_set(batch));
-        let outcome = self.ask(&command, listener).await;
-        let missing = batch.iter().zip(done).filter(|(_, done)| !done).map(|(&uid, _)| uid);
-        Round { outcome, missing: missing.collect(), unnamed }
+            error
+        })
     }
+}
+
+pub(super) fn command(uids: &[u32], items: &str) -> String {
+    format!("UID FETCH {} ({items})", names::uid_set(uids))
 }

@@ -7,13 +7,41 @@ use async_imap::imap_proto::Response;
 
 use super::connection::{Claimed, Reply};
 use super::items::Items;
-use super::{Connection, Result, names};
+use super::{Connection, Result, Stop, names};
 use crate::flags::Flags;
 
 #[derive(Debug, Default)]
 pub struct Changes {
     pub flags: BTreeMap<u32, Flags>,
     pub vanished: Vec<RangeInclusive<u32>>,
+}
+
+/// Which part of a folder to list.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Since {
+    /// Every message from this one on.
+    Uid(u32),
+    /// What is new or changed, and with QRESYNC what has gone (RFC 7162).
+    Modseq(u64),
+}
+
+impl Since {
+    fn first_uid(self) -> u32 {
+        if let Self::Uid(uid) = self { uid } else { 1 }
+    }
+
+    fn command(self, uids: &str, qresync: bool) -> String {
+        let vanished = if qresync { " VANISHED" } else { "" };
+        match self {
+            Self::Uid(_) => format!("UID FETCH {uids} (FLAGS)"),
+            Self::Modseq(it) => format!("UID FETCH {uids} (FLAGS) (CHANGEDSINCE {it}{vanished})"),
+        }
+    }
+
+    /// `n:*` always includes the last message, however old (RFC 9051 §6.4.9). Returns whether it did.
+    fn trim(self, changes: &mut Changes) -> bool {
+        changes.flags.extract_if(..self.first_uid(), |_, _| true).count() > 0
+    }
 }
 
 struct Answers {
@@ -45,17 +73,6 @@ impl Answers {
 }
 
 impl Connection {
-    /// The flags of every message from `first_uid` on.
-    pub async fn flags_from(&mut self, first_uid: u32) -> Result<Changes> {
-        self.list_flags(first_uid, "").await
-    }
-
-    /// What is new or changed since `modseq`, and with QRESYNC what has gone (RFC 7162).
-    pub async fn changes_since(&mut self, modseq: u64) -> Result<Changes> {
-        let vanished = if self.qresync { " VANISHED" } else { "" };
-        self.list_flags(1, &format!(" (CHANGEDSINCE {modseq}{vanished})")).await
-    }
-
     /// The flags of those of these messages that are still there.
     pub async fn flags_of(&mut self, uids: &[u32]) -> Result<BTreeMap<u32, Flags>> {
         let mut answers = self.answers();
@@ -66,16 +83,32 @@ impl Connection {
         Ok(self.complete(answers).await?.flags)
     }
 
-    async fn list_flags(&mut self, first_uid: u32, modifier: &str) -> Result<Changes> {
-        let mut answers = self.answers();
-        let command = |uids: &str| format!("UID FETCH {uids} (FLAGS){modifier}");
-        self.ask_from(first_uid, command, |reply| answers.take(reply)).await?;
+    pub async fn changes(&mut self, since: Since) -> Result<Changes> {
+        let (mut answers, qresync) = (self.answers(), self.qresync);
+        let command = |uids: &str| since.command(uids, qresync);
+        self.ask_from(since.first_uid(), command, |reply| answers.take(reply)).await?;
         let may_hold_news = !answers.without_uid.is_empty();
         let mut changes = self.complete(answers).await?;
-        // `n:*` always includes the last message, however old (RFC 9051 §6.4.9).
-        let wanted = changes.flags.split_off(&first_uid);
-        self.news.flags |= may_hold_news && !changes.flags.is_empty();
-        Ok(Changes { flags: wanted, ..changes })
+        self.news.flags |= since.trim(&mut changes) && may_hold_news;
+        Ok(changes)
+    }
+
+    /// Of each folder. Nothing where the answer was not plain and whole, and needs `changes`.
+    pub async fn changes_in(
+        &mut self,
+        stops: &mut [Stop],
+        since: &[Since],
+    ) -> Result<Vec<Option<Changes>>> {
+        let command = |it: &Since| it.command(&format!("{}:*", it.first_uid()), self.qresync);
+        let questions: Vec<_> = since.iter().map(command).enumerate().collect();
+        let mut answers: Vec<_> = since.iter().map(|_| self.answers()).collect();
+        let outcomes = self.tour(stops, &questions, |at, reply| answers[at].take(reply)).await?;
+        let plain = |(at, Answers { mut changes, without_uid, .. }): (usize, Answers)| {
+            since[at].trim(&mut changes);
+            (outcomes[at].is_ok() && stops[at].shut.is_none() && without_uid.is_empty())
+                .then_some(changes)
+        };
+        Ok(answers.into_iter().enumerate().map(plain).collect())
     }
 
     fn answers(&self) -> Answers {

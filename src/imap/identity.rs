@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::format_1::{self, SizedIdentity};
 use super::grammar::read_date;
-use super::{Connection, Result, Unfetchable};
+use super::{Connection, Result, Spot, Stop, Unfetchable, spots};
 use crate::flags::Flags;
 use crate::message::Identity;
 use crate::time::{self, Timestamp};
@@ -52,7 +52,7 @@ struct Header {
 }
 
 impl Connection {
-    /// Identifies messages by ascending UID. Those that cannot be fetched are left out.
+    /// Identifies messages of the open folder by ascending UID. Those that cannot be fetched are left out.
     pub async fn identify(
         &mut self,
         uids: &[u32],
@@ -60,24 +60,26 @@ impl Connection {
         unfetchable: &mut Unfetchable,
     ) -> Result<Vec<Sighting>> {
         let naming = Naming { salt, ..Naming::default() };
-        let identified = self.identify_for(naming, uids, unfetchable).await?;
-        Ok(identified.into_iter().map(|(sighting, _)| sighting).collect())
+        let identified =
+            self.identify_for(naming, &mut self.here(), &spots(uids), unfetchable).await?;
+        Ok(identified.into_iter().map(|(_, sighting, _)| sighting).collect())
     }
 
-    /// Also gives the other identity that the store may know each by.
+    /// Also gives the stop of each, and the other identity that the store may know it by.
     pub async fn identify_for(
         &mut self,
         Naming { salt, has_sized_identities }: Naming,
-        uids: &[u32],
+        stops: &mut [Stop],
+        spots: &[Spot],
         unfetchable: &mut Unfetchable,
-    ) -> Result<Vec<(Sighting, Option<SizedIdentity>)>> {
+    ) -> Result<Vec<(usize, Sighting, Option<SizedIdentity>)>> {
         let (item, field) = if has_sized_identities { self.format_1_items() } else { ("", "") };
         let fields = FIELDS.join(" ");
         let items =
             format!("FLAGS INTERNALDATE {item}BODY.PEEK[HEADER.FIELDS ({fields}{field})]<0.8192>");
-        let mut seen: BTreeMap<u32, Partial> = BTreeMap::new();
-        let read = self.fetch_each(uids, &items, unfetchable, |uid, items| {
-            let partial = seen.entry(uid).or_default();
+        let mut seen: BTreeMap<Spot, Partial> = BTreeMap::new();
+        let read = self.fetch_each(stops, spots, &items, unfetchable, |spot, items| {
+            let partial = seen.entry(spot).or_default();
             partial.flags = items.flags.or(partial.flags);
             partial.arrived = items.arrived.or(partial.arrived);
             // Dovecot gives a message that another client has just expunged no headers at all.
@@ -90,22 +92,22 @@ impl Connection {
             partial.header.is_some() && partial.flags.is_some()
         });
         let read = read.await?;
-        seen.retain(|uid, _| read.contains(uid));
-        self.add_texts(&mut seen, salt, unfetchable).await?;
-        unfetchable.forget(self.open_wire(), seen.keys().map(|&uid| uid..=uid));
+        seen.retain(|spot, _| read.contains(spot));
+        self.add_texts(stops, &mut seen, salt, unfetchable).await?;
+        seen.keys().for_each(|&(stop, uid)| unfetchable.forget(&stops[stop].wire, [uid..=uid]));
 
-        let whole = |(uid, partial): (u32, Partial)| {
+        let whole = |((stop, uid), partial): (Spot, Partial)| {
             let Partial { flags, arrived, header, text, format_1 } = partial;
             let header = header?;
             let parts = [header.digest, text.unwrap_or_default()].map(|it| it.0.to_be_bytes());
             let id = Identity::digest(parts.as_flattened(), 0, salt);
             let arrived = arrived.or_else(|| header.date.map(|date| date.min(time::now())));
             // Without a date it passes for old mail, which is left alone.
-            if arrived.is_none() && self.open_wire() == "INBOX" {
+            if arrived.is_none() && stops[stop].wire == "INBOX" {
                 self.note_garbled("INTERNALDATE");
             }
             let sighting = Sighting { uid, id, arrived: arrived.unwrap_or(0), flags: flags? };
-            Some((sighting, format_1.identity(salt)))
+            Some((stop, sighting, format_1.identity(salt)))
         };
         Ok(seen.into_iter().filter_map(whole).collect())
     }
@@ -113,17 +115,20 @@ impl Connection {
     /// Takes out those whose text is needed and cannot be had.
     async fn add_texts(
         &mut self,
-        seen: &mut BTreeMap<u32, Partial>,
+        stops: &mut [Stop],
+        seen: &mut BTreeMap<Spot, Partial>,
         salt: u64,
         unfetchable: &mut Unfetchable,
     ) -> Result<()> {
         let needs_text = |it: &Partial| it.header.as_ref().is_some_and(|it| !it.was_delivered);
-        let uids: Vec<u32> = seen.iter().filter(|(_, it)| needs_text(it)).map(|it| *it.0).collect();
+        let spots: Vec<_> = seen.iter().filter(|(_, it)| needs_text(it)).map(|it| *it.0).collect();
         let (mut empty, departures) = (Vec::new(), self.departures);
         let items = format!("BODY.PEEK[TEXT]<0.{}>", 2 * TEXT_BYTES);
-        let read = self.fetch_each(&uids, &items, unfetchable, |uid, items| {
-            let Some((text, partial)) = items.section.zip(seen.get_mut(&uid)) else { return false };
-            empty.extend(text.is_empty().then_some(uid));
+        let read = self.fetch_each(stops, &spots, &items, unfetchable, |spot, items| {
+            let Some((text, partial)) = items.section.zip(seen.get_mut(&spot)) else {
+                return false;
+            };
+            empty.extend(text.is_empty().then_some(spot));
             let text: Vec<u8> = unspaced(text).take(TEXT_BYTES).collect();
             partial.text = Some(Identity::digest(&text, 0, salt));
             true
@@ -132,9 +137,10 @@ impl Connection {
         // An empty text may be that of a message that has just been expunged.
         empty.retain(|_| self.departures != departures);
         empty.sort_unstable();
-        let present = self.present(&empty).await?;
-        let is_gone = |uid: &u32| empty.binary_search(uid).is_ok() && !present.contains(uid);
-        seen.retain(|uid, it| !needs_text(it) || (it.text.is_some() && !is_gone(uid)));
+        let presence = self.presence(stops, &empty).await?;
+        let may_be_gone =
+            |spot: &Spot| empty.binary_search(spot).is_ok() && presence.get(spot) != Some(&true);
+        seen.retain(|spot, it| !needs_text(it) || (it.text.is_some() && !may_be_gone(spot)));
         Ok(())
     }
 }

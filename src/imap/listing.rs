@@ -42,6 +42,10 @@ impl Listed {
         let name = name.into();
         Self { wire: name.clone(), name, delimiter: Some('/'), special_use: None, status: None }
     }
+
+    fn is_own(&self) -> bool {
+        self.special_use != Some(Role::Foreign)
+    }
 }
 
 /// Prefixes of wire names (RFC 2342).
@@ -72,6 +76,13 @@ impl Connection {
 
     /// Every folder that can hold mail, with its status.
     pub async fn list(&mut self, namespaces: &Namespaces) -> Result<Vec<Listed>> {
+        let mut folders = self.list_names(namespaces).await?;
+        self.add_statuses(folders.iter_mut()).await?;
+        Ok(folders)
+    }
+
+    /// The same, with only the statuses that come without further commands.
+    pub async fn list_names(&mut self, namespaces: &Namespaces) -> Result<Vec<Listed>> {
         let mut returned = Vec::new();
         if self.has("LIST-STATUS") {
             returned.push(format!("STATUS {}", self.status_items()));
@@ -108,39 +119,41 @@ impl Connection {
         if !folders.iter().any(|folder| folder.wire == "INBOX") {
             folders.push(namespaces.describe("INBOX".into(), None, &[]));
         }
-        for folder in folders.iter_mut().filter(|folder| folder.special_use != Some(Role::Foreign))
-        {
-            folder.status = match statuses.remove(&folder.wire) {
-                Some(status) => Some(status),
-                None => self.status(&folder.wire).await?,
-            };
+        for folder in folders.iter_mut().filter(|folder| folder.is_own()) {
+            folder.status = statuses.remove(&folder.wire);
         }
         Ok(folders)
     }
 
-    /// Nothing if the server will not say.
-    pub async fn status(&mut self, wire: &str) -> Result<Option<FolderStatus>> {
-        Ok(Error::setback(self.ask_status(wire).await)?.ok().flatten())
+    /// Asks about those that have none.
+    pub async fn add_statuses(&mut self, folders: impl Iterator<Item = &mut Listed>) -> Result<()> {
+        let folders: Vec<_> = folders.filter(|it| it.status.is_none() && it.is_own()).collect();
+        let statuses = self.statuses(&Vec::from_iter(folders.iter().map(|it| &*it.wire))).await?;
+        folders.into_iter().zip(statuses).for_each(|(folder, status)| folder.status = status);
+        Ok(())
     }
 
-    /// "Later" is no sign of that.
-    pub async fn is_gone(&mut self, wire: &str) -> Result<bool> {
-        let status = Error::setback(self.ask_status(wire).await)?;
-        Ok(matches!(status, Ok(None) | Err(Error::Refused { .. })))
+    /// Nothing where the server will not say.
+    pub async fn statuses(&mut self, wires: &[&str]) -> Result<Vec<Option<FolderStatus>>> {
+        Ok(self.ask_statuses(wires).await?.into_iter().map(|it| it.ok().flatten()).collect())
     }
 
-    async fn ask_status(&mut self, wire: &str) -> Result<Option<FolderStatus>> {
-        let mut found = None;
+    /// Whether each folder is gone. "Later" is no sign of that.
+    pub async fn are_gone(&mut self, wires: &[&str]) -> Result<Vec<bool>> {
+        let is_gone = |status| matches!(status, Ok(None) | Err(Error::Refused { .. }));
+        Ok(self.ask_statuses(wires).await?.into_iter().map(is_gone).collect())
+    }
+
+    async fn ask_statuses(&mut self, wires: &[&str]) -> Result<Vec<Result<Option<FolderStatus>>>> {
+        let mut found: HashMap<_, _> = wires.iter().map(|&wire| (wire, None)).collect();
         let listener = |reply: Reply| {
-            let Some((_, status)) = status_in(&reply).filter(|(name, _)| name == wire) else {
-                return false;
-            };
-            found = Some(status);
-            true
+            let Some((wire, status)) = status_in(&reply) else { return false };
+            found.get_mut(&*wire).map(|slot| *slot = Some(status)).is_some()
         };
-        let command = format!("STATUS {} {}", names::quote(wire), self.status_items());
-        self.ask(&command, listener).await?;
-        Ok(found)
+        let command =
+            |wire: &&str| format!("STATUS {} {}", names::quote(wire), self.status_items());
+        let outcomes = self.ask_all(&Vec::from_iter(wires.iter().map(command)), listener).await?;
+        Ok(outcomes.into_iter().zip(wires).map(|(it, wire)| it.map(|()| found[wire])).collect())
     }
 
     fn status_items(&self) -> String {

@@ -1,7 +1,7 @@
 //! The only code that speaks IMAP.
 //!
 //! async-imap's convenience methods report several failures as empty successes, so every command
-//! goes through `Connection::run`, which demands the tagged OK.
+//! goes through `Connection::verdict`, which demands the tagged OK.
 
 mod capabilities;
 mod change;
@@ -19,9 +19,11 @@ mod login;
 pub mod names;
 mod news;
 mod pace;
+mod pipeline;
 mod search;
 mod select;
 mod text_parts;
+mod tour;
 pub mod transport;
 mod unfetchable;
 mod wait;
@@ -30,7 +32,7 @@ pub use change::Copies;
 pub use connection::Connection;
 pub use error::Error;
 pub use fetch::Content;
-pub use flags::Changes;
+pub use flags::{Changes, Since};
 pub use format_1::SizedIdentity;
 pub use identity::{Naming, Sighting};
 pub use listing::{FolderStatus, Listed, Namespaces};
@@ -38,6 +40,7 @@ pub use login::Credential;
 pub use news::{Garbled, News};
 pub use pace::{Pace, Scope};
 pub use select::Selected;
+pub use tour::{Shut, Spot, Stop, spots};
 pub use unfetchable::Unfetchable;
 
 pub type Result<T> = std::result::Result<T, Error>;

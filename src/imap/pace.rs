@@ -10,6 +10,10 @@ use super::grammar::Status;
 
 /// However long the server asks for.
 const LONGEST_SUGGESTION: Duration = Duration::from_secs(15 * 60);
+/// The most commands that await their answers at once.
+const DEEPEST_PIPELINE: usize = 256;
+/// For this long after a server has mishandled a pipeline, it gets one command at a time.
+const SUSPENSION: Duration = Duration::from_secs(3600);
 
 /// Codes that blame the server's state (RFC 5530 §3).
 const PASSING: [&str; 3] = ["UNAVAILABLE", "LIMIT", "INUSE"];
@@ -63,7 +67,7 @@ impl Scope {
     }
 
     /// How many refusals in a row it takes before a command is given up.
-    pub(super) fn tries(self) -> u32 {
+    fn tries(self) -> u32 {
         match self {
             Self::Account => 5,
             Self::Request => 3,
@@ -88,6 +92,9 @@ struct State {
     /// When the latest pause ends, and what the server said.
     pause: Option<(Instant, String)>,
     refusals_in_a_row: u32,
+    /// How much shallower than the deepest a pipeline is, since the latest "later".
+    caution: usize,
+    pipelining_resumes: Option<Instant>,
 }
 
 impl Pace {
@@ -111,6 +118,21 @@ impl Pace {
         self.0.lock().refusals_in_a_row
     }
 
+    pub(super) fn may_retry(&self, scope: Scope) -> bool {
+        self.refusals_in_a_row() < scope.tries()
+    }
+
+    /// How many commands may await their answers at once.
+    pub(super) fn depth(&self) -> usize {
+        let state = self.0.lock();
+        let suspended = state.pipelining_resumes.is_some_and(|at| at > Instant::now());
+        if suspended { 1 } else { DEEPEST_PIPELINE - state.caution }
+    }
+
+    pub(super) fn suspend_pipelining(&self) {
+        self.0.lock().pipelining_resumes = Some(Instant::now() + SUSPENSION);
+    }
+
     pub(super) fn slow_down(&self, scope: Scope, reply: &str) {
         let earlier = self.until();
         let mut state = self.0.lock();
@@ -118,10 +140,12 @@ impl Pace {
         let until = Instant::now() + pause;
         state.pause = Some((until.max(earlier.unwrap_or(until)), reply.to_owned()));
         state.refusals_in_a_row = state.refusals_in_a_row.saturating_add(1);
+        state.caution = DEEPEST_PIPELINE - 1;
     }
 
     pub(super) fn note_success(&self) {
-        self.0.lock().refusals_in_a_row = 0;
+        let mut state = self.0.lock();
+        (state.refusals_in_a_row, state.caution) = (0, state.caution.saturating_sub(1));
     }
 
     fn until(&self) -> Option<Instant> {

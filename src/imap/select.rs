@@ -2,7 +2,7 @@
 
 use async_imap::imap_proto::{MailboxDatum, Response};
 
-use super::connection::Reply;
+use super::connection::{Claimed, Reply};
 use super::grammar::{Line, Status, read_validity};
 use super::{Connection, Error, Result, names};
 
@@ -15,6 +15,8 @@ pub struct Selected {
     /// As of the moment it was opened; 0 where the server keeps none.
     pub modseq: u64,
     pub writable: bool,
+    /// Differs each time that a folder is opened.
+    pub visit: u64,
     asked_writable: bool,
     /// Nothing means that every flag is kept (RFC 9051 §6.3.2).
     permanent_flags: Option<Vec<String>>,
@@ -39,6 +41,29 @@ impl Selected {
     }
 }
 
+/// A folder whose SELECT or EXAMINE is being answered.
+pub(super) struct Opening {
+    folder: Selected,
+    counted: bool,
+}
+
+impl Opening {
+    pub fn hear(&mut self, reply: Reply) -> Claimed {
+        match (reply.line, reply.data) {
+            (_, Some(Response::MailboxData(MailboxDatum::Exists(count)))) => {
+                (self.folder.exists, self.counted) = (*count, true)
+            }
+            (Line::Status(status), _) => self.folder.heed(status),
+            _ => {}
+        }
+        false
+    }
+}
+
+fn verb(writable: bool) -> &'static str {
+    if writable { "SELECT" } else { "EXAMINE" }
+}
+
 impl Connection {
     pub fn selected(&self) -> Option<&Selected> {
         self.selected.as_ref()
@@ -51,41 +76,47 @@ impl Connection {
     /// Opens the folder unless it is open already.
     pub async fn enter(&mut self, wire: &str, writable: bool) -> Result<Selected> {
         match &self.selected {
-            Some(open) if open.wire == wire && (open.asked_writable || !writable) => {
-                Ok(open.clone())
-            }
+            Some(open) if self.is_open(wire, writable) => Ok(open.clone()),
             _ => self.select(wire, writable).await,
         }
     }
 
+    pub(super) fn is_open(&self, wire: &str, writable: bool) -> bool {
+        self.selected().is_some_and(|open| open.wire == wire && (open.asked_writable || !writable))
+    }
+
     pub async fn select(&mut self, wire: &str, writable: bool) -> Result<Selected> {
+        let mut opening = self.leave_for(wire, writable);
+        self.ask(&self.open_command(wire, writable), |reply| opening.hear(reply)).await?;
+        self.arrive(opening)
+    }
+
+    pub(super) fn open_command(&self, wire: &str, writable: bool) -> String {
+        let condstore = if self.has("CONDSTORE") && !self.qresync { " (CONDSTORE)" } else { "" };
+        format!("{} {}{condstore}", verb(writable), names::quote(wire))
+    }
+
+    pub(super) fn leave_for(&mut self, wire: &str, writable: bool) -> Opening {
         // What was announced for the folder being left must not be forgotten.
         if let Some(left) = self.selected.take().filter(|_| self.news.messages || self.news.flags) {
             self.news.folders.insert(left.wire);
         }
-        let verb = if writable { "SELECT" } else { "EXAMINE" };
-        let condstore = if self.has("CONDSTORE") && !self.qresync { " (CONDSTORE)" } else { "" };
-        let mut folder = Selected {
+        self.visits += 1;
+        let folder = Selected {
             wire: wire.to_owned(),
             writable,
+            visit: self.visits,
             asked_writable: writable,
             ..Selected::default()
         };
-        let mut counted = false;
-        let listener = |reply: Reply| {
-            match (reply.line, reply.data) {
-                (_, Some(Response::MailboxData(MailboxDatum::Exists(count)))) => {
-                    (folder.exists, counted) = (*count, true)
-                }
-                (Line::Status(status), _) => folder.heed(status),
-                _ => {}
-            }
-            false
-        };
-        self.ask(&format!("{verb} {}{condstore}", names::quote(wire)), listener).await?;
+        Opening { folder, counted: false }
+    }
+
+    /// For when the server has said OK.
+    pub(super) fn arrive(&mut self, Opening { mut folder, counted }: Opening) -> Result<Selected> {
         if !counted || folder.validity == 0 {
             return Err(Error::Refused {
-                command: verb.into(),
+                command: verb(folder.asked_writable).into(),
                 reply: "it gave no message count or no UIDVALIDITY that could be read".into(),
             });
         }

@@ -7,12 +7,22 @@ use async_imap::imap_proto::{
 };
 
 use super::connection::Reply;
-use super::{Connection, Content, Error, Result, Unfetchable, names};
+use super::tour::{Halt, batches};
+use super::{Connection, Content, Error, Result, Spot, Stop, Unfetchable, fetch, spots};
 use crate::message::{Part, READ_LIMIT, TEXT_LIMIT, whole_header};
 
 /// With `MAX_ITEMS_BYTES`, keeps command lines under the 8,192 bytes that RFC 7162 §4 advises.
 const MESSAGES_PER_COMMAND: usize = 100;
 const MAX_ITEMS_BYTES: usize = 6000;
+/// Long messages whose parts are in memory at once.
+const MESSAGES_PER_TOUR: usize = 400;
+
+/// One FETCH command. A message leaves `awaited` once it has been answered for.
+struct Request {
+    stop: usize,
+    awaited: Vec<u32>,
+    items: String,
+}
 
 impl Connection {
     /// Like `read_contents`, but a long message comes with all its text. Where the server cannot tell
@@ -21,16 +31,28 @@ impl Connection {
         &mut self,
         uids: &[u32],
         unfetchable: &mut Unfetchable,
+        take: impl FnMut(Content),
+    ) -> Result<()> {
+        self.read_texts_in(&mut self.here(), &spots(uids), unfetchable, take).await
+    }
+
+    /// The same on a tour.
+    pub async fn read_texts_in(
+        &mut self,
+        stops: &mut [Stop],
+        spots: &[Spot],
+        unfetchable: &mut Unfetchable,
         mut take: impl FnMut(Content),
     ) -> Result<()> {
-        let folder = self.open_wire().to_owned();
+        let wires: Vec<_> = stops.iter().map(|stop| stop.wire.clone()).collect();
         let undescribed = std::mem::take(&mut unfetchable.undescribed);
         let mut long = BTreeMap::new();
-        let read = self.read_contents(uids, unfetchable, |content| {
-            let is_cut = content.raw.len() >= READ_LIMIT
-                && !undescribed.contains(&(folder.clone(), content.uid));
-            match whole_header(content.raw).filter(|_| is_cut) {
-                Some(header) => drop(long.insert(content.uid, (content.flags, header.to_vec()))),
+        let read = self.read_contents_in(stops, spots, unfetchable, |content| {
+            let Content { stop, uid, flags, raw } = content;
+            let is_cut =
+                raw.len() >= READ_LIMIT && !undescribed.contains(&(wires[stop].clone(), uid));
+            match whole_header(raw).filter(|_| is_cut) {
+                Some(header) => drop(long.insert((stop, uid), (flags, header.to_vec()))),
                 None => take(content),
             }
         });
@@ -38,77 +60,83 @@ impl Connection {
         unfetchable.undescribed = undescribed;
         read?;
 
-        let uids: Vec<u32> = long.keys().copied().collect();
-        let mut awaited = Vec::new();
-        let read = self.read_bodies(&uids, &mut awaited, |uid, body| {
-            if let Some((flags, header)) = long.remove(&uid) {
-                take(Content { uid, flags, raw: &[header, body].concat() });
-            }
-        });
-        if let Err(error) = read.await {
-            if let (Error::Lost(_), Some(&uid)) = (&error, awaited.first()) {
-                unfetchable.blame_parts(&folder, uid);
-            }
-            return Err(error);
+        for spots in Vec::from_iter(long.keys().copied()).chunks(MESSAGES_PER_TOUR) {
+            let read = self.read_bodies(stops, spots, unfetchable, |(stop, uid), body| {
+                if let Some((flags, header)) = long.remove(&(stop, uid)) {
+                    take(Content { stop, uid, flags, raw: &[header, body].concat() });
+                }
+            });
+            read.await?;
         }
-        self.read_contents(&long.into_keys().collect::<Vec<_>>(), unfetchable, take).await
+        self.read_contents_in(stops, &Vec::from_iter(long.into_keys()), unfetchable, take).await
     }
 
-    /// `awaited` is left with the messages that the last command did not answer for.
     async fn read_bodies(
         &mut self,
-        uids: &[u32],
-        awaited: &mut Vec<u32>,
-        mut take: impl FnMut(u32, Vec<u8>),
+        stops: &mut [Stop],
+        spots: &[Spot],
+        unfetchable: &mut Unfetchable,
+        mut take: impl FnMut(Spot, Vec<u8>),
     ) -> Result<()> {
-        for batch in uids.chunks(MESSAGES_PER_COMMAND.min(self.batch_size())) {
-            let mut outlines = BTreeMap::new();
-            *awaited = batch.to_vec();
-            let describe = |uid, attribute: &AttributeValue| {
-                let AttributeValue::BodyStructure(structure) = attribute else { return false };
-                outlines.extend(Outline::of(structure).map(|outline| (uid, outline)));
-                true
-            };
-            self.fetch_attributes(awaited, "BODYSTRUCTURE", describe).await?;
+        let size = MESSAGES_PER_COMMAND.min(self.batch_size());
+        let requests = |items: &str, spots: &[Spot]| -> Vec<_> {
+            let request = |(stop, awaited)| Request { stop, awaited, items: items.to_owned() };
+            batches(spots, size).map(request).collect()
+        };
+        let mut outlines = BTreeMap::new();
+        let describe = |spot, attribute: &AttributeValue| {
+            let AttributeValue::BodyStructure(structure) = attribute else { return false };
+            outlines.extend(Outline::of(structure).map(|outline| (spot, outline)));
+            true
+        };
+        self.fetch_attributes(stops, requests("BODYSTRUCTURE", spots), unfetchable, describe)
+            .await?;
 
-            // Most mail has one of a few layouts, and so shares a command.
-            let mut by_items: BTreeMap<String, Vec<u32>> = BTreeMap::new();
-            for (&uid, outline) in &outlines {
-                by_items.entry(outline.items.trim_end().to_owned()).or_default().push(uid);
-            }
-            for (items, uids) in by_items {
-                *awaited = uids;
-                let fill = |uid, attribute: &AttributeValue| {
-                    let body = outlines.get_mut(&uid).and_then(|outline| outline.fill(attribute));
-                    body.map(|body| take(uid, body)).is_some()
-                };
-                self.fetch_attributes(awaited, &items, fill).await?;
-            }
+        // Most mail has one of a few layouts, and so shares a command.
+        let mut by_items: BTreeMap<&str, Vec<Spot>> = BTreeMap::new();
+        for (&spot, outline) in &outlines {
+            by_items.entry(outline.items.trim_end()).or_default().push(spot);
         }
-        Ok(())
+        let parts = by_items.into_iter().flat_map(|(it, spots)| requests(it, &spots)).collect();
+        let fill = |spot, attribute: &AttributeValue| {
+            let body = outlines.get_mut(&spot).and_then(|outline| outline.fill(attribute));
+            body.map(|body| take(spot, body)).is_some()
+        };
+        self.fetch_attributes(stops, parts, unfetchable, fill).await
     }
 
-    /// A message leaves `awaited` once `take` returns true for it. A refusal leaves the rest there.
+    /// `take` says whether its message has been answered for. Refusals are passed over.
     async fn fetch_attributes(
         &mut self,
-        awaited: &mut Vec<u32>,
-        items: &str,
-        mut take: impl FnMut(u32, &AttributeValue) -> bool,
+        stops: &mut [Stop],
+        mut requests: Vec<Request>,
+        unfetchable: &mut Unfetchable,
+        mut take: impl FnMut(Spot, &AttributeValue) -> bool,
     ) -> Result<()> {
-        let command = format!("UID FETCH {} ({items})", names::uid_set(awaited));
-        let listener = |reply: Reply| {
+        let question = |it: &Request| (it.stop, fetch::command(&it.awaited, &it.items));
+        let questions: Vec<_> = requests.iter().map(question).collect();
+        let listener = |at: usize, reply: Reply| {
+            let Request { stop, awaited, .. } = &mut requests[at];
             let Some(Response::Fetch(_, attributes)) = reply.data else { return false };
             let uid = attributes.iter().find_map(|attribute| match attribute {
                 AttributeValue::Uid(uid) => Some(*uid),
                 _ => None,
             });
             let Some(uid) = uid.filter(|uid| awaited.contains(uid)) else { return false };
-            if attributes.iter().any(|attribute| take(uid, attribute)) {
+            if attributes.iter().any(|attribute| take((*stop, uid), attribute)) {
                 awaited.retain(|&other| other != uid);
             }
             !attributes.iter().any(|attribute| matches!(attribute, AttributeValue::Flags(_)))
         };
-        Error::setback(self.ask(&command, listener).await).map(drop)
+        let Err(Halt { error, during }) = self.tour(stops, &questions, listener).await else {
+            return Ok(());
+        };
+        if let (Error::Lost(_), Some(request)) = (&error, during.map(|at| &requests[at]))
+            && let Some(&uid) = request.awaited.first()
+        {
+            unfetchable.blame_parts(&stops[request.stop].wire, uid);
+        }
+        Err(error)
     }
 }
 

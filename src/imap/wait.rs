@@ -60,7 +60,7 @@ impl Connection {
             match self.read_in_time(&mut |_| false).await? {
                 Step::Untagged => {}
                 Step::Continue => return Ok(true),
-                Step::Done(status) => {
+                Step::Done(_, status) => {
                     if !matches!(self.verdict("IDLE", &status), Err(Error::Later { .. })) {
                         self.capabilities.remove("IDLE");
                     }
@@ -80,7 +80,7 @@ impl Connection {
         // News may have come before the continuation.
         while !self.news.any() && outcome.is_none() {
             tokio::select! {
-                step = self.read(&mut unclaimed) => if let Step::Done(_) = step? {
+                step = self.read(&mut unclaimed) => if let Step::Done(..) = step? {
                     return Err(Error::Lost("the server ended IDLE by itself".into()));
                 },
                 value = &mut *interruption => outcome = Some(value),

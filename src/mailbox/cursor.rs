@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::imap::FolderStatus;
+use crate::imap::{FolderStatus, Since};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 enum Phase {
@@ -41,6 +41,18 @@ pub struct Look {
     pub status: Option<FolderStatus>,
 }
 
+impl Look {
+    /// One that does for both.
+    pub fn and(self, later: Self) -> Self {
+        Self {
+            reopen: self.reopen || later.reopen,
+            all_flags: self.all_flags || later.all_flags,
+            recount: self.recount || later.recount,
+            status: later.status.or(self.status),
+        }
+    }
+}
+
 /// What a folder showed when it was opened.
 #[derive(Clone, Copy, Debug)]
 pub struct Opened {
@@ -63,6 +75,18 @@ pub enum Scan {
     ChangesSince(u64),
     FromUid(u32),
     Unchanged,
+}
+
+impl Scan {
+    /// The part of the folder that it lists.
+    pub fn listing(self) -> Option<Since> {
+        match self {
+            Self::CompareAll => Some(Since::Uid(1)),
+            Self::ChangesSince(modseq) => Some(Since::Modseq(modseq)),
+            Self::FromUid(uid) => Some(Since::Uid(uid)),
+            Self::ListFolders | Self::Baseline { .. } | Self::Unchanged => None,
+        }
+    }
 }
 
 impl Cursor {
@@ -98,6 +122,15 @@ impl Cursor {
     /// As of the latest listing.
     pub fn messages(&self) -> u32 {
         self.status.map_or(0, |status| status.messages)
+    }
+
+    pub fn status(&self) -> Option<FolderStatus> {
+        self.status
+    }
+
+    /// For choosing a scan before the folder is open. It is taken to have mail.
+    pub fn as_last_opened(&self) -> Opened {
+        Opened { validity: self.validity, exists: 1, modseq: self.modseq, just_now: false }
     }
 
     /// The look that a listing calls for, if any. A `thorough` one trusts no summary that could hide a change.

@@ -17,7 +17,7 @@ pub use cursor::{Cursor, Look, Opened, Scan};
 pub use entry::{Drag, Entry, History, Marks, Place, Todo, narrow};
 pub use folder::{Description, Folder, Folders, View};
 pub use index::{Index, PageKey};
-pub use rename::{is_same_folder, uids_agree};
+pub use rename::{is_same_folder, moved_with_parent, uids_agree};
 
 use crate::flags::Flags;
 use crate::lesson::FolderId;

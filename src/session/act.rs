@@ -1,6 +1,6 @@
 //! The one place that changes mail on the server. It sends only what the flushed journal holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tokio::time::Instant;
 
@@ -9,21 +9,21 @@ use super::{Mode, Progress, Result, Session};
 use crate::actions::{Intent, MarkChange, Plan, State};
 use crate::imap::{self, Copies};
 use crate::lesson::FolderId;
-use crate::mailbox::{Look, Place};
+use crate::mailbox::Place;
 use crate::policy::Obstacle;
 use crate::time;
 
 const BATCH: usize = 500;
 
-/// Intents that can go in the same commands.
+/// Intents that can go in the same pipeline.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Route {
     pub from: FolderId,
-    pub to: Option<FolderId>,
     marks: Vec<MarkChange>,
     fresh: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Refusal {
     pub obstacle: Obstacle,
     /// The server said "later".
@@ -36,15 +36,44 @@ impl From<Obstacle> for Refusal {
     }
 }
 
-/// What came of one batch, before any look has confirmed it.
+/// Intents that can go in the same commands, and what came of them before any look has confirmed it.
 #[derive(Default)]
-pub(super) struct Attempt {
+pub(super) struct Errand {
+    pub to: Option<FolderId>,
+    pub intents: Vec<(u32, Intent)>,
     pub refusal: Option<Refusal>,
     /// Ascending UIDs.
     pub sent: Vec<u32>,
-    pub copies: Copies,
     /// Each with its intent's number.
     pub races: Vec<(u32, Race)>,
+}
+
+/// Errands that are sent together, each to another folder.
+pub(super) struct Convoy {
+    pub route: Route,
+    pub errands: Vec<Errand>,
+    pub copies: Copies,
+}
+
+impl Convoy {
+    /// `intents` are sorted by destination.
+    fn new(route: &Route, intents: &[(u32, Intent)]) -> Self {
+        let errand = |run: &[(u32, Intent)]| Errand {
+            to: run[0].1.to,
+            intents: run.to_vec(),
+            ..Errand::default()
+        };
+        let errands = intents.chunk_by(|a, b| a.1.to == b.1.to).map(errand).collect();
+        Self { route: route.clone(), errands, copies: Copies::default() }
+    }
+
+    pub fn destinations(&self) -> Vec<FolderId> {
+        self.errands.iter().filter_map(|errand| errand.to).collect()
+    }
+
+    pub fn uids(&self) -> BTreeSet<u32> {
+        self.errands.iter().flat_map(|it| &it.intents).map(|(_, intent)| intent.place.uid).collect()
+    }
 }
 
 impl Session<'_> {
@@ -70,7 +99,6 @@ impl Session<'_> {
                 if self.handle.mode != Mode::Command || !intent.kind.is_automatic() {
                     let route = Route {
                         from: intent.place.folder,
-                        to: intent.to,
                         marks: intent.marks(),
                         fresh: fresh.contains(&id),
                     };
@@ -85,106 +113,168 @@ impl Session<'_> {
         let mut left: usize = routes.values().map(Vec::len).sum();
         let mut sent = Vec::new();
         for (route, mut intents) in routes {
-            intents.sort_by_key(|(_, intent)| intent.place);
-            for batch in intents.chunks(BATCH).take_while(|_| !self.handle.is_stopping()) {
+            intents.sort_by_key(|(_, intent)| (intent.to, intent.place));
+            // A move by copy takes several round trips, in which the look for the next would go stale.
+            let together = self.connection.moves_in_one_step();
+            let runs = intents.chunk_by(|a, b| together || a.1.to == b.1.to);
+            for batch in
+                runs.flat_map(|run| run.chunks(BATCH)).take_while(|_| !self.handle.is_stopping())
+            {
                 if left > BATCH {
                     self.report_progress(Progress::Moving { left });
                 }
-                let mut attempt = Attempt::default();
-                attempt.refusal = self.carry_out(&route, batch, &mut attempt).await?;
-                sent.push((route.clone(), batch.to_vec(), attempt));
+                let mut convoy = Convoy::new(&route, batch);
+                self.carry_out(&mut convoy).await?;
+                sent.push(convoy);
                 left -= batch.len();
             }
         }
-        for (route, batch, attempt) in sent {
-            self.confirm(&route, &batch, attempt).await?;
+        for convoy in sent {
+            self.confirm(convoy).await?;
         }
         Ok(())
     }
 
-    async fn carry_out(
-        &mut self,
-        route: &Route,
-        batch: &[(u32, Intent)],
-        attempt: &mut Attempt,
-    ) -> Result<Option<Refusal>> {
-        let look = Look { reopen: true, ..Look::default() };
-        // An earlier attempt may have got anywhere, so both ends are looked at first.
-        if !route.fresh {
-            for folder in route.to.into_iter().chain([route.from]) {
-                if !self.scan(folder, look).await? && self.watched(folder)?.is_some() {
-                    return Ok(Some(Obstacle::FolderClosed.into()));
-                }
+    async fn carry_out(&mut self, convoy: &mut Convoy) -> Result<()> {
+        let unread = self.look_before(convoy).await?;
+        let Convoy { route, errands, copies } = convoy;
+        let mut ready = Vec::new();
+        for errand in errands {
+            if errand.to.into_iter().chain([route.from]).any(|folder| unread.contains(&folder)) {
+                errand.refusal = Some(Obstacle::FolderClosed.into());
+                continue;
             }
-            self.probe(route.from, batch).await?;
-        } else if let Some(to) = route.to
-            && self.has_unseen_arrivals(to).await?
-        {
-            // The owner's own filter may have delivered a copy there.
-            self.scan(to, look).await?;
-            self.probe(route.from, batch).await?;
-        } else if self.handle.login.pace.has_paused_since(self.round_began) {
-            // The owner has had time to get to the mail.
-            self.probe(route.from, batch).await?;
+            let uids = self.follow_plans(errand, route.fresh).await?;
+            ready.extend((!uids.is_empty()).then_some((errand, uids)));
         }
+        if ready.is_empty() {
+            return Ok(());
+        }
+        if self.enter(route.from, true).await?.is_none() {
+            ready.iter_mut().for_each(|(it, _)| it.refusal = Some(Obstacle::FolderClosed.into()));
+            return Ok(());
+        }
+        let intents = || ready.iter().flat_map(|(errand, _)| &errand.intents);
+        if intents().any(|(_, intent)| intent.refused) {
+            let mut account = self.account()?;
+            intents().for_each(|(id, _)| account.set_refused(*id, false));
+            account.commit(time::now())?;
+        }
+        let due = ready.iter().flat_map(|(errand, uids)| {
+            errand.intents.iter().filter(|(_, it)| uids.binary_search(&it.place.uid).is_ok())
+        });
+        let put_off = self.set_marks(route, due.collect()).await?;
+        let mut moving = Vec::new();
+        for (errand, uids) in ready {
+            errand.refusal = put_off.clone();
+            let to = errand.to.map(|to| self.watched(to)).transpose()?.flatten();
+            if let Some(to) = to.filter(|_| put_off.is_none()) {
+                errand.sent = uids;
+                moving.push((errand, to));
+            }
+        }
+        let consignments: Vec<_> = moving.iter().map(|(it, to)| (&*it.sent, &*to.wire)).collect();
+        let outcomes = self.connection.move_all(&consignments, copies).await?;
+        for ((errand, _), outcome) in moving.into_iter().zip(outcomes) {
+            errand.refusal = refusal_in(outcome)?;
+        }
+        Ok(())
+    }
+
+    /// Brings the index up to date for `plan`. Returns the folders that had to be read and could not be.
+    async fn look_before(&mut self, convoy: &Convoy) -> Result<Vec<FolderId>> {
+        let Route { from, fresh, .. } = convoy.route;
+        if !fresh {
+            // An earlier attempt may have got anywhere, so both ends are looked at first.
+            let mut unread = self.scan_destinations(convoy.destinations()).await?;
+            unread.extend(self.scan_all([from]).await?);
+            if !unread.contains(&from) {
+                self.probe(convoy).await?;
+            }
+            let account = self.account()?;
+            unread.retain(|&id| account.folders().watched(id).is_some());
+            return Ok(unread);
+        }
+        // The owner's own filter may have delivered a copy there.
+        let changed = self.with_unseen_arrivals(convoy.destinations()).await?;
+        // Or the owner has had time to get to the mail.
+        if !changed.is_empty() || self.handle.login.pace.has_paused_since(self.round_began) {
+            self.scan_destinations(changed).await?;
+            self.probe(convoy).await?;
+        }
+        Ok(Vec::new())
+    }
+
+    /// Returns those that could not be read. One that has just stopped opening may have a new name.
+    async fn scan_destinations(&mut self, ids: Vec<FolderId>) -> Result<Vec<FolderId>> {
+        let closed: Vec<_> = self.closed.keys().copied().collect();
+        let unread = self.scan_all(ids).await?;
+        if unread.iter().all(|id| closed.contains(id) || !self.closed.contains_key(id)) {
+            return Ok(unread);
+        }
+        self.list_folders(false).await?;
+        self.scan_all(unread).await
+    }
+
+    async fn with_unseen_arrivals(&mut self, ids: Vec<FolderId>) -> Result<Vec<FolderId>> {
+        let mut folders = Vec::new();
+        for id in ids {
+            folders.extend(self.watched(id)?.map(|folder| (id, folder)));
+        }
+        let wires: Vec<_> = folders.iter().map(|(_, folder)| &*folder.wire).collect();
+        let statuses = folders.iter().zip(self.connection.statuses(&wires).await?);
+        let changed = statuses.filter(|((_, it), status)| it.cursor().has_unseen_arrivals(*status));
+        Ok(changed.map(|((id, _), _)| *id).collect())
+    }
+
+    /// Returns the UIDs whose plan is to be sent.
+    async fn follow_plans(&mut self, errand: &mut Errand, fresh: bool) -> Result<Vec<u32>> {
         let mut uids = Vec::new();
-        let mut refusal = None;
-        for (id, intent) in batch {
-            let Some(plan) = self.account()?.plan(*id, route.fresh) else { continue };
+        for (id, intent) in &errand.intents {
+            let Some(plan) = self.account()?.plan(*id, fresh) else { continue };
             match plan {
                 Plan::Send => uids.push(intent.place.uid),
                 Plan::RemoveDouble { keep, remove } => {
-                    refusal = self.remove_double(keep, remove).await?.or(refusal)
+                    errand.refusal =
+                        self.remove_double(keep, remove).await?.or(errand.refusal.take())
                 }
                 Plan::Conclude(State::Done)
-                    if intent.is_automatic_move() && (route.fresh || intent.refused) =>
+                    if intent.is_automatic_move() && (fresh || intent.refused) =>
                 {
                     self.settle_race(*id, Race::Lost).await?;
-                    attempt.races.push((*id, Race::Lost));
+                    errand.races.push((*id, Race::Lost));
                 }
                 Plan::Conclude(state) => self.conclude(*id, state)?,
             }
         }
-        if uids.is_empty() {
-            return Ok(refusal);
-        }
-        if self.enter(route.from, true).await?.is_none() {
-            return Ok(Some(Obstacle::FolderClosed.into()));
-        }
-        if batch.iter().any(|(_, intent)| intent.refused) {
-            let mut account = self.account()?;
-            batch.iter().for_each(|(id, _)| account.set_refused(*id, false));
-            account.commit(time::now())?;
-        }
+        Ok(uids)
+    }
+
+    /// Returns the refusal if the server has put the marks off, and so the moves too.
+    async fn set_marks(
+        &mut self,
+        route: &Route,
+        intents: Vec<&(u32, Intent)>,
+    ) -> Result<Option<Refusal>> {
+        let uids: BTreeSet<u32> = intents.iter().map(|(_, intent)| intent.place.uid).collect();
+        let uids = Vec::from_iter(uids);
         for mark in &route.marks {
-            refusal = refusal_in(self.connection.set_flag(&uids, &mark.flag, mark.on).await)?;
+            let refusal = refusal_in(self.connection.set_flag(&uids, &mark.flag, mark.on).await)?;
             if refusal.as_ref().is_some_and(|refusal| refusal.passing) {
                 return Ok(refusal);
             }
-            for (id, intent) in
-                batch.iter().filter(|(_, intent)| uids.binary_search(&intent.place.uid).is_ok())
-            {
+            for (id, intent) in &intents {
                 if refusal.is_none() {
                     self.account()?.marked(intent.place, mark, &self.handle.config.priority.mark);
                 }
                 // A server that refuses keywords is no error, and is not asked again.
-                if route.to.is_none() {
+                if intent.to.is_none() {
                     let dropped = refusal.as_ref().map(|it| State::Dropped(it.obstacle.clone()));
                     self.conclude(*id, dropped.unwrap_or(State::Done))?;
                 }
             }
         }
-        let Some(to) = route.to.map(|to| self.watched(to)).transpose()?.flatten() else {
-            return Ok(None);
-        };
-        attempt.sent = uids;
-        refusal_in(self.connection.move_to(&attempt.sent, &to.wire, &mut attempt.copies).await)
-    }
-
-    async fn has_unseen_arrivals(&mut self, id: FolderId) -> Result<bool> {
-        let Some(folder) = self.watched(id)? else { return Ok(false) };
-        let status = self.connection.status(&folder.wire).await?;
-        Ok(folder.cursor().has_unseen_arrivals(status))
+        Ok(None)
     }
 
     /// Mends a move that was cut short or made twice. This is the only removal that the server has not vouched for, so

@@ -9,14 +9,15 @@ use crate::mailbox::{Cursor, Look, Opened, Place};
 use crate::policy;
 
 const BATCH: u32 = 2100;
+/// A folder with only so many more than its first lessons is indexed whole, which saves coming back.
+const REMAINDER: u32 = 50;
 /// The longest that INBOX goes unwatched.
 const SLICE: Duration = Duration::from_millis(250);
 
 impl Session<'_> {
     /// Draws the line between backlog and news, and indexes enough of the backlog to learn from.
     pub(super) async fn take_baseline(&mut self, id: FolderId, open: Opened) -> Result<()> {
-        let size = policy::sample_size(self.account()?.mailbox(), id);
-        let uids = self.connection.newest_uids(size.max(1)).await?;
+        let uids = self.connection.newest_uids(self.baseline_size(id, open)?).await?;
         if uids.is_empty() && open.exists > 0 {
             // With no line drawn, the whole backlog would pass for new mail.
             return Err(imap::Error::Refused {
@@ -26,9 +27,25 @@ impl Session<'_> {
             .into());
         }
         let sightings = self.identify_in(id, &uids).await?;
-        self.index_found(id, &sightings)?;
-        let (top, all) = (uids.last().copied().unwrap_or(0), sightings.len() as u32 >= open.exists);
-        self.advance(id, |cursor| cursor.draw_baseline(open.validity, top, all))
+        self.draw_baseline(id, open, uids.last().copied(), &sightings)
+    }
+
+    /// How many of its newest messages are indexed at first.
+    pub(super) fn baseline_size(&self, id: FolderId, open: Opened) -> Result<u32> {
+        let size = policy::sample_size(self.account()?.mailbox(), id).max(1);
+        Ok(if open.exists <= size + REMAINDER { size + REMAINDER } else { size })
+    }
+
+    pub(super) fn draw_baseline(
+        &self,
+        id: FolderId,
+        open: Opened,
+        top: Option<u32>,
+        newest: &[Sighting],
+    ) -> Result<()> {
+        self.index_found(id, newest)?;
+        let all = newest.len() as u32 >= open.exists;
+        self.advance(id, |cursor| cursor.draw_baseline(open.validity, top.unwrap_or(0), all))
     }
 
     fn index_found(&self, id: FolderId, sightings: &[Sighting]) -> Result<()> {

@@ -39,7 +39,7 @@ impl Session<'_> {
         if !self.may_be_a_rivals_work(messages)? {
             return Ok(());
         }
-        let inbox = self.connection.status("INBOX").await?.unwrap_or_default();
+        let inbox = self.connection.statuses(&["INBOX"]).await?[0].unwrap_or_default();
         let account = self.account()?;
         if inbox.next_uid > 0 && account.mailbox().unindexed(FolderId::INBOX, inbox.messages) <= 0 {
             let top = account.folders().cursor(FolderId::INBOX).top_uid();

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::act::{Attempt, Refusal, Route};
+use super::act::{Convoy, Errand, Refusal};
 use super::rival::{Race, Spare};
 use super::{Result, Session};
-use crate::actions::{Intent, Plan, State};
-use crate::imap::{self, Changes};
+use crate::actions::{Plan, State};
+use crate::imap::{self, Changes, Copies};
 use crate::lesson::FolderId;
 use crate::mailbox::Look;
 use crate::policy::{Obstacle, Shortcoming};
@@ -21,32 +21,41 @@ const SOONEST_RETRY: Duration = Duration::from_secs(2);
 const GIVE_UP_AFTER: i64 = DAY;
 
 impl Session<'_> {
-    pub(super) async fn confirm(
-        &mut self,
-        route: &Route,
-        batch: &[(u32, Intent)],
-        mut attempt: Attempt,
-    ) -> Result<()> {
-        let mut confirmed = true;
-        if let Some(to) = route.to {
-            self.probe(route.from, batch).await?;
-            confirmed = self.scan(to, Look { reopen: true, ..Look::default() }).await?;
+    pub(super) async fn confirm(&mut self, convoy: Convoy) -> Result<()> {
+        let destinations = convoy.destinations();
+        if !destinations.is_empty() {
+            self.probe(&convoy).await?;
         }
-        let refused = attempt.refusal.is_some();
+        let unread = self.scan_all(destinations).await?;
+        for errand in convoy.errands {
+            let confirmed = errand.to.is_none_or(|to| !unread.contains(&to));
+            self.settle_errand(convoy.route.from, errand, &convoy.copies, confirmed).await?;
+        }
+        Ok(())
+    }
+
+    async fn settle_errand(
+        &mut self,
+        from: FolderId,
+        mut errand: Errand,
+        copies: &Copies,
+        confirmed: bool,
+    ) -> Result<()> {
+        let refused = errand.refusal.is_some();
         let Refusal { obstacle, passing } =
-            attempt.refusal.take().unwrap_or(Obstacle::Ignored.into());
-        for (id, intent) in batch {
+            errand.refusal.take().unwrap_or(Obstacle::Ignored.into());
+        for (id, intent) in &errand.intents {
             let Some(plan) = self.account()?.plan(*id, false) else { continue };
             self.account()?.set_refused(*id, plan == Plan::Send && refused && confirmed);
             let age = time::now() - intent.since;
             match plan {
                 Plan::Conclude(State::Done)
                     if intent.is_automatic_move()
-                        && attempt.sent.binary_search(&intent.place.uid).is_ok() =>
+                        && errand.sent.binary_search(&intent.place.uid).is_ok() =>
                 {
-                    let race = Race::of(self.account()?.mailbox(), intent, &attempt.copies);
+                    let race = Race::of(self.account()?.mailbox(), intent, copies);
                     self.settle_race(*id, race).await?;
-                    attempt.races.push((*id, race));
+                    errand.races.push((*id, race));
                 }
                 Plan::Conclude(state) => self.conclude(*id, state)?,
                 // The owner is waiting for the answer to a command, and does not expect it to act later.
@@ -55,7 +64,7 @@ impl Session<'_> {
                 }
                 Plan::Send | Plan::RemoveDouble { .. } => {
                     let folder =
-                        self.account()?.folders().name(route.to.unwrap_or(route.from)).to_owned();
+                        self.account()?.folders().name(errand.to.unwrap_or(from)).to_owned();
                     let warning = Shortcoming::Obstructed { folder, obstacle: obstacle.clone() };
                     let soon = Duration::from_secs(age.max(0) as u64).clamp(SOONEST_RETRY, RETRY);
                     let retry = Instant::now() + if passing { soon } else { RETRY };
@@ -63,7 +72,7 @@ impl Session<'_> {
                 }
             }
         }
-        self.standing.rival.heed(&attempt.races, self.round_began);
+        self.standing.rival.heed(&errand.races, self.round_began);
         Ok(())
     }
 
@@ -82,11 +91,12 @@ impl Session<'_> {
     }
 
     /// Asks the source folder for exactly these messages.
-    pub(super) async fn probe(&mut self, folder: FolderId, batch: &[(u32, Intent)]) -> Result<()> {
+    pub(super) async fn probe(&mut self, convoy: &Convoy) -> Result<()> {
+        let folder = convoy.route.from;
         if self.enter(folder, false).await?.is_none() {
             return Ok(());
         }
-        let uids: Vec<u32> = batch.iter().map(|(_, intent)| intent.place.uid).collect();
+        let uids = Vec::from_iter(convoy.uids());
         // Some servers refuse a FETCH of messages that are gone; then the folder's own count tells.
         let Ok(flags) = imap::Error::setback(self.connection.flags_of(&uids).await)? else {
             return self.scan(folder, Look { recount: true, ..Look::default() }).await.map(drop);

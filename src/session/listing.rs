@@ -1,19 +1,16 @@
 //! Finds out which folders need a look: from the server's hints, and from a listing of them all.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use tokio::time::Instant;
 
 use super::{HOUSEKEEPING, Result, Session};
 use crate::account::{Listing, ServerTraits};
-use crate::imap::{self, Listed};
+use crate::imap::Listed;
 use crate::lesson::FolderId;
-use crate::mailbox::{Look, Place, is_same_folder, uids_agree};
+use crate::mailbox::{Look, Place};
 use crate::role::Role;
 use crate::{policy, time};
-
-/// Messages of a new folder that are compared with those of folders that have gone.
-const RENAME_EVIDENCE: u32 = 20;
 
 impl Session<'_> {
     /// Brings the index up to date. Drags are found before new mail is judged, so they count for it.
@@ -24,13 +21,18 @@ impl Session<'_> {
             self.scan_stale().await?;
         }
         // Mail that has vanished has gone somewhere, whether or not the server says where.
-        let unexplained: Vec<Place> =
-            self.account()?.mailbox().index().unexplained().iter().copied().collect();
+        let mut unexplained: Vec<Place> = Vec::new();
+        if self.floods.is_empty() {
+            unexplained.extend(self.account()?.mailbox().index().unexplained());
+        }
         if Instant::now() >= self.next_listing || !unexplained.is_empty() {
             let listed_at = time::now();
-            self.list_folders().await?;
+            self.list_folders(unexplained.is_empty() && !self.thorough).await?;
             self.scan_stale().await?;
-            self.account()?.observe(time::now(), |mailbox| mailbox.settle_departures(&unexplained));
+            if self.floods.is_empty() {
+                self.account()?
+                    .observe(time::now(), |mailbox| mailbox.settle_departures(&unexplained));
+            }
             if self.stale.is_empty() {
                 self.account()?.mailbox_mut().note_quiet(listed_at);
             }
@@ -74,10 +76,15 @@ impl Session<'_> {
         Ok(())
     }
 
-    async fn list_folders(&mut self) -> Result<()> {
+    /// A `routine` listing looks for nothing in particular.
+    pub(super) async fn list_folders(&mut self, routine: bool) -> Result<()> {
         // Whatever is still garbled shows again in this listing and the looks that follow it.
         let garbled = std::mem::take(&mut self.connection.garbled);
-        let folders = self.connection.list(&self.namespaces).await?;
+        let mut folders = self.connection.list_names(&self.namespaces).await?;
+        if routine {
+            self.pass_over_quiet(&mut folders)?;
+        }
+        self.connection.add_statuses(folders.iter_mut()).await?;
         let (renamed, deleted) = self.trace_missing(&folders).await?;
         let server = ServerTraits {
             utf8_names: self.connection.has("UTF8=ACCEPT"),
@@ -98,6 +105,9 @@ impl Session<'_> {
             let anyway = anyway.then_some(Look { reopen: true, all_flags: true, recount, status });
             match folder.cursor().look_after(status, thorough, housekeeping).or(anyway) {
                 Some(look) => {
+                    if folder.cursor().status().is_some_and(|known| Some(known) != status) {
+                        self.rota.note_change(id);
+                    }
                     self.stale.insert(id, Look { recount: recount || look.recount, ..look });
                 }
                 None => policy::pick_first_lessons(account.mailbox_mut(), id, now),
@@ -114,66 +124,23 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Sorts the known folders that are no longer under their name into renamed and deleted.
-    async fn trace_missing(
-        &mut self,
-        listing: &[Listed],
-    ) -> Result<(Vec<(FolderId, String)>, Vec<FolderId>)> {
-        let listed: HashMap<&str, &Listed> =
-            listing.iter().map(|folder| (folder.wire.as_str(), folder)).collect();
-        let (mut unlisted, mut candidates, mut known) = (Vec::new(), Vec::new(), HashSet::new());
-        {
-            let account = self.account()?;
-            for (id, folder) in account.folders().iter() {
-                known.insert(folder.wire.clone());
-                match listed.get(folder.wire.as_str()).map(|listed| listed.status) {
-                    None => unlisted.push((id, folder.wire.clone())),
-                    // It may have been renamed, and another made in its place.
-                    Some(Some(status))
-                        if folder.role == Role::Filed
-                            && folder.cursor().validity() != status.validity =>
-                    {
-                        candidates.push(id)
-                    }
-                    Some(_) => {}
-                }
-            }
+    /// Gives their last known status to the folders whose turn it is not.
+    fn pass_over_quiet(&mut self, listing: &mut [Listed]) -> Result<()> {
+        self.rota.advance();
+        let account = self.account()?;
+        let known: HashMap<_, _> = account.folders().iter().map(|it| (&it.1.wire, it)).collect();
+        // A new name may be an old folder's, and another folder may have taken its place.
+        if !listing.iter().all(|listed| known.contains_key(&listed.wire)) {
+            return Ok(());
         }
-        let mut deleted = Vec::new();
-        for (id, wire) in unlisted {
-            // A LIST line can be garbled, so the folder is asked for by name too.
-            if self.connection.is_gone(&wire).await? {
-                deleted.push(id);
-            }
+        for listed in listing.iter_mut().filter(|listed| listed.status.is_none()) {
+            let (id, folder) = known[&listed.wire];
+            let is_quiet = matches!(folder.role, Role::Filed | Role::Archive)
+                && !self.rota.is_due(id, known.len())
+                && !self.stale.contains_key(&id)
+                && !self.floods.contains_key(&id);
+            listed.status = folder.cursor().status().filter(|_| is_quiet);
         }
-        candidates.extend(&deleted);
-        let mut renamed = Vec::new();
-        for folder in
-            listing.iter().filter(|folder| folder.status.is_some() && !known.contains(&folder.wire))
-        {
-            if candidates.is_empty() {
-                break;
-            }
-            let Ok(open) = imap::Error::setback(self.connection.select(&folder.wire, false).await)?
-            else {
-                continue;
-            };
-            let uids = self.connection.newest_uids(RENAME_EVIDENCE).await?;
-            let sightings = self.identify(&uids).await?;
-            let mut account = self.account()?;
-            if let Some(at) = candidates
-                .iter()
-                .position(|&id| is_same_folder(account.mailbox(), id, open.validity, &sightings))
-            {
-                let id = candidates.swap_remove(at);
-                // The same UIDVALIDITY on another folder says nothing about this one's UIDs.
-                if !uids_agree(account.mailbox(), id, &sightings) {
-                    account.mailbox_mut().invalidate(id);
-                }
-                renamed.push((id, folder.wire.clone()));
-            }
-        }
-        deleted.retain(|id| candidates.contains(id));
-        Ok((renamed, deleted))
+        Ok(())
     }
 }

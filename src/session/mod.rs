@@ -5,17 +5,22 @@ mod backfill;
 mod brake;
 mod bypass;
 mod confirm;
+mod first_start;
+mod flood;
 mod handle;
 mod identify;
 mod jobs;
 mod listing;
 mod login;
+mod rename;
 mod report;
 mod rival;
+mod rota;
 mod scan;
 mod snooze;
 mod survey;
 mod todos;
+mod together;
 mod trouble;
 
 pub use handle::{Bulletin, Condition, Handle, Job, Mode, Progress, Task};
@@ -28,7 +33,6 @@ use std::time::Duration;
 
 use parking_lot::MappedMutexGuard;
 use tokio::runtime::Runtime;
-use tokio::sync::SemaphorePermit;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Instant;
 
@@ -38,14 +42,16 @@ use crate::lesson::FolderId;
 use crate::mailbox::{Look, Place};
 use crate::message::Identity;
 use crate::policy::Shortcoming;
-use crate::store;
+use crate::store::{self, Spool};
 use crate::time::{self, Timestamp};
 use brake::Brake;
 use bypass::SkippedUids;
+use flood::Flood;
 use rival::Rival;
+use rota::Rota;
 
 const HOUSEKEEPING: Duration = Duration::from_secs(3600);
-/// Until the first start is over, a commit means a whole checkpoint; this much work may be redone.
+/// Until the first start is over, commits are few; this much work may be redone.
 const FIRST_START_COMMIT: Duration = Duration::from_secs(20);
 /// Connections that a command waits through while messages bring them down.
 const EXCUSES: u32 = 6;
@@ -133,6 +139,11 @@ pub struct Session<'a> {
 
     /// Folders to look at.
     stale: BTreeMap<FolderId, Look>,
+    /// Folders whose look waits until their many arrivals are indexed.
+    floods: BTreeMap<FolderId, Flood>,
+    /// The visit during which INBOX was last looked at.
+    inbox_visit: u64,
+    rota: Rota,
     next_listing: Instant,
     next_housekeeping: Instant,
     /// When a timer runs out, by the wall clock.
@@ -156,8 +167,8 @@ pub struct Session<'a> {
     important: Vec<(Note, String)>,
     /// The importance mark, if INBOX keeps it.
     mark: Option<String>,
-    /// Held while the first start's mail is being learned.
-    first_start_turn: Option<SemaphorePermit<'static>>,
+    /// The first start's lessons, while they are being fetched.
+    spool: Option<Spool>,
 }
 
 impl<'a> Session<'a> {
@@ -180,6 +191,9 @@ impl<'a> Session<'a> {
             namespaces,
 
             stale: BTreeMap::new(),
+            floods: BTreeMap::new(),
+            inbox_visit: 0,
+            rota: Rota::default(),
             next_listing: now,
             next_housekeeping: now,
             next_due: None,
@@ -194,8 +208,9 @@ impl<'a> Session<'a> {
             skipped_uids: SkippedUids::default(),
             closed: BTreeMap::new(),
             mark: None,
-            first_start_turn: None,
+            spool: None,
         };
+        session.remove_spent_spool()?;
         while !handle.is_stopping() {
             session.slow_echoes().await?;
             session.take_jobs().await?;
@@ -219,7 +234,7 @@ impl<'a> Session<'a> {
         self.review_snoozes().await?;
         busy |= !self.fresh.is_empty();
         self.review_waits()?;
-        busy = busy || self.backfill().await?;
+        busy = busy || self.drain_flood().await? || self.backfill().await?;
         self.refresh_troubles()?;
         let mut account = self.account()?;
         let due = account.is_primed() || self.last_commit.elapsed() > FIRST_START_COMMIT;
@@ -233,13 +248,6 @@ impl<'a> Session<'a> {
                 self.handle.tell(Bulletin::Important { note: &note, folder: &folder });
             }
             self.last_commit = Instant::now();
-        }
-
-        if let Some(_turn) = self.first_start_turn.take_if(|_| account.is_primed())
-            && self.handle.is_one_of_many()
-        {
-            drop(account);
-            self.handle.reload_account()?;
         }
         Ok(busy)
     }
@@ -255,6 +263,9 @@ impl<'a> Session<'a> {
     }
 
     fn settle_moves(&mut self) -> Result<()> {
+        if self.is_amid_flood() {
+            return Ok(());
+        }
         let hurry = !self.standing.waiting.is_empty();
         let (effects, due) = self.account()?.settle_moves(time::now(), hurry)?;
         self.next_due = due;
@@ -263,7 +274,8 @@ impl<'a> Session<'a> {
     }
 
     fn review_waits(&mut self) -> Result<()> {
-        if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) {
+        // Mail that seems to be gone may be in a flood.
+        if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) && self.floods.is_empty() {
             let (effects, due) = self.account()?.review_waits(&self.handle.config, time::now())?;
             let waking = self.account()?.next_waking();
             self.next_due = self.next_due.into_iter().chain(due).chain(waking).min();
@@ -286,7 +298,7 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         // Leaving INBOX hides what happens in it, so coming back means looking again.
-        if self.connection.selected().is_none_or(|open| open.wire != "INBOX") {
+        if self.connection.selected().is_none_or(|open| open.visit != self.inbox_visit) {
             self.stale.entry(FolderId::INBOX).or_default();
             return Ok(());
         }

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::flood::Flood;
 use super::{Mode, Result, Session};
-use crate::imap::{self, Changes, Selected};
+use crate::imap::{self, Changes, Selected, Sighting, Since};
 use crate::lesson::FolderId;
 use crate::mailbox::{Cursor, Folder, Look, Opened, Place, Scan};
 use crate::policy::{self, Shortcoming};
@@ -14,25 +15,62 @@ use crate::text::printable;
 use crate::time;
 
 /// Appearances are identified and recorded this many at a time.
-const BATCH: usize = 700;
+pub(super) const BATCH: usize = 700;
+/// Folders that are looked at together. A lost connection undoes the work on them, so it starts with few.
+const TOGETHER: (usize, usize) = (8, 256);
+/// A smaller folder is listed whole to find what has left it.
+const WORTH_SEARCHING: usize = 500;
 /// For a folder that the server has just put off. After that it is tried at every listing.
 const FIRST_RETRY: Duration = Duration::from_secs(10);
 
 impl Session<'_> {
     /// INBOX comes first, so that new mail is seen there before any copy of it elsewhere.
     pub(super) async fn scan_stale(&mut self) -> Result<()> {
-        while !self.handle.is_stopping()
-            && let Some((id, look)) = self.stale.pop_first()
-        {
-            self.scan(id, look).await?;
+        let mut together = TOGETHER.0;
+        while !self.handle.is_stopping() && !self.stale.is_empty() {
+            let size = if self.stale.contains_key(&FolderId::INBOX) { 1 } else { together };
+            let mut looks: Vec<_> =
+                std::iter::from_fn(|| self.stale.pop_first()).take(size).collect();
+            together = (together + looks.len() / 2).min(TOGETHER.1);
+            looks.retain(|(id, look)| {
+                let flood = self.floods.get_mut(id).filter(|flood| !flood.is_over());
+                flood.map(|flood| flood.look = flood.look.and(*look)).is_none()
+            });
+            let drained: Vec<_> =
+                looks.iter().filter_map(|it| self.floods.remove_entry(&it.0)).collect();
+            for (id, look) in self.scan_together(looks).await? {
+                if !self.handle.is_stopping() {
+                    self.scan_or_defer(id, look, drained.iter().all(|it| it.0 != id)).await?;
+                }
+            }
         }
         Ok(())
     }
 
+    /// Opens each folder afresh. Returns those that the index does not match even so.
+    pub(super) async fn scan_all(
+        &mut self,
+        ids: impl IntoIterator<Item = FolderId>,
+    ) -> Result<Vec<FolderId>> {
+        let look = Look { reopen: true, ..Look::default() };
+        let mut unread = Vec::new();
+        for (id, look) in self.scan_together(ids.into_iter().map(|id| (id, look)).collect()).await?
+        {
+            if !self.scan(id, look).await? {
+                unread.push(id);
+            }
+        }
+        Ok(unread)
+    }
+
     /// Returns whether the index now matches the folder. One that will not open stops no other.
     pub(super) async fn scan(&mut self, id: FolderId, look: Look) -> Result<bool> {
+        self.scan_or_defer(id, look, false).await
+    }
+
+    async fn scan_or_defer(&mut self, id: FolderId, look: Look, may_defer: bool) -> Result<bool> {
         let Some(folder) = self.watched(id)? else { return Ok(false) };
-        let outcome = self.scan_folder(id, &folder, look).await;
+        let outcome = self.scan_folder(id, &folder, look, may_defer).await;
         self.tolerate(id, &folder, outcome)
     }
 
@@ -83,11 +121,17 @@ impl Session<'_> {
     }
 
     /// INBOX is kept ready for moves. A dry run cannot change a folder even by mistake.
-    fn opens_writable(&self, id: FolderId) -> bool {
+    pub(super) fn opens_writable(&self, id: FolderId) -> bool {
         id == FolderId::INBOX && self.handle.mode != Mode::DryRun
     }
 
-    async fn scan_folder(&mut self, id: FolderId, folder: &Folder, look: Look) -> Result<()> {
+    async fn scan_folder(
+        &mut self,
+        id: FolderId,
+        folder: &Folder,
+        look: Look,
+        may_defer: bool,
+    ) -> Result<()> {
         let (reopen, open) = match self
             .connection
             .selected()
@@ -97,13 +141,13 @@ impl Session<'_> {
             None => (true, self.connection.select(&folder.wire, self.opens_writable(id)).await?),
         };
         if id == FolderId::INBOX {
+            self.inbox_visit = open.visit;
             let mark = &self.handle.config.priority.mark;
             // A folder opened read-only lists no permanent flags.
             let kept = open.keeps(mark) || self.handle.mode == Mode::DryRun;
             self.mark = Some(mark.clone()).filter(|mark| !mark.is_empty() && kept);
         }
-        let Selected { validity, exists, modseq, .. } = open;
-        let open = Opened { validity, exists, modseq, just_now: reopen };
+        let open = opened(&open, reopen);
         match folder.cursor().scan(open, look, folder.role == Role::Filed) {
             Scan::ListFolders => {
                 self.advance(id, Cursor::await_listing)?;
@@ -122,9 +166,17 @@ impl Session<'_> {
             }
             scan => {
                 self.advance(id, |cursor| cursor.begin_scan(open))?;
+                if may_defer && self.is_flooded(id, open.exists)? {
+                    self.floods.insert(id, Flood::new(look));
+                    return Ok(());
+                }
                 self.find_changes(id, folder, scan).await?;
             }
         }
+        self.finish_scan(id, open, look)
+    }
+
+    pub(super) fn finish_scan(&self, id: FolderId, open: Opened, look: Look) -> Result<()> {
         self.advance(id, |cursor| cursor.finish_scan(open, look))?;
         policy::pick_first_lessons(self.account()?.mailbox_mut(), id, time::now());
         Ok(())
@@ -135,21 +187,48 @@ impl Session<'_> {
     }
 
     async fn find_changes(&mut self, id: FolderId, folder: &Folder, scan: Scan) -> Result<()> {
-        let changes = match scan {
-            Scan::CompareAll => return self.compare_all(id, false).await,
-            Scan::ChangesSince(modseq) => self.connection.changes_since(modseq).await?,
-            Scan::FromUid(uid) => self.connection.flags_from(uid).await?,
-            _ => Changes::default(),
+        let changes = match scan.listing() {
+            _ if scan == Scan::CompareAll => return self.compare_all(id, false).await,
+            Some(since) => self.connection.changes(since).await?,
+            None => Changes::default(),
         };
         self.record_changes(id, changes, false).await?;
-        // With more news already in, the counts are compared at the next look.
-        if !folder.cursor().is_backfilling()
-            && !self.connection.news.messages
-            && self.unindexed(id)? != 0
-        {
+        if !self.miscounts(id, folder)? {
+            return Ok(());
+        }
+        // With CONDSTORE the flags are known, and a whole listing would show only what has gone.
+        if !matches!(scan, Scan::FromUid(_)) && self.unindexed(id)? < 0 {
+            self.find_gone(id).await?;
+        }
+        if self.miscounts(id, folder)? {
             self.compare_all(id, false).await?;
         }
         Ok(())
+    }
+
+    /// With more news already in, the counts are compared at the next look.
+    fn miscounts(&self, id: FolderId, folder: &Folder) -> Result<bool> {
+        Ok(!folder.cursor().is_backfilling()
+            && !self.connection.news.messages
+            && self.unindexed(id)? != 0)
+    }
+
+    async fn find_gone(&mut self, id: FolderId) -> Result<()> {
+        let known = self.unlisted(id, &Changes::default())?;
+        if known.len() < WORTH_SEARCHING {
+            return Ok(());
+        }
+        let gone =
+            imap::Error::setback(self.connection.find_gone(&known).await)?.unwrap_or_default();
+        let vanished = gone.into_iter().map(|uid| uid..=uid).collect();
+        self.note_changes(id, Changes { vanished, ..Changes::default() }, false).map(drop)
+    }
+
+    /// The folder's indexed UIDs that are not in the listing.
+    pub(super) fn unlisted(&self, id: FolderId, listing: &Changes) -> Result<Vec<u32>> {
+        let account = self.account()?;
+        let indexed = account.mailbox().index().folder(id).map(|(place, _)| place.uid);
+        Ok(indexed.filter(|uid| !listing.flags.contains_key(uid)).collect())
     }
 
     /// How many more messages the open folder has than are accounted for.
@@ -162,10 +241,8 @@ impl Session<'_> {
     pub(super) async fn compare_all(&mut self, id: FolderId, with_backlog: bool) -> Result<()> {
         let empty = self.connection.selected().is_some_and(|open| open.exists == 0);
         let mut changes =
-            if empty { Changes::default() } else { self.connection.flags_from(1).await? };
-        let mut gone: Vec<u32> =
-            self.account()?.mailbox().index().folder(id).map(|it| it.0.uid).collect();
-        gone.retain(|uid| !changes.flags.contains_key(uid));
+            if empty { Changes::default() } else { self.connection.changes(Since::Uid(1)).await? };
+        let mut gone = self.unlisted(id, &changes)?;
         // A listing with gaps is no proof that mail has gone.
         if self.connection.selected().is_some_and(|open| open.exists as usize > changes.flags.len())
         {
@@ -185,44 +262,63 @@ impl Session<'_> {
     pub(super) async fn record_changes(
         &mut self,
         id: FolderId,
-        mut changes: Changes,
+        changes: Changes,
         with_backlog: bool,
     ) -> Result<()> {
-        let unknown = {
-            let (mut account, now) = (self.account()?, time::now());
-            for range in changes.vanished {
-                changes.flags.extract_if(range.clone(), |_, _| true).for_each(drop);
-                if let Some(folder) = account.folders().get(id) {
-                    self.standing.unfetchable.forget(&folder.wire, [range.clone()]);
-                }
-                let gone = account.mailbox().index().range(id, range).map(|(place, _)| place);
-                for place in gone.collect::<Vec<_>>() {
-                    account.observe(now, |mailbox| mailbox.vanished(place));
-                }
-            }
-            let flags = changes.flags.iter().map(|(&uid, &flags)| (uid, flags));
-            account.observe(now, |mailbox| mailbox.flags_are(id, flags));
-            let unknown = account.mailbox().unknown(id, changes.flags.into_keys(), with_backlog);
-            if id == FolderId::INBOX {
-                self.skipped_uids.note(account.folders().cursor(id).top_uid(), &unknown);
-            }
-            unknown
-        };
-        for uids in unknown.chunks(BATCH) {
+        for uids in self.note_changes(id, changes, with_backlog)?.chunks(BATCH) {
             let sightings = self.identify_in(id, uids).await?;
-            let (mut account, now) = (self.account()?, time::now());
-            for sighting in &sightings {
-                account.observe(now, |mailbox| mailbox.appeared(id, sighting, now));
-                // Whether it is a copy or a move shows in the folder that it came from.
-                for original in
-                    account.mailbox().awaited_originals(Place { folder: id, uid: sighting.uid })
-                {
-                    self.stale.entry(original).or_default().all_flags = true;
-                }
-            }
-            let top = sightings.last().map_or(0, |sighting| sighting.uid);
-            account.mailbox_mut().advance(id, |cursor| cursor.saw_uid(top));
+            self.note_appearances(id, &sightings)?;
         }
         Ok(())
     }
+
+    /// Returns the UIDs that have yet to be identified.
+    pub(super) fn note_changes(
+        &mut self,
+        id: FolderId,
+        mut changes: Changes,
+        with_backlog: bool,
+    ) -> Result<Vec<u32>> {
+        let (mut account, now) = (self.account()?, time::now());
+        for range in changes.vanished {
+            changes.flags.extract_if(range.clone(), |_, _| true).for_each(drop);
+            if let Some(folder) = account.folders().get(id) {
+                self.standing.unfetchable.forget(&folder.wire, [range.clone()]);
+            }
+            let gone = account.mailbox().index().range(id, range).map(|(place, _)| place);
+            for place in gone.collect::<Vec<_>>() {
+                account.observe(now, |mailbox| mailbox.vanished(place));
+            }
+        }
+        let flags = changes.flags.iter().map(|(&uid, &flags)| (uid, flags));
+        account.observe(now, |mailbox| mailbox.flags_are(id, flags));
+        let unknown = account.mailbox().unknown(id, changes.flags.into_keys(), with_backlog);
+        if id == FolderId::INBOX {
+            self.skipped_uids.note(account.folders().cursor(id).top_uid(), &unknown);
+        }
+        Ok(unknown)
+    }
+
+    pub(super) fn note_appearances(&mut self, id: FolderId, sightings: &[Sighting]) -> Result<()> {
+        let (mut account, now) = (self.account()?, time::now());
+        for sighting in sightings {
+            account.observe(now, |mailbox| mailbox.appeared(id, sighting, now));
+            // Whether it is a copy or a move shows in the folder that it came from.
+            for original in
+                account.mailbox().awaited_originals(Place { folder: id, uid: sighting.uid })
+            {
+                self.stale.entry(original).or_default().all_flags = true;
+            }
+        }
+        let top = sightings.last().map_or(0, |sighting| sighting.uid);
+        account.mailbox_mut().advance(id, |cursor| cursor.saw_uid(top));
+        Ok(())
+    }
+}
+
+pub(super) fn opened(
+    &Selected { validity, exists, modseq, .. }: &Selected,
+    just_now: bool,
+) -> Opened {
+    Opened { validity, exists, modseq, just_now }
 }

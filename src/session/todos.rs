@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use tokio::sync::Semaphore;
-
-use super::{Mode, Progress, Result, Session};
+use super::{Mode, Result, Session};
 use crate::account::{Account, Permissions};
+use crate::imap::{Shut, Stop};
 use crate::lesson::FolderId;
 use crate::mailbox::{Place, Todo};
 use crate::message::{Identity, Message};
@@ -23,18 +22,15 @@ enum Stage {
     Background,
 }
 
-/// A first start needs several times the memory of an account at rest, so a new site's take turns.
-static FIRST_STARTS: Semaphore = Semaphore::const_new(2);
 /// Few enough that new mail's flags are still fresh when it is moved.
 const BATCH: usize = 200;
-/// A first start's batch opens nearly every folder, so with many folders it is larger.
-const FIRST_START_BATCH_PER_FOLDER: usize = 5;
 const LARGEST_BATCH: usize = 1000;
 
-struct Due {
-    place: Place,
-    id: Identity,
-    arrived: Timestamp,
+#[derive(Clone, Copy)]
+pub(super) struct Due {
+    pub place: Place,
+    pub id: Identity,
+    pub arrived: Timestamp,
     /// Where the owner moved it from.
     origin: Option<FolderId>,
 }
@@ -52,29 +48,17 @@ impl Session<'_> {
                 .map(|(_, due)| due)
                 .collect();
             // Each round walks all todos, so a flood of them goes in fewer rounds.
-            let mut size = if stage == Stage::NewMail {
+            let size = if stage == Stage::NewMail {
                 BATCH
             } else {
                 (due.len() / 20).clamp(BATCH, LARGEST_BATCH)
             };
             if stage == Stage::FirstStart {
                 if due.is_empty() {
-                    if self.stale.is_empty() {
-                        self.account()?.finish_first_start(time::now());
-                    }
+                    self.finish_first_start()?;
                     continue;
                 }
-                self.report_progress(Progress::Learning { left: due.len() });
-                if self.first_start_turn.is_none() {
-                    tokio::select! {
-                        turn = FIRST_STARTS.acquire() => self.first_start_turn = turn.ok(),
-                        () = self.handle.stopped() => return Ok(true),
-                    }
-                }
-                // The learners expect time to run forwards.
-                due.sort_by_key(|due| due.arrived);
-                size = (self.account()?.folders().iter().count() * FIRST_START_BATCH_PER_FOLDER)
-                    .clamp(BATCH, LARGEST_BATCH);
+                return self.advance_first_start(due).await.map(|()| true);
             }
             if stage == Stage::Sample
                 && let Some(&Due { place, origin, .. }) = due.first()
@@ -85,7 +69,7 @@ impl Session<'_> {
             worked |= !due.is_empty();
             self.run_batch(stage, &due).await?;
             // New mail is acted on before anything else is fetched.
-            if matches!(stage, Stage::FirstStart | Stage::NewMail) && !due.is_empty() {
+            if stage == Stage::NewMail && !due.is_empty() {
                 break;
             }
         }
@@ -130,31 +114,60 @@ impl Session<'_> {
         })
     }
 
+    /// Hands over those that can be fetched.
+    pub(super) async fn fetch_messages(
+        &mut self,
+        batch: &[Due],
+        mut take: impl FnMut(&Due, Message),
+    ) -> Result<()> {
+        let (mut folders, mut stops, mut wanted) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for run in batch.chunk_by(|a, b| a.place.folder == b.place.folder) {
+            let id = run[0].place.folder;
+            let Some(folder) = self.watched(id)? else { continue };
+            wanted.extend(run.iter().map(|due| ((stops.len(), due.place.uid), due)));
+            stops.push(Stop::new(
+                &folder.wire,
+                folder.cursor().validity(),
+                self.opens_writable(id),
+            ));
+            folders.push((id, folder));
+        }
+        let (spots, mut flags) =
+            (Vec::from_iter(wanted.keys().copied()), vec![Vec::new(); stops.len()]);
+        let standing = &mut *self.standing;
+        let read = self.connection.read_texts_in(
+            &mut stops,
+            &spots,
+            &mut standing.unfetchable,
+            |content| {
+                let Some(due) = wanted.get(&(content.stop, content.uid)) else { return };
+                standing.in_hand = Some(due.id);
+                take(due, Message::parse(content.raw, due.id, due.arrived));
+                standing.in_hand = None;
+                flags[content.stop].extend(content.flags.map(|flags| (content.uid, flags)));
+            },
+        );
+        read.await?;
+        for (((id, folder), stop), flags) in folders.into_iter().zip(stops).zip(flags) {
+            self.account()?.observe(time::now(), |mailbox| mailbox.flags_are(id, flags));
+            match stop.shut {
+                Some(Shut::Refused(refusal)) => {
+                    self.tolerate(id, &folder, Err(refusal.into()))?;
+                }
+                Some(Shut::Renumbered) => drop(self.stale.entry(id).or_default()),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
     async fn run_batch(&mut self, stage: Stage, batch: &[Due]) -> Result<()> {
-        let mut by_folder: BTreeMap<FolderId, BTreeMap<u32, &Due>> = BTreeMap::new();
-        for due in batch {
-            by_folder.entry(due.place.folder).or_default().insert(due.place.uid, due);
+        if self.handle.is_stopping() {
+            return Ok(());
         }
         let mut messages = HashMap::new();
-        for (folder, wanted) in by_folder {
-            if self.handle.is_stopping() {
-                return Ok(());
-            }
-            if self.enter(folder, false).await?.is_none() {
-                continue;
-            }
-            let uids: Vec<u32> = wanted.keys().copied().collect();
-            let mut flags = Vec::new();
-            let standing = &mut *self.standing;
-            let read = self.connection.read_texts(&uids, &mut standing.unfetchable, |content| {
-                let Some(due) = wanted.get(&content.uid) else { return };
-                standing.in_hand = Some(due.id);
-                messages.insert(due.place, Message::parse(content.raw, due.id, due.arrived));
-                flags.extend(content.flags.map(|flags| (content.uid, flags)));
-            });
-            read.await?;
-            self.account()?.observe(time::now(), |mailbox| mailbox.flags_are(folder, flags));
-        }
+        self.fetch_messages(batch, |due, message| drop(messages.insert(due.place, message)))
+            .await?;
         if stage == Stage::Background {
             self.notice_bypass(&messages).await?;
         }
@@ -164,18 +177,19 @@ impl Session<'_> {
             let effect = self.account()?.weigh_sample(&sample, time::now())?;
             self.take_effects(effect);
         }
+        batch.iter().try_for_each(|due| self.hand_over(due, messages.remove(&due.place)))
+    }
+
+    /// The account is locked for one message at a time, so that commands are answered in between.
+    pub(super) fn hand_over(&mut self, due: &Due, message: Option<Message>) -> Result<()> {
+        let Some(message) = message else {
+            self.postponed.insert(due.place);
+            return Ok(());
+        };
         let permissions = self.permissions();
-        for due in batch {
-            let Some(message) = messages.remove(&due.place) else {
-                self.postponed.insert(due.place);
-                continue;
-            };
-            self.standing.in_hand = Some(due.id);
-            // Locked for one message at a time, so that commands are answered in between.
-            let effects =
-                self.account()?.carry_out(due.place, message, &permissions, time::now())?;
-            self.take_effects(effects);
-        }
+        self.standing.in_hand = Some(due.id);
+        let effects = self.account()?.carry_out(due.place, message, &permissions, time::now())?;
+        self.take_effects(effects);
         self.standing.in_hand = None;
         Ok(())
     }

@@ -5,6 +5,7 @@ mod compaction;
 mod database;
 mod directory;
 mod dump;
+mod spool;
 mod upgrade;
 
 use std::io::ErrorKind;
@@ -18,6 +19,7 @@ use serde::de::DeserializeOwned;
 pub use codec::{compress, decompress, deflate, inflate};
 pub use directory::{create_private, set_aside};
 pub use dump::Row;
+pub use spool::Spool;
 
 use database::Database;
 use directory::Seal;

@@ -4,7 +4,9 @@
 mod audit;
 mod courier;
 mod cyrus;
+pub mod distant;
 mod dovecot;
+mod link;
 pub mod mail;
 mod offline_client;
 mod owner;
@@ -16,6 +18,7 @@ use std::time::{Duration, Instant};
 pub use courier::Courier;
 pub use cyrus::Cyrus;
 pub use dovecot::{Dovecot, free_ports};
+pub use link::{Cost, Link};
 pub use offline_client::{OfflineClient, Synchroniser};
 pub use owner::{Owner, Stored};
 pub use roost::Roost;

@@ -1,11 +1,13 @@
 //! A scripted proxy in front of Dovecot, for faults and for other servers' quirks.
+//!
+//! It passes on a pipeline's commands one at a time, so that a script sees each with its own responses.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
 /// One client line or one whole server response, on its way through.
 pub struct Traffic<'a> {
@@ -58,6 +60,15 @@ struct Shared {
     most_open: AtomicUsize,
     stopped: AtomicBool,
     sockets: Mutex<Vec<TcpStream>>,
+}
+
+/// One connection's latest command.
+#[derive(Default)]
+struct Latest {
+    tag: String,
+    command: String,
+    is_unanswered: bool,
+    server_is_gone: bool,
 }
 
 pub struct Proxy {
@@ -150,10 +161,14 @@ impl Shared {
     fn relay_both(&self, client: &TcpStream, server: &TcpStream) {
         self.most_open.fetch_max(self.open.fetch_add(1, SeqCst) + 1, SeqCst);
         self.sockets.lock().push(client.try_clone().unwrap());
-        let latest = Mutex::default();
+        let (latest, answered) = (Mutex::<Latest>::default(), Condvar::new());
         std::thread::scope(|scope| {
-            scope.spawn(|| self.relay(server, client, false, &latest));
-            self.relay(client, server, true, &latest);
+            scope.spawn(|| {
+                self.relay(server, client, false, &latest, &answered);
+                latest.lock().server_is_gone = true;
+                answered.notify_all();
+            });
+            self.relay(client, server, true, &latest, &answered);
         });
         self.sockets.lock().retain(|socket| socket.peer_addr().is_ok());
         self.open.fetch_sub(1, SeqCst);
@@ -164,7 +179,8 @@ impl Shared {
         mut source: &TcpStream,
         mut sink: &TcpStream,
         from_client: bool,
-        latest: &Mutex<(String, String)>,
+        latest: &Mutex<Latest>,
+        answered: &Condvar,
     ) {
         let _ = sink.set_nodelay(true);
         let mut reader = BufReader::new(source);
@@ -173,7 +189,13 @@ impl Shared {
             if let Some((tag, command)) =
                 text.trim_end().split_once(' ').filter(|(tag, _)| from_client && is_tag(tag))
             {
-                *latest.lock() = (tag.to_owned(), command.to_owned());
+                let mut latest = latest.lock();
+                answered.wait_while(&mut latest, |it| it.is_unanswered && !it.server_is_gone);
+                if latest.server_is_gone {
+                    break;
+                }
+                (latest.tag, latest.command, latest.is_unanswered) =
+                    (tag.into(), command.into(), true);
                 self.commands.lock().push(command.to_owned());
             }
             let lists_capabilities = !from_client
@@ -185,13 +207,17 @@ impl Shared {
                         .fold(text, |text, end| text.replace(&format!(" {hidden}{end}"), end));
                 }
             }
-            let (tag, command) = latest.lock().clone();
-            let verdict = self.script.lock()(&Traffic {
-                from_client,
-                text: &text,
-                command: &command,
-                tag: &tag,
-            });
+            let (tag, command) = {
+                let latest = latest.lock();
+                (latest.tag.clone(), latest.command.clone())
+            };
+            let traffic = Traffic { from_client, text: &text, command: &command, tag: &tag };
+            let verdict = self.script.lock()(&traffic);
+            let is_withheld = match &verdict {
+                Verdict::Replace(text) => text.is_empty(),
+                verdict => matches!(verdict, Verdict::Reply(_)),
+            };
+            let ends_command = traffic.completes("") || (from_client && is_withheld);
             // A sink that has gone shows up as the end of the other direction.
             let _ = match verdict {
                 Verdict::Pass => {
@@ -204,6 +230,10 @@ impl Shared {
                     break;
                 }
             };
+            if ends_command {
+                latest.lock().is_unanswered = false;
+                answered.notify_all();
+            }
         }
         // The server may still finish the command in hand, as it would behind a real network.
         let _ = sink.shutdown(if from_client { Shutdown::Write } else { Shutdown::Both });

@@ -9,6 +9,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
+use crate::harness::distant::{folder, post, subscribe};
 use crate::harness::mail::{from_boss, letter, list, news, personal, receipt};
 use crate::harness::proxy::{Proxy, Verdict};
 use crate::harness::{Dovecot, Owner, Roost, answer_the_boss, copy_tree, eventually, train};
@@ -188,6 +189,18 @@ fn a_move() {
         (ids(&end, "INBOX"), end.mail["News"].len()),
         (vec!["personal-0".into(), "personal-1".into()], 5)
     );
+}
+
+#[test]
+fn a_pipeline_of_moves() {
+    let scenario = Scenario::new(|owner, roost| {
+        subscribe(owner, 2, 20);
+        roost.sync();
+        owner.drag(&post(0, 0), &folder(0), "Trash");
+        owner.deliver_all([post(0, 20), post(1, 20)]);
+    });
+    let end = Scenario { hidden: &["LIST-STATUS"], ..scenario }.interrupt_at_every_step();
+    assert_eq!(["INBOX", "Lists/0", "Lists/1"].map(|it| end.mail[it].len()), [0, 20, 21]);
 }
 
 #[test]

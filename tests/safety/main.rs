@@ -6,6 +6,7 @@ mod harness;
 mod courier;
 mod cyrus;
 mod demo;
+mod distant;
 mod extensions;
 mod faults;
 mod grammar;
