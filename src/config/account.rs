@@ -49,7 +49,8 @@ pub struct AccountConfig {
     #[serde(with = "humantime_serde")]
     #[schemars(with = "Option<String>")]
     pub poll_interval: Option<Duration>,
-    /// How often every folder is checked for changes that the server did not announce.
+    /// How often every folder is checked for changes that the server did not announce. Without
+    /// LIST-STATUS, the quiet folders of a large account are checked at least every tenth time.
     #[serde(with = "humantime_serde")]
     #[schemars(with = "String")]
     pub sweep_interval: Duration,

@@ -256,8 +256,8 @@ fn sleeping_mail_is_not_fetched_again_and_touches_no_disk() {
     roost.sync();
     owner.append_all("Snooze/3 days", "", 1, (0..600).map(personal));
     assert_eq!(roost.json(&["sync"])[0]["snoozed"], 600);
-    let toil =
-        || (proxy.count("UID FETCH"), fs::read(roost.path("state/accounts/me/format")).unwrap());
+    let reads = || proxy.commands().iter().filter(|it| it.contains("BODY.PEEK")).count();
+    let toil = || (reads(), fs::read(roost.path("state/accounts/me/format")).unwrap());
     let (before, listings) = (toil(), proxy.count("LIST"));
     eventually("it has looked often", || proxy.count("LIST") > listings + 20);
     assert_eq!(toil(), before);

@@ -53,9 +53,16 @@ fn nothing_is_sent_while_the_server_asks_for_quiet() {
     refuse(&proxy, 1, reply, |traffic| traffic.asks("UID FETCH"));
     owner.deliver(&news(4));
     roost.await_problem("asks mailroost to wait");
+    // Commands that were sent along with the refused one may still be on their way.
+    eventually("it falls silent", || {
+        let sent = proxy.commands();
+        assert!(!roost.is_healthy() && roost.run(&["status"]).contains("throttled"));
+        proxy.commands() == sent
+    });
     let sent = proxy.commands();
-    assert!(!roost.is_healthy() && roost.run(&["status"]).contains("throttled"));
-    assert!(sent.last().unwrap().starts_with("UID FETCH") && proxy.commands() == sent);
+    owner.deliver(&news(5));
+    owner.expect(&news(4), "INBOX");
+    assert!(!roost.is_healthy() && proxy.commands() == sent);
     roost.expect_alarm("throttled");
 }
 
