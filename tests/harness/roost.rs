@@ -163,6 +163,11 @@ impl Roost {
         });
     }
 
+    /// Until it has the state directory, another command could take that first.
+    pub fn await_daemon(&self) {
+        eventually("a daemon answers", || self.output(&["health"]).stdout.starts_with(b"me:"));
+    }
+
     /// `health` and `doctor` fail, and they and `status` say this.
     #[track_caller]
     pub fn expect_alarm(&self, text: &str) {

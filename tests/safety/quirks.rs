@@ -128,6 +128,7 @@ fn yahoo_has_a_message_that_can_never_be_fetched() {
             }
         });
         roost.spawn(&[]);
+        roost.await_daemon();
         roost.sync_eventually();
         [4, 6, 7, 8].into_iter().for_each(|issue| owner.expect(&news(issue), "News"));
         owner.expect(&news(5), "INBOX");
