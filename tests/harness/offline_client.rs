@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::mail;
+use super::{PATIENCE, mail};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Synchroniser {
@@ -61,18 +61,18 @@ impl OfflineClient {
         let id = mail::id(mail);
         let keys = format!("<limit>~i {id}@<enter><save-message><kill-line>={to}<enter><quit>");
         // It works only on a terminal, which `script` provides.
-        let neomutt =
-            format!("timeout 60 neomutt -n -F neomuttrc -f mail/{from} -e 'push \"{keys}\"'");
+        let neomutt = format!("exec neomutt -n -F neomuttrc -f mail/{from} -e 'push \"{keys}\"'");
         self.run("script", &["--quiet", "--return", "--command", &neomutt, "/dev/null"]);
     }
 
     #[track_caller]
     fn run(&self, program: &str, arguments: &[&str]) {
-        let mut command = Command::new(program);
+        // A client that waits for an answer must fail its test, not hold up all the others.
+        let mut command = Command::new("timeout");
+        command.args(["--verbose", "--signal=KILL", &PATIENCE.as_secs().to_string(), program]);
         command.args(arguments).current_dir(self.home.path()).stdin(Stdio::null());
-        let output = command.env("HOME", self.home.path()).env("TERM", "vt100").output();
-        let output =
-            output.unwrap_or_else(|error| panic!("{program}: {error}; scripts/test installs it"));
+        command.env("HOME", self.home.path()).env("TERM", "vt100").env("SHELL", "/bin/sh");
+        let output = command.output().unwrap();
         let said = [output.stdout, output.stderr].concat();
         assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&said));
     }
