@@ -10,7 +10,7 @@ use mailroost::learn::filing::{Filer, FilingEstimate, FilingSettings, Tuning};
 use mailroost::lesson::{Filing, FolderId, Strength};
 use mailroost::people::People;
 use mailroost::replay::filing_score::{FilingScore, FilingTally};
-use mailroost::replay::{Replayer, StoredMail};
+use mailroost::replay::{Replayer, SpamStage, StoredMail};
 use mailroost::time::{DAY, HOUR};
 use mailroost::words::percent;
 
@@ -96,9 +96,11 @@ fn print(label: &str, score: &FilingScore, filer: &Filer) {
 pub fn results(mailbox: &StoredMail, account: &Account, tuning: &Tuning) {
     for (label, delay) in [("replay", 0), ("labels 24 h late", DAY)] {
         let mut replayer = Replayer::new(&mailbox.folders, &Settings::default(), delay);
+        let mut spam = SpamStage::new(&mailbox.folders, &Settings::default(), delay);
         replayer.models.tune(tuning);
         let mut tally = FilingTally::default();
-        let outcomes = mailbox.letters.iter().filter_map(|letter| replayer.step(letter.clone()));
+        let outcomes =
+            mailbox.letters.iter().filter_map(|letter| replayer.step(spam.step(letter.clone())));
         outcomes.for_each(|outcome| tally.add(&outcome));
         print(label, &tally.score(), replayer.finish().filer());
     }

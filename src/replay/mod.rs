@@ -12,6 +12,7 @@ mod stream;
 mod trace;
 
 pub use report::Report;
+pub use spam_stage::{Scored, SpamStage};
 pub use stored::{Letter, StoredFolder, StoredMail};
 pub use stream::{Outcome, Replayer};
 
@@ -27,7 +28,6 @@ use crate::role::Role;
 use filing_score::FilingTally;
 use priority_score::PriorityScore;
 use spam_score::SpamScore;
-use spam_stage::{Scored, SpamStage};
 use trace::Trace;
 
 /// Letters cross between the threads in batches, so that neither is woken for each one.
@@ -111,7 +111,7 @@ fn run_scored(
         if folders[letter.folder].role == Role::Sent {
             priority.record(&letter, None);
         }
-        let Some(outcome) = replayer.step_scored((letter, estimate)) else { continue };
+        let Some(outcome) = replayer.step((letter, estimate)) else { continue };
         if let Some(letter) = replayer.newest() {
             priority.record(letter, Some(&outcome));
         }

@@ -1,8 +1,7 @@
 //! The replay loop, fed one message at a time in arrival order.
 
 use super::labels::Labels;
-use super::spam_stage::{Scored, SpamStage};
-use super::{Letter, StoredFolder};
+use super::{Letter, Scored, StoredFolder};
 use crate::flags::Flags;
 use crate::learn::{Assessment, Models, Settings};
 use crate::lesson::{FolderId, Lesson};
@@ -25,10 +24,9 @@ pub struct Outcome<'a> {
 }
 
 pub struct Replayer<'a> {
-    /// Their spam filter stays empty: `spam` stands in for it.
+    /// Their spam filter stays empty: a `SpamStage` stands in for it.
     pub models: Models,
     folders: &'a [StoredFolder],
-    spam: SpamStage<'a>,
     /// A folder is named to the learners only with its first lesson, so they cannot foresee it.
     introduced: Vec<bool>,
     labels: Labels<'a>,
@@ -41,20 +39,13 @@ impl<'a> Replayer<'a> {
         Self {
             models,
             folders,
-            spam: SpamStage::new(folders, settings, lesson_delay),
             introduced: vec![false; folders.len()],
             labels: Labels::new(folders, lesson_delay),
         }
     }
 
     /// Returns nothing for the owner's own mail.
-    pub fn step(&mut self, letter: Letter) -> Option<Outcome<'a>> {
-        let scored = self.spam.step(letter);
-        self.step_scored(scored)
-    }
-
-    /// For letters that have all been through another `SpamStage`.
-    pub(super) fn step_scored(&mut self, (letter, spam): Scored) -> Option<Outcome<'a>> {
+    pub fn step(&mut self, (letter, spam): Scored) -> Option<Outcome<'a>> {
         let now = letter.message.arrived;
         self.teach_due(now);
         let folder = &self.folders[letter.folder];

@@ -40,23 +40,13 @@ const EXTRA_FORCE: f32 = 8.0;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Experience {
-    taught: ByClass<u32>,
+    pub taught: ByClass<u32>,
     /// The share of recent lessons that came without running text.
-    textless: ByClass<f32>,
+    pub textless: ByClass<f32>,
     /// By the class taught, the share of recent sure opinions of the other class that it contradicted.
-    slips: ByClass<f32>,
+    pub slips: ByClass<f32>,
     /// The mean of recent sure opinions of spam.
-    typical_spam: f32,
-}
-
-/// As format 1 stored it.
-#[derive(Deserialize)]
-pub(super) struct OldExperience(ByClass<u32>, ByClass<f32>, ByClass<f32>);
-
-impl From<OldExperience> for Experience {
-    fn from(OldExperience(taught, textless, slips): OldExperience) -> Self {
-        Self { taught, textless, slips, typical_spam: 0.0 }
-    }
+    pub typical_spam: f32,
 }
 
 impl Experience {

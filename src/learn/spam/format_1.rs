@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::SpamFilter;
 use super::counts::ByClass;
-use super::experience::OldExperience;
+use super::experience::Experience;
 use super::fusion::Fusion;
 use super::history::History;
 use super::label::Trust;
@@ -27,6 +27,15 @@ pub struct OldFilter {
     tested: u64,
     false_alarms: Vec<(Identity, f32, f32, u64)>,
     history: History,
+}
+
+#[derive(Deserialize)]
+struct OldExperience(ByClass<u32>, ByClass<f32>, ByClass<f32>);
+
+impl From<OldExperience> for Experience {
+    fn from(OldExperience(taught, textless, slips): OldExperience) -> Self {
+        Self { taught, textless, slips, typical_spam: 0.0 }
+    }
 }
 
 impl OldFilter {

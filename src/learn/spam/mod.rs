@@ -119,13 +119,13 @@ impl SpamFilter {
 
     /// Scores without remembering anything.
     pub fn estimate(&self, people: &People, message: &Message) -> SpamEstimate {
-        self.conclude(people, message, self.read(people, message).opinion)
+        self.conclude(people, message, &self.read(people, message))
     }
 
     /// Scores, and remembers the score to check it against a later lesson.
     pub fn assess(&mut self, people: &People, message: &Message) -> SpamEstimate {
         let reading = self.read(people, message);
-        let estimate = self.conclude(people, message, reading.opinion);
+        let estimate = self.conclude(people, message, &reading);
         self.history.note(message.id, estimate.log_odds as f32);
         self.last = Some(reading);
         estimate
@@ -158,7 +158,8 @@ impl SpamFilter {
         };
         let Reading { features, findings, opinion, .. } =
             last.filter(reusable).unwrap_or_else(|| self.read(people, message));
-        let case = Case { id, grace: self.grace(people, message), features, findings, label };
+        let case =
+            Case { id, grace: self.grace(people, message, known), features, findings, label };
         self.learn(&case, &opinion);
         if self.first_lessons.as_mut().is_some_and(|first| first.add(case)) {
             self.review();
@@ -209,7 +210,7 @@ impl SpamFilter {
     }
 
     /// By how much the message must pass the junk threshold. Nothing, if it is not even to be suspected.
-    fn grace(&self, people: &People, message: &Message) -> Option<f32> {
+    fn grace(&self, people: &People, message: &Message, known: Acquaintance) -> Option<f32> {
         let grace = match is_genuine_alert(message) {
             // A lost code costs most, and so far this account's spam has not posed as one.
             true if self.imitations < IMITATIONS => f32::INFINITY,
@@ -217,7 +218,7 @@ impl SpamFilter {
             false if people.has_kept_from(message) => SECOND_MESSAGE,
             false => 0.0,
         };
-        (people.acquaintance(message) == Acquaintance::Stranger).then_some(grace)
+        (known == Acquaintance::Stranger).then_some(grace)
     }
 
     fn read(&self, people: &People, message: &Message) -> Reading {
@@ -228,12 +229,13 @@ impl SpamFilter {
         Reading { id: message.id, known, features, findings, opinion }
     }
 
-    fn conclude(&self, people: &People, message: &Message, opinion: Opinion) -> SpamEstimate {
+    fn conclude(&self, people: &People, message: &Message, reading: &Reading) -> SpamEstimate {
+        let Reading { known, opinion, .. } = *reading;
         let phrases: f32 =
             rules::phrases(message, &self.settings).iter().map(|(_, weight)| weight).sum();
         let log_odds =
             if self.thresholds.judged == [0, 0] { 0.0 } else { opinion.log_odds + phrases };
-        let grace = self.grace(people, message).filter(|_| log_odds > 0.0);
+        let grace = self.grace(people, message, known).filter(|_| log_odds > 0.0);
         let above = |threshold: Option<f32>, grace: Option<f32>| {
             threshold.zip(grace).is_some_and(|(threshold, grace)| log_odds > threshold + grace)
         };

@@ -1,6 +1,5 @@
 //! A second look at an account's first lessons, which were taken on trust for want of a model.
 
-use super::counts::ByClass;
 use super::experience::Experience;
 use super::features::Features;
 use super::label::Label;
@@ -25,16 +24,15 @@ pub(super) struct Case {
 #[derive(Default)]
 pub(super) struct FirstLessons {
     cases: Vec<Case>,
-    counts: ByClass<usize>,
 }
 
 impl FirstLessons {
     /// Returns whether there are enough now.
     pub fn add(&mut self, mut case: Case) -> bool {
         case.features.fold();
-        self.counts[usize::from(case.label.verdict.spam)] += 1;
         self.cases.push(case);
-        self.cases.len() >= ALL || self.counts.iter().all(|&count| count >= EACH)
+        let spam = self.cases.iter().filter(|case| case.label.verdict.spam).count();
+        self.cases.len() >= ALL || spam.min(self.cases.len() - spam) >= EACH
     }
 
     pub fn remove(&mut self, id: Identity) {
@@ -46,7 +44,7 @@ impl SpamFilter {
     /// Ends the first lessons. If wrong ones seem to be among them, it learns them all again, doubting
     /// each as far as the others speak against it.
     pub fn review(&mut self) {
-        let Some(FirstLessons { cases, .. }) = self.first_lessons.take() else { return };
+        let Some(FirstLessons { cases }) = self.first_lessons.take() else { return };
         if !self.panel.experience.is_untidy() {
             return;
         }
