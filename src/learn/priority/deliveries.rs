@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::history::Groups;
@@ -66,21 +67,31 @@ pub(super) struct Deliveries {
     pub entries: VecDeque<Delivery>,
     /// The windows of the entries before this position have closed.
     closed: usize,
+    /// Spares new mail a search of all the entries. It is filled again by the first `push` after a load.
+    #[serde(skip)]
+    ids: HashSet<Identity>,
 }
 
 impl Deliveries {
     pub fn push(&mut self, entry: Delivery) {
+        if self.ids.is_empty() {
+            self.ids.extend(self.entries.iter().map(|entry| entry.id));
+        }
         if self.entries.len() >= CAPACITY && self.closed > 0 {
-            self.entries.pop_front();
+            self.entries.pop_front().map(|oldest| self.ids.remove(&oldest.id));
             self.closed -= 1;
         }
         // A message dated in the future must not hold every later window open.
         let ahead = self.entries.iter_mut().rev().take_while(|e| e.delivered > entry.delivered);
         ahead.for_each(|earlier| earlier.delivered = entry.delivered);
+        self.ids.insert(entry.id);
         self.entries.push_back(entry);
     }
 
     pub fn position(&self, id: Identity) -> Option<usize> {
+        if !self.ids.is_empty() && !self.ids.contains(&id) {
+            return None;
+        }
         self.entries.iter().rposition(|entry| entry.id == id)
     }
 
