@@ -52,6 +52,8 @@ pub struct Models {
     pub(super) spam: SpamFilter,
     pub(super) ranker: Ranker,
     pub(super) usual: Usual,
+    /// No folder will ever be named, so nothing could come of learning to file.
+    pub(super) folderless: bool,
 }
 
 /// What has a checkpoint and a version of its own. The numbers are part of the store's format.
@@ -89,6 +91,11 @@ pub struct Assessment {
 }
 
 impl Models {
+    /// For stored mail that has no folder to file in. An account may get one at any time.
+    pub fn folderless() -> Self {
+        Self { folderless: true, ..Self::default() }
+    }
+
     pub fn people(&self) -> &People {
         &self.people
     }
@@ -168,7 +175,10 @@ impl Models {
         message: &Message,
         now: Timestamp,
     ) -> Assessment {
-        let filing = self.filer.assess(&self.people, message, now);
+        let filing = match self.folderless {
+            true => FilingEstimate::default(),
+            false => self.filer.assess(&self.people, message, now),
+        };
         let priority = self.ranker.assess(&mut self.people, message, filing.guess, now);
         let needs = self.needs(message, &filing, now);
         self.usual.note_arrival(
@@ -260,7 +270,7 @@ impl Models {
             self.ranker.disregard(&mut self.people, message.id);
             self.filer.disregard(message.id);
         }
-        if before.filing == after.filing {
+        if self.folderless || before.filing == after.filing {
             return Vec::new();
         }
         self.usual.teach(message, after.filing.map(|filing| self.filer.series_of(filing.folder)));

@@ -6,7 +6,7 @@ use crate::flags::Flags;
 use crate::learn::{Assessment, Models, Settings};
 use crate::lesson::{FolderId, Lesson};
 use crate::policy::{Destinations, Hold, decide};
-
+use crate::role::Role;
 use crate::time::Timestamp;
 
 const JUNK: FolderId = FolderId(u32::MAX);
@@ -34,7 +34,8 @@ pub struct Replayer<'a> {
 
 impl<'a> Replayer<'a> {
     pub fn new(folders: &'a [StoredFolder], settings: &Settings, lesson_delay: i64) -> Self {
-        let mut models = Models::default();
+        let has_folders = folders.iter().any(|folder| folder.role == Role::Filed);
+        let mut models = if has_folders { Models::default() } else { Models::folderless() };
         models.configure(settings);
         Self {
             models,
