@@ -158,8 +158,8 @@ impl SpamFilter {
         };
         let Reading { features, findings, opinion, .. } =
             last.filter(reusable).unwrap_or_else(|| self.read(people, message));
-        let case =
-            Case { id, grace: self.grace(people, message, known), features, findings, label };
+        let grace = self.grace(people, message, known);
+        let case = Case { id, grace, features, findings, label, log_odds: opinion.log_odds };
         self.learn(&case, &opinion);
         if self.first_lessons.as_mut().is_some_and(|first| first.add(case)) {
             self.review();
@@ -167,7 +167,7 @@ impl SpamFilter {
     }
 
     fn learn(&mut self, case: &Case, opinion: &Opinion) {
-        let Case { id, grace, ref features, findings, label } = *case;
+        let Case { id, grace, ref features, findings, label, .. } = *case;
         let first_score = self.history.note(id, opinion.log_odds);
         let at_risk = grace.map(|grace| first_score - grace);
         self.thresholds.note(id, label.verdict.spam, at_risk, label.trust);

@@ -18,6 +18,8 @@ pub(super) struct Case {
     pub features: Features,
     pub findings: Findings,
     pub label: Label,
+    /// What the panel said of it just before it was taught.
+    pub log_odds: f32,
 }
 
 /// Every lesson so far, oldest first. They hold running text, so they are never stored.
@@ -49,13 +51,18 @@ impl SpamFilter {
             return;
         }
 
-        let forward = self.second_opinions(cases.iter());
-        let backward = self.second_opinions(cases.iter().rev());
-        let opinions: Vec<_> = (forward.into_iter().zip(backward.into_iter().rev()))
-            .map(|((a, a_weight), (b, b_weight))| {
-                (a * a_weight + b * b_weight) / (a_weight + b_weight)
-            })
-            .collect();
+        // Each panel's word counts by the lessons that it had had: the earlier ones, or the later.
+        let mut backward = self.fresh_panel();
+        let opine = |(earlier, case): (usize, &Case)| {
+            let features = case.features.unfolded();
+            let opinion = backward.opinion(&features, case.findings);
+            backward.learn(case.id, &features, case.findings, &opinion, case.label);
+            let weights = [earlier + 1, cases.len() - earlier].map(|lessons| lessons as f32);
+            (case.log_odds * weights[0] + opinion.log_odds * weights[1]) / (weights[0] + weights[1])
+        };
+        let mut opinions: Vec<_> = cases.iter().enumerate().rev().map(opine).collect();
+        opinions.reverse();
+        drop(backward);
         let labels = cases.iter().map(|case| case.label);
         let hindsight = Experience::in_hindsight(labels.zip(opinions.iter().copied()));
         self.panel = self.fresh_panel();
@@ -71,18 +78,6 @@ impl SpamFilter {
             }
         }
         self.panel.experience.adopt_slips(&hindsight);
-    }
-
-    /// What a new panel says of each case before it is taught, and the weight of its word.
-    fn second_opinions<'a>(&self, cases: impl Iterator<Item = &'a Case>) -> Vec<(f32, f32)> {
-        let mut panel = self.fresh_panel();
-        let opine = |(earlier, case): (usize, &Case)| {
-            let features = case.features.unfolded();
-            let opinion = panel.opinion(&features, case.findings);
-            panel.learn(case.id, &features, case.findings, &opinion, case.label);
-            (opinion.log_odds, earlier as f32 + 1.0)
-        };
-        cases.enumerate().map(opine).collect()
     }
 
     fn fresh_panel(&self) -> Panel {
