@@ -24,3 +24,15 @@ pub fn softmax(scores: &mut [f32], rival: f32) {
     let total = scores.iter().sum::<f32>() + (rival - top).exp();
     scores.iter_mut().for_each(|score| *score /= total);
 }
+
+/// Takes the logarithm only of long products, which is far faster.
+pub fn sum_of_logs(values: impl Iterator<Item = f32>) -> f32 {
+    let (mut sum, mut product) = (0.0, 1.0_f64);
+    for value in values {
+        product *= f64::from(value);
+        if !(1e-250..1e250).contains(&product) {
+            sum += std::mem::replace(&mut product, 1.0).ln();
+        }
+    }
+    (sum + product.ln()) as f32
+}

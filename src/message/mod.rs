@@ -29,7 +29,7 @@ pub use domain::{organisation, with_ascii_domain};
 pub use headers::Signals;
 pub use kind::{BUCKETS, Kind, KindModel, MODELLED, Scores, Sort, grams, guess_kind, is_robot};
 pub use labels::Labels;
-pub use tokens::Tokens;
+pub use tokens::{Tokens, distinct};
 pub use unicode::visible;
 pub use unsubscribe::unsubscribe_address;
 pub use words::{Word, Words, hash_text};

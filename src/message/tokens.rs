@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Repeats count towards this, so a message keeps fewer.
 const MAX_TOKENS: usize = 256;
+const SEEN_BITS: usize = 1 << 17;
 
 /// A bounded set of hashes, in ascending order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,4 +42,20 @@ impl Tokens {
 /// 28 bits are stored in four bytes.
 fn token(context: u64, text: &[u8]) -> u32 {
     (xxh3_64_with_seed(text, context) >> 36) as u32
+}
+
+/// Drops repeats, and by collision about one other hash in a hundred, far faster than a sort.
+/// Numbers below `SEEN_BITS` never collide.
+pub fn distinct(mut hashes: Vec<u32>) -> Vec<u32> {
+    let mut seen = [0_u64; SEEN_BITS / 64];
+    let mut kept = 0;
+    for place in 0..hashes.len() {
+        let hash = hashes[place];
+        let bit = hash as usize % SEEN_BITS;
+        hashes[kept] = hash;
+        kept += (!seen[bit / 64] >> (bit % 64) & 1) as usize;
+        seen[bit / 64] |= 1 << (bit % 64);
+    }
+    hashes.truncate(kept);
+    hashes
 }

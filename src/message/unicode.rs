@@ -34,12 +34,21 @@ pub(super) fn is_mark(c: char) -> bool {
     matches!(category, GeneralCategory::NonspacingMark | GeneralCategory::SpacingMark)
 }
 
+/// Or a space.
+pub(super) fn is_punctuation(c: char) -> bool {
+    let group = GeneralCategoryGroup::Punctuation.union(GeneralCategoryGroup::Separator);
+    group.contains(CodePointMapData::<GeneralCategory>::new().get(c))
+}
+
 /// As `char::is_alphanumeric`, whose search is too slow for every letter of a text.
+#[inline]
 pub(super) fn is_letter_or_number(c: char) -> bool {
     use GeneralCategory::*;
-    match CodePointMapData::<GeneralCategory>::new().get(c) {
-        UppercaseLetter | LowercaseLetter | OtherLetter | DecimalNumber => true,
-        category if GeneralCategoryGroup::Punctuation.contains(category) => false,
-        _ => c.is_alphanumeric(),
-    }
+    // Even the table is slow this far up, and these are all Han letters.
+    matches!(c, '\u{4e00}'..='\u{9fff}')
+        || match CodePointMapData::<GeneralCategory>::new().get(c) {
+            UppercaseLetter | LowercaseLetter | OtherLetter | DecimalNumber => true,
+            category if GeneralCategoryGroup::Punctuation.contains(category) => false,
+            _ => c.is_alphanumeric(),
+        }
 }

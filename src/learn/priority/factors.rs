@@ -169,10 +169,7 @@ pub static MEASURES: &[Measure] = &[
     Measure {
         factor: Factor::MailshotWords,
         trend: Lowers,
-        read: |e| {
-            e.message.body_words.iter().filter(|word| MAILSHOT_WORDS.contains(&word.text)).count()
-                as f32
-        },
+        read: |e| e.message.body_words.counts_of(&MAILSHOT_WORDS).count() as f32,
     },
     Measure {
         factor: Factor::Vocabulary,

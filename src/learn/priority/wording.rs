@@ -18,19 +18,21 @@ pub struct Wording<'a> {
 impl<'a> Wording<'a> {
     /// The text above the first quotation.
     pub fn fresh(text: &str) -> &str {
-        let unquoted = text.split_inclusive('\n').take_while(|line| {
-            let line = line.trim_start();
-            !QUOTE_OPENERS.iter().any(|opener| line.starts_with(opener))
-        });
-        text[..unquoted.map(str::len).sum()].trim()
+        let is_quotation = |&start: &usize| {
+            let line = text[start..].trim_start_matches(|c: char| c != '\n' && c.is_whitespace());
+            QUOTE_OPENERS.iter().any(|opener| line.starts_with(opener))
+        };
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes());
+        let mut starts = std::iter::once(0).chain(ends.map(|end| end + 1));
+        text[..starts.find(is_quotation).unwrap_or(text.len())].trim()
     }
 
     pub fn read(text: &'a str) -> Self {
         let fresh = Self::fresh(text);
         Self {
             fresh,
-            words: Words::of(clip(fresh, READ_BYTES)),
-            greeting: Words::of(clip(fresh, GREETING_BYTES)),
+            words: Words::of_composed(clip(fresh, READ_BYTES)),
+            greeting: Words::of_composed(clip(fresh, GREETING_BYTES)),
         }
     }
 
@@ -42,17 +44,20 @@ impl<'a> Wording<'a> {
             before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
         };
         let ascii = fresh.match_indices('?').filter(ends_word).count();
-        ascii + fresh.matches('？').count() + fresh.matches('؟').count()
+        let count = |mark| memchr::memmem::find_iter(fresh.as_bytes(), mark).count();
+        ascii + count("？") + count("؟")
     }
 
-    pub fn count(&self, wanted: &[&str]) -> f32 {
-        let found = self.words.iter().filter(|word| wanted.contains(&word.text));
-        found.map(|word| f32::from(word.count)).sum()
+    pub fn count<const N: usize>(&self, wanted: &[&str; N]) -> f32 {
+        self.words.counts_of(wanted).map(f32::from).sum()
     }
 
     pub fn pronoun_share(&self) -> f32 {
         // `Words` has no words of one letter.
-        let first_person = self.fresh.split([' ', '\n', '\'']).filter(|&word| word == "I").count();
+        let text = self.fresh.as_bytes();
+        let is_gap = |at: usize| text.get(at).is_none_or(|byte| b" \n'".contains(byte));
+        let stands_alone = |&at: &usize| is_gap(at.wrapping_sub(1)) && is_gap(at + 1);
+        let first_person = memchr::memchr_iter(b'I', text).filter(stands_alone).count();
         (self.count(&["you", "me", "my"]) + first_person as f32) / (self.words.len() + 10) as f32
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::counts::{ByClass, Counts};
+use crate::learn::math::sum_of_logs;
 
 /// The count that an ordinary lesson adds.
 pub(super) const ORDINARY_FORCE: i16 = 2;
@@ -30,18 +31,25 @@ impl Bayes {
     pub fn vote(&self, tokens: &[u32]) -> f32 {
         let [good, spam] = self.novelty.map(|share| share + NOVELTY_SMOOTHING);
         let unseen = NOVELTY_WEIGHT * (spam / good).ln();
-        let sum: f32 = tokens.iter().map(|&token| self.evidence(token).unwrap_or(unseen)).sum();
+        let (counts, ratio) = (self.counts.get_all(tokens), self.ratio());
+        let novel = counts.iter().filter(|&&counts| counts == [0, 0]).count();
+        let sum = sum_of_logs(counts.into_iter().map(ratio)) + novel as f32 * unseen;
         (VOTE_SCALE * sum / (tokens.len() as f32 + NEUTRAL_TOKENS)).asinh()
     }
 
     /// The log of how much likelier a known token is in spam.
     pub fn evidence(&self, token: u32) -> Option<f32> {
-        let [good, spam] = self.counts.get(token);
-        (good + spam > 0.0).then(|| {
-            let [all_good, all_spam] = self.counts.totals().map(|total| total + CLASS_SMOOTHING);
-            let neutral = SMOOTHING / (all_good + all_spam);
-            ((spam / all_spam + neutral) / (good / all_good + neutral)).ln()
-        })
+        let counts = self.counts.get(token);
+        (counts != [0, 0]).then(|| self.ratio()(counts).ln())
+    }
+
+    /// How much likelier a token with some counts is in spam. It is 1 for one without any.
+    fn ratio(&self) -> impl Fn(ByClass<u16>) -> f32 {
+        let totals = self.counts.totals().map(|total| total + CLASS_SMOOTHING);
+        let (neutral, shares) = (SMOOTHING / (totals[0] + totals[1]), totals.map(f32::recip));
+        move |[good, spam]| {
+            (f32::from(spam) * shares[1] + neutral) / (f32::from(good) * shares[0] + neutral)
+        }
     }
 
     /// A negative `force` takes a lesson back.

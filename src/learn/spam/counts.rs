@@ -25,8 +25,14 @@ pub(super) struct Counts {
 struct Table(HashMap<u32, ByClass<u16>>);
 
 impl Counts {
-    pub fn get(&self, key: u32) -> ByClass<f32> {
-        self.table.0.get(&key).map_or([0.0; 2], |counts| counts.map(f32::from))
+    #[inline]
+    pub fn get(&self, key: u32) -> ByClass<u16> {
+        self.table.0.get(&key).copied().unwrap_or_default()
+    }
+
+    /// With no arithmetic between the look-ups, the processor waits for many at once.
+    pub fn get_all(&self, keys: &[u32]) -> Vec<ByClass<u16>> {
+        keys.iter().map(|&key| self.get(key)).collect()
     }
 
     pub fn totals(&self) -> ByClass<f32> {
@@ -38,10 +44,12 @@ impl Counts {
     pub fn learn(&mut self, keys: &[u32], spam: bool, amount: i16, rare: u16) -> usize {
         let (class, known) = (usize::from(spam), self.table.0.len());
         let mut crowded = false;
+        // Writing one count and then reading both would stall the processor.
+        let amounts = if spam { [0, amount] } else { [amount, 0] };
         for &key in keys {
             let counts = self.table.0.entry(key).or_default();
-            counts[class] = counts[class].saturating_add_signed(amount);
-            crowded |= counts[class] > MAX_COUNT;
+            *counts = [0, 1].map(|class| counts[class].saturating_add_signed(amounts[class]));
+            crowded |= counts[0].max(counts[1]) > MAX_COUNT;
             if *counts == [0, 0] {
                 self.table.0.remove(&key);
             }

@@ -1,9 +1,8 @@
 //! A message as the sets of hashes that the members read.
 
-use crate::message::{Message, Word, hash_text};
+use crate::message::{Message, Word, distinct, hash_text};
 
 const SUBJECT: u32 = 0x5bd1_e995;
-const SEEN_BITS: usize = 1 << 17;
 
 #[derive(Default)]
 pub(super) struct Features {
@@ -26,11 +25,14 @@ pub(super) struct RunningText {
 impl Features {
     pub fn of(message: &Message) -> Self {
         let mut tokens = message.header_tokens.hashes().to_vec();
+        let words = message.subject_words.len() + message.body_words.len();
+        tokens.reserve_exact(1 + message.form_tokens.hashes().len() + words);
         // Late in a long header, the sender may be past the last token.
         tokens.push(hash_text(&message.from.email));
         let content_start = tokens.len();
         tokens.extend(message.form_tokens.hashes());
-        tokens.extend(words(message).map(|(token, _)| token));
+        tokens.extend(message.subject_words.hashes().map(|hash| hash ^ SUBJECT));
+        tokens.extend(message.body_words.hashes());
         Self {
             tokens,
             content_start,
@@ -117,19 +119,4 @@ fn word_pairs(text: &[u8]) -> Vec<u32> {
         previous = hash;
     }
     distinct(pairs)
-}
-
-/// Drops repeats, and by collision about one other hash in a hundred, far faster than a sort.
-fn distinct(mut hashes: Vec<u32>) -> Vec<u32> {
-    let mut seen = [0_u64; SEEN_BITS / 64];
-    let mut kept = 0;
-    for place in 0..hashes.len() {
-        let hash = hashes[place];
-        let bit = hash as usize % SEEN_BITS;
-        hashes[kept] = hash;
-        kept += (!seen[bit / 64] >> (bit % 64) & 1) as usize;
-        seen[bit / 64] |= 1 << (bit % 64);
-    }
-    hashes.truncate(kept);
-    hashes
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::counts::Counts;
 use super::features::mix;
+use crate::learn::math::sum_of_logs;
 
 /// Orders 0 to 4.
 const ORDERS: usize = 5;
@@ -27,11 +28,11 @@ impl Ppm {
         let strings = strings(text);
         let all_bytes = self.strings.totals().map(|total| total / ORDERS as f32);
         let mut previous = [[0.0; 2]; ORDERS];
-        let mut saved_nats = 0.0;
-        for keys in &strings {
+        let counts = self.strings.get_all(strings.as_flattened());
+        let saved_nats = sum_of_logs(counts.as_chunks::<ORDERS>().0.iter().map(|counts| {
             let (mut context, mut chance) = (all_bytes, [1.0 / 256.0; 2]);
-            for (&key, next_context) in keys.iter().zip(&mut previous) {
-                let counts = self.strings.get(key);
+            for (counts, next_context) in counts.iter().zip(&mut previous) {
+                let counts = counts.map(f32::from);
                 for class in 0..2 {
                     // Pruning can leave a string more frequent than its context.
                     let count = counts[class].min(context[class]);
@@ -39,8 +40,8 @@ impl Ppm {
                 }
                 context = std::mem::replace(next_context, counts);
             }
-            saved_nats += (chance[1] / chance[0]).ln();
-        }
+            chance[1] / chance[0]
+        }));
         (PPM_SCALE * saved_nats / (strings.len() as f32 + NEUTRAL_BYTES)).asinh()
     }
 

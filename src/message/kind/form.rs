@@ -30,14 +30,18 @@ const ROBOT_PARTS: [&str; 17] = [
     "marketing",
     "feed",
 ];
-const ROBOT_NAMES: &str = "news root cron system bot admin announce updates digest orders order billing \
-    accounts account security offers deals promo shop store tickets booking bookings backup backups \
-    monitor monitoring status builds ci git";
+#[rustfmt::skip]
+const ROBOT_NAMES: &[&str] = &[
+    "news", "root", "cron", "system", "bot", "admin", "announce", "updates", "digest", "orders",
+    "order", "billing", "accounts", "account", "security", "offers", "deals", "promo", "shop", "store",
+    "tickets", "booking", "bookings", "backup", "backups", "monitor", "monitoring", "status", "builds", "ci",
+    "git",
+];
 
 /// The address is of the sort that nobody writes from.
 pub fn is_robot(email: &str) -> bool {
     let local = email.split('@').next().unwrap_or_default();
-    let is_name = |word: &str| ROBOT_NAMES.split(' ').any(|name| name == word);
+    let is_name = |word: &str| ROBOT_NAMES.contains(&word);
     ROBOT_PARTS.iter().any(|part| local.contains(part)) || local.split(['-', '_', '+']).any(is_name)
 }
 

@@ -2,6 +2,8 @@
 //! `examples/fit_kinds` fits it.
 
 use super::Kind;
+use crate::message::distinct;
+use crate::message::unicode::is_letter_or_number;
 use crate::message::words::is_unspaced;
 
 pub const BUCKETS: usize = 1 << 16;
@@ -60,7 +62,7 @@ impl KindModel<'_> {
 pub fn grams(subject: &str, text: &str) -> [(Vec<u32>, f32); 2] {
     [(subject, SUBJECT_LETTERS, SUBJECT_WEIGHT), (text, TEXT_LETTERS, 1.0)].map(
         |(text, letters, weight)| {
-            let buckets = buckets(text, letters);
+            let buckets = distinct(buckets(text, letters));
             let value = weight / (buckets.len() as f32 + PADDING).sqrt();
             (buckets, value)
         },
@@ -70,15 +72,11 @@ pub fn grams(subject: &str, text: &str) -> [(Vec<u32>, f32); 2] {
 /// Runs of 3 and 5 letters within a word, or of 1 and 2 in scripts without spaces.
 fn buckets(text: &str, mut letters: usize) -> Vec<u32> {
     const SPACE: u128 = b' ' as u128;
-    let (mut found, mut seen) = (Vec::with_capacity(2 * letters), [0_u64; BUCKETS / 64]);
+    let mut found = Vec::with_capacity(2 * letters);
     let mut add = |window: u128, length: u32| {
         let gram = window & ((1 << (21 * length)) - 1);
         let folded = gram as u64 ^ ((gram >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        let bucket = (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize;
-        if seen[bucket / 64] & (1 << (bucket % 64)) == 0 {
-            seen[bucket / 64] |= 1 << (bucket % 64);
-            found.push(bucket as u32);
-        }
+        found.push((folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as u32);
     };
     let is_address =
         |piece: &&str| piece.is_ascii() && (piece.contains("://") || piece.contains('@'));
@@ -88,7 +86,8 @@ fn buckets(text: &str, mut letters: usize) -> Vec<u32> {
             let letter = match c {
                 '0'..='9' => '0',
                 'a'..='z' | 'A'..='Z' => c.to_ascii_lowercase(),
-                _ if c.is_ascii() || !c.is_alphanumeric() => ' ',
+                _ if c.is_ascii() || !is_letter_or_number(c) => ' ',
+                _ if is_unspaced(c) => c,
                 _ => c.to_lowercase().next().unwrap_or(c),
             };
             if letter == ' ' && window == SPACE {
@@ -97,10 +96,12 @@ fn buckets(text: &str, mut letters: usize) -> Vec<u32> {
             let was_unspaced =
                 std::mem::replace(&mut unspaced, !c.is_ascii() && is_unspaced(letter));
             window = window << 21 | u128::from(letter);
-            if unspaced || !was_unspaced {
-                if unspaced { [1, 2] } else { [3, 5] }
-                    .into_iter()
-                    .for_each(|length| add(window, length));
+            if unspaced {
+                add(window, 1);
+                add(window, 2);
+            } else if !was_unspaced {
+                add(window, 3);
+                add(window, 5);
             }
             if letter == ' ' {
                 window = SPACE;
