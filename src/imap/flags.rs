@@ -93,12 +93,15 @@ impl Connection {
         Ok(changes)
     }
 
-    /// Of each folder. Nothing where the answer was not plain and whole, and needs `changes`.
+    /// Of each folder, opened afresh. Nothing where the answer was not plain and whole, and needs `changes`.
     pub async fn changes_in(
         &mut self,
         stops: &mut [Stop],
         since: &[Since],
     ) -> Result<Vec<Option<Changes>>> {
+        if stops.first().is_some_and(|first| first.wire == self.open_wire()) {
+            self.leave();
+        }
         let command = |it: &Since| it.command(&format!("{}:*", it.first_uid()), self.qresync);
         let questions: Vec<_> = since.iter().map(command).enumerate().collect();
         let mut answers: Vec<_> = since.iter().map(|_| self.answers()).collect();

@@ -96,11 +96,15 @@ impl Connection {
         format!("{} {}{condstore}", verb(writable), names::quote(wire))
     }
 
-    pub(super) fn leave_for(&mut self, wire: &str, writable: bool) -> Opening {
+    pub(super) fn leave(&mut self) {
         // What was announced for the folder being left must not be forgotten.
         if let Some(left) = self.selected.take().filter(|_| self.news.messages || self.news.flags) {
             self.news.folders.insert(left.wire);
         }
+    }
+
+    pub(super) fn leave_for(&mut self, wire: &str, writable: bool) -> Opening {
+        self.leave();
         self.visits += 1;
         let folder = Selected {
             wire: wire.to_owned(),

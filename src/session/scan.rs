@@ -140,13 +140,7 @@ impl Session<'_> {
             Some(open) => (false, open.clone()),
             None => (true, self.connection.select(&folder.wire, self.opens_writable(id)).await?),
         };
-        if id == FolderId::INBOX {
-            self.inbox_visit = open.visit;
-            let mark = &self.handle.config.priority.mark;
-            // A folder opened read-only lists no permanent flags.
-            let kept = open.keeps(mark) || self.handle.mode == Mode::DryRun;
-            self.mark = Some(mark.clone()).filter(|mark| !mark.is_empty() && kept);
-        }
+        self.note_visit(id, &open);
         let open = opened(&open, reopen);
         match folder.cursor().scan(open, look, folder.role == Role::Filed) {
             Scan::ListFolders => {
@@ -174,6 +168,16 @@ impl Session<'_> {
             }
         }
         self.finish_scan(id, open, look)
+    }
+
+    pub(super) fn note_visit(&mut self, id: FolderId, open: &Selected) {
+        if id == FolderId::INBOX {
+            self.inbox_visit = open.visit;
+            let mark = &self.handle.config.priority.mark;
+            // A folder opened read-only lists no permanent flags.
+            let kept = open.keeps(mark) || self.handle.mode == Mode::DryRun;
+            self.mark = Some(mark.clone()).filter(|mark| !mark.is_empty() && kept);
+        }
     }
 
     pub(super) fn finish_scan(&self, id: FolderId, open: Opened, look: Look) -> Result<()> {

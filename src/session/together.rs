@@ -26,12 +26,14 @@ impl Session<'_> {
         mut looks: Vec<(FolderId, Look)>,
     ) -> Result<Vec<(FolderId, Look)>> {
         let (mut unopened, mut known) = (Vec::new(), Vec::new());
+        // With QRESYNC the plain steps nearly always do, so they save even one folder a round trip.
+        let alone = looks.len() == 1 && self.connection.reports_vanished();
         for &(id, look) in &looks {
-            let Some(folder) = self.watched(id)?.filter(|_| id != FolderId::INBOX) else {
+            let Some(folder) = self.watched(id)?.filter(|_| alone || id != FolderId::INBOX) else {
                 continue;
             };
             let is_open = self.connection.selected().is_some_and(|open| open.wire == folder.wire);
-            if is_open || self.closed.contains_key(&id) {
+            if (is_open && !look.reopen) || self.closed.contains_key(&id) {
                 continue;
             }
             let cursor = *folder.cursor();
@@ -45,7 +47,7 @@ impl Session<'_> {
                 scan => known.extend(scan.listing().map(|since| (visit, since))),
             }
         }
-        if unopened.len() + known.len() > 1 {
+        if unopened.len() + known.len() > 1 || (alone && !known.is_empty()) {
             let mut done = self.take_baselines(&unopened).await?;
             done.extend(self.find_all_changes(known).await?);
             looks.retain(|(id, _)| !done.contains(id));
@@ -84,12 +86,15 @@ impl Session<'_> {
     /// Returns the folders that are done.
     async fn find_all_changes(&mut self, visits: Vec<(Visit, Since)>) -> Result<Vec<FolderId>> {
         let (visits, since): (Vec<Visit>, Vec<Since>) = visits.into_iter().unzip();
-        let stop = |it: &Visit| Stop::new(&it.folder.wire, it.folder.cursor().validity(), false);
+        let stop = |it: &Visit| {
+            Stop::new(&it.folder.wire, it.folder.cursor().validity(), self.opens_writable(it.id))
+        };
         let mut stops: Vec<_> = visits.iter().map(stop).collect();
         let (mut listed, mut spots) = (Vec::new(), Vec::<Spot>::new());
         let answers = self.connection.changes_in(&mut stops, &since).await?;
         for (at, (changes, visit)) in answers.into_iter().zip(&visits).enumerate() {
             let Some((mut changes, open)) = changes.zip(stops[at].seen.as_ref()) else { continue };
+            self.note_visit(visit.id, open);
             let (id, open) = (visit.id, opened(open, false));
             let scan = visit.scan(open);
             let is_whole = scan == Scan::CompareAll && changes.flags.len() == open.exists as usize;
