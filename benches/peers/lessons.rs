@@ -1,22 +1,58 @@
-//! The size of the store over a million lessons, taught through the daemon's account with no server.
+//! What lessons cost with no server: the time for one message, and the size of the store over a million.
 
 use std::cell::Cell;
 use std::path::Path;
+use std::time::Duration;
 
 use mailroost::account::{Account, Listing, Permissions};
 use mailroost::config::AccountConfig;
 use mailroost::flags::Flags;
 use mailroost::imap::{Listed, Sighting};
+use mailroost::learn::Models;
 use mailroost::lesson::{FolderId, Lesson, Strength};
 use mailroost::mailbox::{Place, Todo};
 use mailroost::message::{Identity, Message};
 use mailroost::role::Role;
 
 use crate::corpus::Generator;
-use crate::measure::{disk_megabytes, timed};
+use crate::measure::{disk_megabytes, median, timed};
 
 const FOLDERS: usize = 200;
 const STEP: usize = 100_000;
+
+/// On one core, with models that are full.
+pub fn one_message(corpora: &Path) {
+    const FOLDERS: usize = 100;
+    const FILLING: usize = 10_000;
+    const TIMED: usize = 5000;
+    let (generator, mut models) = (Generator::new(corpora, FOLDERS), Models::default());
+    let names: Vec<_> = (0..FOLDERS).map(|list| format!("List {list}")).collect();
+    let folders = || (1..).map(FolderId).zip(&names);
+    folders().for_each(|(id, name)| models.name_folder(id, name));
+    let costs = (0..FILLING + TIMED).map(|number| {
+        let (raw, now) = (generator.message(number), 300 * number as i64);
+        let folder = folders().find(|it| *it.1 == raw.folder).map_or(FolderId::INBOX, |it| it.0);
+        let lesson = match &*raw.folder {
+            "Junk" => Lesson::spam(Strength::Ordinary),
+            _ => Lesson::filed(folder, Strength::Ordinary),
+        };
+        let mut message = Message::default();
+        let judging = timed(|| {
+            message = Message::parse(raw.text.as_bytes(), Identity(number as u64), now);
+            models.assess(&message, now);
+        });
+        [judging, judging + timed(|| drop(models.teach(&message, Lesson::default(), lesson, now)))]
+    });
+    let costs = costs.collect::<Vec<_>>().split_off(FILLING);
+    for (at, work) in ["parsed and judged", "parsed, judged and learned"].into_iter().enumerate() {
+        let times = || costs.iter().map(|cost| cost[at]);
+        let mean = times().sum::<Duration>() / TIMED as u32;
+        println!(
+            "a message among {FOLDERS} folders, {work}: mean {mean:.0?}, median {:.0?}",
+            median(times())
+        );
+    }
+}
 
 pub fn a_million(corpora: &Path) {
     let generator = Generator::new(corpora, FOLDERS);

@@ -21,9 +21,10 @@ use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const USUAL: [Part; 8] = [
+const USUAL: [Part; 9] = [
     ("spam", replay::spam),
     ("folders", replay::folders),
+    ("message", lessons::one_message),
     ("live", live::lists),
     ("latency", latency::all),
     ("small", |corpora| large::account(corpora, 2000, 10)),
