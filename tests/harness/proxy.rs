@@ -16,6 +16,8 @@ pub struct Traffic<'a> {
     /// The latest command on this connection, without its tag.
     pub command: &'a str,
     pub tag: &'a str,
+    /// The client has already sent more.
+    pub is_pipelined: bool,
 }
 
 impl Traffic<'_> {
@@ -48,6 +50,8 @@ pub enum Verdict {
     /// Sends this back to where the traffic came from instead.
     Reply(String),
     Cut,
+    /// The server carries out this command and those sent with it, but the client is cut off with no answer.
+    CutUnanswered,
 }
 
 type Script = Box<dyn FnMut(&Traffic) -> Verdict + Send>;
@@ -63,12 +67,13 @@ struct Shared {
 }
 
 /// One connection's latest command.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Latest {
     tag: String,
     command: String,
     is_unanswered: bool,
     server_is_gone: bool,
+    client_is_deaf: bool,
 }
 
 pub struct Proxy {
@@ -207,12 +212,15 @@ impl Shared {
                         .fold(text, |text, end| text.replace(&format!(" {hidden}{end}"), end));
                 }
             }
-            let (tag, command) = {
-                let latest = latest.lock();
-                (latest.tag.clone(), latest.command.clone())
+            let Latest { tag, command, client_is_deaf, .. } = latest.lock().clone();
+            let is_pipelined = from_client && !reader.buffer().is_empty();
+            let traffic =
+                Traffic { from_client, text: &text, command: &command, tag: &tag, is_pipelined };
+            let verdict = match (client_is_deaf, from_client) {
+                (false, _) => self.script.lock()(&traffic),
+                (true, true) => Verdict::CutUnanswered,
+                (true, false) => Verdict::Replace(String::new()),
             };
-            let traffic = Traffic { from_client, text: &text, command: &command, tag: &tag };
-            let verdict = self.script.lock()(&traffic);
             let is_withheld = match &verdict {
                 Verdict::Replace(text) => text.is_empty(),
                 verdict => matches!(verdict, Verdict::Reply(_)),
@@ -225,6 +233,18 @@ impl Shared {
                 }
                 Verdict::Replace(text) => sink.write_all(text.as_bytes()),
                 Verdict::Reply(text) => source.write_all(text.as_bytes()),
+                Verdict::CutUnanswered => {
+                    let mut latest = latest.lock();
+                    latest.client_is_deaf = true;
+                    let sent = sink.write_all(&bytes);
+                    if !is_pipelined {
+                        answered
+                            .wait_while(&mut latest, |it| it.is_unanswered && !it.server_is_gone);
+                        let _ = source.shutdown(Shutdown::Both);
+                        break;
+                    }
+                    sent
+                }
                 Verdict::Cut => {
                     let _ = source.shutdown(Shutdown::Both);
                     break;

@@ -1,5 +1,6 @@
 //! Each scenario is interrupted at every step in turn, and must end as the undisturbed run does.
-//! A step is a command on its way to the server, or a reply on its way back.
+//! A step is a command on its way to the server, or a reply on its way back. A pipeline is also interrupted
+//! when the server has carried out all its commands from each one on, and none of their replies has come.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,9 +16,11 @@ use crate::harness::proxy::{Proxy, Verdict};
 use crate::harness::{Dovecot, Owner, Roost, answer_the_boss, copy_tree, eventually, train};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
-    Cut,
-    Kill,
+struct Fault {
+    /// Otherwise only the connection is lost.
+    kills: bool,
+    /// It strikes only pipelines, and lets their commands reach the server.
+    in_flight: bool,
 }
 
 /// All that must not depend on an interruption.
@@ -36,6 +39,8 @@ struct Scenario {
     hidden: &'static [&'static str],
     command: &'static [&'static str],
     config: &'static str,
+    /// Commands that must be caught in flight with others behind them.
+    pipelined: &'static [&'static str],
     runs: usize,
 }
 
@@ -45,19 +50,30 @@ impl Scenario {
         let template = Roost::over_plain(dovecot.port, "template");
         std::fs::create_dir(template.path("state")).unwrap();
         prepare(&mut dovecot.owner("template"), &template);
-        Self { dovecot, template, hidden: &[], command: &["sync"], config: "", runs: 0 }
+        Self {
+            dovecot,
+            template,
+            hidden: &[],
+            command: &["sync"],
+            config: "",
+            pipelined: &[],
+            runs: 0,
+        }
     }
 
     /// Returns the undisturbed end, for the scenario's own checks.
     fn interrupt_at_every_step(mut self) -> End {
         let (undisturbed, _) = self.run(None);
-        for fault in [Fault::Cut, Fault::Kill] {
-            let mut steps = 0;
-            while let (end, Some(step)) = self.run(Some((fault, steps))) {
-                assert_eq!(end, undisturbed, "{fault:?} at step {steps}: {step}");
-                steps += 1;
+        for (in_flight, kills) in [(false, false), (false, true), (true, false), (true, true)] {
+            let (fault, mut steps) = (Fault { kills, in_flight }, Vec::new());
+            while let (end, Some(step)) = self.run(Some((fault, steps.len()))) {
+                assert_eq!(end, undisturbed, "{fault:?} at step {}: {step}", steps.len());
+                steps.push(step);
             }
-            assert!(steps > 10, "only {steps} steps were interrupted");
+            let has_pipeline = |start: &&str| steps.iter().any(|step| step.contains(start));
+            let enough =
+                if in_flight { self.pipelined.iter().all(has_pipeline) } else { steps.len() > 10 };
+            assert!(enough, "{fault:?} struck only {steps:?}");
         }
         undisturbed
     }
@@ -85,8 +101,15 @@ impl Scenario {
             let (struck, pid, armed) = (Arc::clone(&struck), Arc::clone(&pid), Arc::clone(&armed));
             move |traffic| {
                 // Until the first folder is listed, nothing has happened that could go wrong.
-                let counts = (traffic.asks("") || traffic.completes(""))
-                    && (step > 0 || traffic.asks("LIST"));
+                let counts = match fault {
+                    Some((Fault { in_flight: true, .. }, _)) => {
+                        traffic.asks("") && traffic.is_pipelined
+                    }
+                    _ => {
+                        (traffic.asks("") || traffic.completes(""))
+                            && (step > 0 || traffic.asks("LIST"))
+                    }
+                };
                 step += usize::from(counts);
                 let Some((fault, _)) =
                     fault.filter(|&(_, at)| counts && step == at + 1 && armed.load(SeqCst))
@@ -94,12 +117,12 @@ impl Scenario {
                     return Verdict::Pass;
                 };
                 *struck.lock() = Some(format!("{} ({})", traffic.text.trim_end(), traffic.command));
-                if fault == Fault::Kill {
+                if fault.kills {
                     eventually("the daemon has started", || pid.load(SeqCst) != 0);
                     let _ =
                         kill_process(Pid::from_raw(pid.load(SeqCst) as i32).unwrap(), Signal::KILL);
                 }
-                Verdict::Cut
+                if fault.in_flight { Verdict::CutUnanswered } else { Verdict::Cut }
             }
         });
         roost.spawn(&[]);
@@ -112,7 +135,7 @@ impl Scenario {
             roost.output(self.command);
         }
         armed.store(false, SeqCst);
-        if struck.lock().is_some() && fault.is_some_and(|(fault, _)| fault == Fault::Kill) {
+        if struck.lock().is_some() && fault.is_some_and(|(fault, _)| fault.kills) {
             roost.kill();
             eventually("the server has finished", || proxy.open_connections() == 0);
         }
@@ -199,7 +222,9 @@ fn a_pipeline_of_moves() {
         owner.drag(&post(0, 0), &folder(0), "Trash");
         owner.deliver_all([post(0, 20), post(1, 20)]);
     });
-    let end = Scenario { hidden: &["LIST-STATUS"], ..scenario }.interrupt_at_every_step();
+    let pipelined = &["STATUS", "EXAMINE", "UID MOVE"];
+    let end =
+        Scenario { hidden: &["LIST-STATUS"], pipelined, ..scenario }.interrupt_at_every_step();
     assert_eq!(["INBOX", "Lists/0", "Lists/1"].map(|it| end.mail[it].len()), [0, 20, 21]);
 }
 
