@@ -16,8 +16,9 @@ pub use spam_stage::{Scored, SpamStage};
 pub use stored::{Letter, StoredFolder, StoredMail};
 pub use stream::{Outcome, Replayer};
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread::Scope;
 use std::time::Duration;
 
@@ -61,14 +62,24 @@ fn ahead<'scope, T: Send + 'scope>(
     receiver.into_iter().flatten()
 }
 
+/// Keeps each letter until the other threads are done with it. Freeing it there would have them
+/// contend for the allocator's lock.
+fn lender() -> impl FnMut(Result<Letter>) -> Result<Arc<Letter>> {
+    let mut lent = VecDeque::new();
+    move |letter| {
+        while lent.pop_front_if(|oldest| Arc::strong_count(oldest) == 1).is_some() {}
+        letter.map(Arc::new).inspect(|letter| lent.push_back(Arc::clone(letter)))
+    }
+}
+
 /// Replays the mail stored under `path`. Parsing and the spam filter each have a thread.
 pub fn run(path: &Path, options: &Options) -> Result<Report> {
     let index = source::Index::of(path)?;
     let mut skipped = index.skipped.clone();
     let report = std::thread::scope(|scope| {
         let readable =
-            |letter: Result<Letter>| letter.map_err(|error| skipped.push(error.to_string())).ok();
-        let letters = ahead(scope, index.letters()).filter_map(readable);
+            |letter: Result<_>| letter.map_err(|error| skipped.push(error.to_string())).ok();
+        let letters = ahead(scope, index.letters().map(lender())).filter_map(readable);
         run_scored(&index.folders, ahead(scope, scored(&index.folders, letters, options)), options)
     })?;
     skipped.dedup();
@@ -91,7 +102,7 @@ pub fn run_letters(
 
 fn scored(
     folders: &[StoredFolder],
-    letters: impl Iterator<Item = Letter>,
+    letters: impl Iterator<Item: Into<Arc<Letter>>>,
     options: &Options,
 ) -> impl Iterator<Item = Scored> {
     let mut stage = SpamStage::new(folders, &options.settings, options.delay());

@@ -29,14 +29,14 @@ impl<'a> SpamStage<'a> {
         Self { folders, labels: Labels::new(folders, lesson_delay), filter, people }
     }
 
-    pub fn step(&mut self, letter: Letter) -> Scored {
+    pub fn step(&mut self, letter: impl Into<Arc<Letter>>) -> Scored {
+        let mut letter = letter.into();
         let Self { labels, filter, people, .. } = self;
         while let Some((due, lesson, _)) = labels.due(people, letter.message.arrived) {
             filter.teach(people, &due.message, Lesson::default(), lesson);
             people.teach(&due.message, Lesson::default(), lesson);
             filter.maintain();
         }
-        let mut letter = Arc::new(letter);
         if self.folders[letter.folder].role == Role::Sent {
             people.learn_sent(&letter.message);
             return (letter, None);
