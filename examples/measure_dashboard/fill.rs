@@ -61,7 +61,7 @@ fn log_action(account: &mut Account, number: u32, at: Timestamp) -> Result<()> {
             Identity(number.into()),
             at,
         )
-        .about(&sender(number), &subject(number))
+        .about(&sender(number), "", &subject(number))
     };
     let id = account.intend(Place { folder: FolderId::INBOX, uid: number }, record)?.id;
     Ok(account.conclude(id, State::Done, time::now()).map(drop)?)

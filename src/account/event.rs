@@ -7,7 +7,7 @@ use crate::learn::filing::{RuleChange, RuleEdit};
 use crate::learn::{Assessment, Models};
 use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Message};
-use crate::people::Sorts;
+use crate::people::{Former, Sorts};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,6 +42,8 @@ pub enum Event {
         sorts: Sorts,
         on: bool,
     },
+    /// The owner has undone an edit.
+    RuleRestored(FolderId, Former),
 }
 
 /// What came of an event.
@@ -84,6 +86,7 @@ impl Event {
             }
             Self::Blocked { address, sorts, on } => models.set_blocked(address, *sorts, *on),
             Self::RuleEdited(folder, edit) => models.edit(*folder, edit),
+            Self::RuleRestored(folder, former) => models.restore_rule(*folder, former),
         }
         applied
     }

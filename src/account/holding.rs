@@ -33,7 +33,7 @@ impl Account {
         let record = Record {
             state,
             confidence: Some(note.confidence),
-            ..record.about(&note.from, &note.subject)
+            ..record.about(&note.from, &note.name, &note.subject)
         };
         let record = self.note(folder, record)?;
         if record.state == State::Waiting {
@@ -120,7 +120,7 @@ impl Account {
         let record = Record {
             folder_id: Some(folder),
             confidence: Some(estimate.confidence),
-            ..record.about(&message.from.email, &message.subject)
+            ..record.about_message(&message)
         };
         self.learning.learn(Event::Released(message, folder), now);
         Ok(vec![self.propose(place, record, permissions)?])

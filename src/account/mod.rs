@@ -15,6 +15,7 @@ mod recent;
 mod retention;
 mod senders;
 mod snoozing;
+mod steering;
 mod teaching;
 mod todos;
 
@@ -33,7 +34,6 @@ use crate::allocator;
 use crate::config::AccountConfig;
 use crate::flags::Flags;
 use crate::imap::Naming;
-use crate::learn::filing::RuleEdit;
 use crate::learn::{Models, Settings};
 use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Change, Entry, Folders, Index, Mailbox, Marks, Place};
@@ -304,19 +304,6 @@ impl Account {
             return Vec::new();
         }
         [policy::shortcomings(&folders, config), self.snooze_shortcomings(config)].concat()
-    }
-
-    /// Changes nothing when it fails.
-    pub fn edit_rule(
-        &mut self,
-        folder: FolderId,
-        edit: RuleEdit,
-        now: Timestamp,
-    ) -> anyhow::Result<()> {
-        let edit = self.models().filer().interpret(folder, edit)?;
-        self.models().filer().check_edit(folder, &edit)?;
-        self.learning.learn(Event::RuleEdited(folder, edit), now);
-        Ok(())
     }
 
     /// Journals the move and mark that `record` describes, and returns it with its number.

@@ -17,6 +17,7 @@ pub struct Note {
     pub message_id: Option<String>,
     pub arrived: Timestamp,
     pub from: String,
+    pub name: String,
     pub subject: String,
     pub reason: Reason,
     /// Format 1 knew of none.
@@ -50,6 +51,7 @@ impl Note {
             message_id: message.message_id.clone(),
             arrived: message.arrived,
             from: message.from.email.clone(),
+            name: message.from.name.clone(),
             subject: message.subject.clone(),
             reason,
             kind: Some(needs.kind),

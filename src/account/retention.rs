@@ -47,7 +47,9 @@ impl Example {
                 (SENT, message.id.0, Event::Sent(message))
             }
             Event::Attended(_) => (ATTENDED, sequence, event),
-            Event::RuleEdited(..) | Event::Blocked { .. } => (EDIT, sequence, event),
+            Event::RuleEdited(..) | Event::RuleRestored(..) | Event::Blocked { .. } => {
+                (EDIT, sequence, event)
+            }
             Event::FolderNamed(..)
             | Event::FolderRetired(_)
             | Event::FirstStartOver

@@ -62,6 +62,16 @@ impl Account {
         choice: Choice,
         now: Timestamp,
     ) -> anyhow::Result<Record> {
+        let record = self.apply_choice(sender, choice, now)?;
+        Ok(self.actions.note(&self.store, record)?)
+    }
+
+    fn apply_choice(
+        &mut self,
+        sender: &Sender,
+        choice: Choice,
+        now: Timestamp,
+    ) -> anyhow::Result<Record> {
         let (folder, edits) = self.edits_for(sender, &choice)?;
         let before = self.choice_about(sender);
         for (folder, clause) in self.clauses_about(sender) {
@@ -74,7 +84,7 @@ impl Account {
         let sorts = if on { sender.sorts() } else { sender.all_sorts() };
         self.learning.learn(Event::Blocked { address, sorts, on }, now);
         let cause = Cause::Chose { sender: sender.name.clone(), choice, before };
-        Ok(self.note_about(sender, Act::Chosen, cause, now)?)
+        Ok(record_about(sender, Act::Chosen, cause, now))
     }
 
     fn edits_for(
@@ -118,15 +128,16 @@ impl Account {
         before: Choice,
         now: Timestamp,
     ) -> anyhow::Result<Record> {
-        let record = self.choose(sender, before, now)?;
+        let record = self.apply_choice(sender, before, now)?;
         self.actions.overrule(&self.store, undone, State::Undone)?;
-        Ok(record)
+        Ok(self.actions.note(&self.store, Record { echo: true, ..record })?)
     }
 
     /// The owner has been handed the sender's unsubscribe address.
     pub fn note_unsubscribed(&mut self, sender: &Sender, now: Timestamp) -> Result<Record> {
         self.unsubscribed.add((sender.name.clone(), now));
-        self.note_about(sender, Act::Unsubscribed, Cause::HandedAddress, now)
+        let record = record_about(sender, Act::Unsubscribed, Cause::HandedAddress, now);
+        self.actions.note(&self.store, record)
     }
 
     /// When that last was, by sender.
@@ -134,15 +145,9 @@ impl Account {
         let all = self.unsubscribed.newest_first(&self.store).map(|row| Ok(row?.1));
         Ok(all.collect::<Result<Vec<_>>>()?.into_iter().rev().collect())
     }
+}
 
-    fn note_about(
-        &mut self,
-        sender: &Sender,
-        kind: Act,
-        cause: Cause,
-        now: Timestamp,
-    ) -> Result<Record> {
-        let record = Record::new(kind, cause, Identity::default(), now).about(&sender.name, "");
-        self.actions.note(&self.store, Record { state: State::Done, ..record })
-    }
+fn record_about(sender: &Sender, kind: Act, cause: Cause, now: Timestamp) -> Record {
+    let record = Record::new(kind, cause, Identity::default(), now).about(&sender.name, "", "");
+    Record { state: State::Done, ..record }
 }

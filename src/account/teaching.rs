@@ -52,7 +52,7 @@ impl Account {
         let verdict = after
             .verdict
             .filter(|it| it.strength == Strength::Strong && before.verdict != after.verdict);
-        let (id, from, subject) = (message.id, message.from.email.clone(), message.subject.clone());
+        let (id, from, subject) = (message.id, message.from.clone(), message.subject.clone());
         let dragged_unread = filing.is_some() && !flags.contains(Flags::SEEN);
         let changes = self
             .learning
@@ -68,7 +68,7 @@ impl Account {
         let record = Record {
             folder_id,
             folder: folder_id.map(|id| self.folders().name(id).to_owned()),
-            ..Record::new(Act::Lesson, cause, id, now).about(&from, &subject)
+            ..Record::new(Act::Lesson, cause, id, now).about(&from.email, &from.name, &subject)
         };
         let record = self.actions.note_lesson(&self.store, record, history.action)?;
         Ok(Some(Effect::Journalled(record)))
@@ -84,8 +84,8 @@ impl Account {
         if self.mailbox.index().get(place).is_some_and(|entry| entry.drag.is_some()) {
             return Ok(None);
         }
-        let record = Record::new(Act::Lesson, Cause::PutBack, message.id, now)
-            .about(&message.from.email, &message.subject);
+        let record =
+            Record::new(Act::Lesson, Cause::PutBack, message.id, now).about_message(message);
         self.note(place.folder, Record { state: State::Done, ..record })
             .map(|it| Some(Effect::Journalled(it)))
     }

@@ -267,6 +267,7 @@ fn record_of(note: &Note, folder_id: Option<FolderId>, ranks_high: bool, now: Ti
                 Some(note.confidence),
             ),
         };
-    let record = Record::new(kind, cause, note.message, now).about(&note.from, &note.subject);
+    let record =
+        Record::new(kind, cause, note.message, now).about(&note.from, &note.name, &note.subject);
     Record { folder_id, confidence, ..record }
 }

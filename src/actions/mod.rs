@@ -16,6 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::lesson::FolderId;
 use crate::mailbox::{Mailbox, Marks, Place};
+use crate::message::Identity;
 use crate::store::{Batch, Result, Space, Store};
 use crate::time::Timestamp;
 use journal::Journal;
@@ -28,6 +29,8 @@ pub struct Actions {
     /// Actions that are journalled but not yet seen through, by record number.
     intents: BTreeMap<u32, Intent>,
     changed: BTreeSet<u32>,
+    /// Where undos and corrections have sent mail whose lesson is still to come.
+    asked: BTreeMap<Identity, FolderId>,
 }
 
 /// Records numbered below `before`, newest first. Those without `text` in them may be left out.
@@ -49,6 +52,7 @@ impl Actions {
             waits: Waits::load(store)?,
             intents: intents.collect::<Result<_>>()?,
             changed: BTreeSet::new(),
+            asked: BTreeMap::new(),
         })
     }
 
@@ -84,6 +88,10 @@ impl Actions {
 
     /// Journals something that asks nothing of the server, and returns it with its number.
     pub fn note(&mut self, store: &Store, mut record: Record) -> Result<Record> {
+        if record.kind == Act::Lesson {
+            let asked = self.asked.remove(&record.message);
+            record.echo = asked.is_some_and(|to| record.folder_id.is_none_or(|id| id == to));
+        }
         record.id = self.journal.append(store, record.clone())?;
         Ok(record)
     }
@@ -127,13 +135,14 @@ impl Actions {
         let destination = record.folder_id.and_then(|id| mailbox.folders().get(id));
         (record.origin, record.folder) = (place.folder, destination.map(|it| it.name.clone()));
         let undoes = if let Cause::Undid(undone) = record.reason { Some(undone) } else { None };
+        let on = undoes.is_none() && record.reason != Cause::Rated { important: false };
         let intent = Intent {
             kind: record.kind,
             message: record.message,
             place,
             to: record.folder_id,
             destination_top: destination.map_or(0, |folder| folder.cursor().top_uid()),
-            mark: record.mark.clone().map(|flag| MarkChange { flag, on: undoes.is_none() }),
+            mark: record.mark.clone().map(|flag| MarkChange { flag, on }),
             since: record.at,
             refused: false,
             undoes,
@@ -147,8 +156,13 @@ impl Actions {
         let undone = undoes.map(|id| self.journal.get(store, id)).transpose()?.flatten();
         let teaches = record.kind == Act::Correction
             || undone.is_some_and(|it| it.kind.is_judged() || it.kind == Act::Correction);
+        self.asked.extend(intent.to.filter(|_| teaches).map(|to| (record.message, to)));
         mailbox.annotate(place, |entry| {
             entry.history.marks.set(Marks::MARKING, intent.mark.is_some());
+            // A later drag is still a word on the move that brought it here.
+            if record.kind == Act::Rated {
+                return;
+            }
             entry.history.marks.set(Marks::SWEPT, record.kind == Act::Swept);
             entry.history.marks.set(Marks::WOKEN, record.kind == Act::Woken);
             if !teaches {
@@ -177,7 +191,9 @@ impl Actions {
     ) -> Result<Option<Record>> {
         let Some(intent) = self.intents.remove(&id) else { return Ok(None) };
         self.changed.insert(id);
-        mailbox.annotate(intent.place, |entry| entry.history.bound_for = None);
+        if intent.kind != Act::Rated {
+            mailbox.annotate(intent.place, |entry| entry.history.bound_for = None);
+        }
         mailbox.annotate_copies(intent.message, |copy| copy.history.marks.remove(Marks::MARKING));
         if state == State::Done {
             if let Some(folder) = intent.to.filter(|_| intent.kind.is_judged()) {

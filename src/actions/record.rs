@@ -2,15 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learn::filing::RuleChange;
+use crate::learn::filing::{RuleChange, RuleEdit};
 use crate::learn::priority::PriorityEvidence;
 use crate::lesson::FolderId;
-use crate::message::{Identity, Kind};
+use crate::message::{Identity, Kind, Message};
+use crate::people::Former;
 use crate::policy::{Choice, Obstacle, Reason, Waking};
 use crate::text::clip;
 use crate::time::{Moment, Timestamp};
 
-const TEXT_BYTES: usize = 120;
+const SENDER_BYTES: usize = 120;
+const SUBJECT_BYTES: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +43,10 @@ pub enum Act {
     /// The owner's choice about a sender.
     Chosen,
     Unsubscribed,
+    /// The owner's change to the rule of the record's folder.
+    Edited,
+    /// The owner's word on whether a message is important.
+    Rated,
 }
 
 impl Act {
@@ -114,6 +120,13 @@ pub enum Cause {
         before: Choice,
     },
     HandedAddress,
+    Edited {
+        edit: RuleEdit,
+        former: Former,
+    },
+    Rated {
+        important: bool,
+    },
 }
 
 impl Cause {
@@ -124,6 +137,7 @@ impl Cause {
             Self::Taught { changes, .. } => {
                 changes.iter().flat_map(|change| change.old.iter().chain(&change.new)).collect()
             }
+            Self::Edited { former, .. } => former.clauses.iter().map(|(text, _)| text).collect(),
             _ => Vec::new(),
         }
     }
@@ -137,6 +151,8 @@ pub struct Record {
     pub state: State,
     pub message: Identity,
     pub from: String,
+    /// The sender's name, if the message gives one.
+    pub name: String,
     pub subject: String,
     /// The destination, by its name at the time.
     pub folder: Option<String>,
@@ -149,6 +165,8 @@ pub struct Record {
     pub confidence: Option<f64>,
     /// The first record of the sweep that this one is part of.
     pub batch: Option<u32>,
+    /// It only follows from an undo or a correction that has a record of its own.
+    pub echo: bool,
 }
 
 impl Record {
@@ -160,6 +178,7 @@ impl Record {
             state: State::Pending,
             message,
             from: String::new(),
+            name: String::new(),
             subject: String::new(),
             folder: None,
             folder_id: None,
@@ -168,14 +187,24 @@ impl Record {
             reason,
             confidence: None,
             batch: None,
+            echo: false,
         }
     }
 
-    pub fn about(self, from: &str, subject: &str) -> Self {
+    pub fn about(self, from: &str, name: &str, subject: &str) -> Self {
         Self {
-            from: clip(from, TEXT_BYTES).to_owned(),
-            subject: clip(subject, TEXT_BYTES).to_owned(),
+            from: clip(from, SENDER_BYTES).to_owned(),
+            name: clip(name, SENDER_BYTES).to_owned(),
+            subject: clip(subject, SUBJECT_BYTES).to_owned(),
             ..self
         }
+    }
+
+    pub fn about_message(self, message: &Message) -> Self {
+        self.about(&message.from.email, &message.from.name, &message.subject)
+    }
+
+    pub fn about_the_same(self, other: &Self) -> Self {
+        self.about(&other.from, &other.name, &other.subject)
     }
 }

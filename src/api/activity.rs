@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::actions::Record;
+use crate::actions::{Act, Record, State};
 use crate::session::Handle;
 use crate::time::{self, Timestamp};
 
@@ -15,9 +15,13 @@ pub struct Filter {
     /// Only those numbered below this
     #[arg(long, value_name = "NUMBER")]
     pub before: Option<u32>,
-    /// Only those with this text in the sender, subject, folder or rule
+    /// Only those with all these words in the sender, subject, folder or rule
     #[arg(long, value_name = "TEXT")]
     pub search: Option<String>,
+    /// Leaves out finished undos and what follows from them, which the undone record shows.
+    #[arg(skip)]
+    #[serde(default)]
+    pub brief: bool,
     #[command(flatten)]
     pub scope: Scope,
 }
@@ -64,26 +68,37 @@ impl Scope {
     }
 }
 
-/// Oldest first.
+/// Oldest first, each with the folder that its message is now in.
 #[derive(Serialize, Deserialize)]
-pub struct Log(pub Vec<Record>);
+pub struct Log(pub Vec<(Record, Option<String>)>);
 
 pub fn log(handle: &Handle, filter: &Filter) -> Result<Log> {
     let text = filter.search.as_deref().unwrap_or_default().to_lowercase();
+    let words: Vec<_> = text.split_whitespace().collect();
     let in_scope = filter.scope.test(handle)?;
-    let journal = handle.account()?.records(filter.before, &text);
-    let wanted = journal.filter(|record| {
-        record.as_ref().map_or(true, |record| in_scope(record) && mentions(record, &text))
-    });
-    let mut records = wanted.take(filter.limit).collect::<Result<Vec<_>, _>>()?;
-    records.reverse();
-    Ok(Log(records))
+    let longest = words.iter().copied().max_by_key(|word| word.len()).unwrap_or_default();
+    let journal = handle.account()?.records(filter.before, longest);
+    let is_wanted = |record: &Record| {
+        let is_aftermath = record.echo || (record.kind, &record.state) == (Act::Undo, &State::Done);
+        in_scope(record)
+            && !(filter.brief && is_aftermath)
+            && words.iter().all(|word| mentions(record, word))
+    };
+    let wanted = journal.filter(|record| record.as_ref().map_or(true, is_wanted));
+    let records = wanted.take(filter.limit).collect::<Result<Vec<_>, _>>()?;
+    let account = handle.account()?;
+    let located = |record: Record| {
+        let folders = account.mailbox().present_copies(record.message).map(|(it, _)| it.folder);
+        let now_in = folders.max_by_key(|&folder| Some(folder) == record.folder_id);
+        (record, now_in.map(|folder| account.folders().name(folder).to_owned()))
+    };
+    Ok(Log(records.into_iter().rev().map(located).collect()))
 }
 
-fn mentions(record: &Record, text: &str) -> bool {
-    let fields = [&record.from, &record.subject]
+fn mentions(record: &Record, word: &str) -> bool {
+    let fields = [&record.from, &record.name, &record.subject]
         .into_iter()
         .chain(&record.folder)
         .chain(record.reason.texts());
-    text.is_empty() || fields.into_iter().any(|field| field.to_lowercase().contains(text))
+    fields.into_iter().any(|field| field.to_lowercase().contains(word))
 }

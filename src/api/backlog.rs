@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::rules::{self, Rules};
 use crate::actions::{Act, Cause, Record};
-use crate::config::FolderMode;
 use crate::imap::Sighting;
 use crate::learn::filing::{Clause, RuleEdit};
 use crate::learn::topics::{Collection, Suggestion};
@@ -82,7 +81,7 @@ pub(super) fn collect(handle: &Handle, to_sweep: bool) -> Result<(Collection, Ba
             drop(account);
             collection.add_backlog(&message, Some(&estimate));
             let record = Record::new(Act::Swept, Cause::ConfirmedSweep, message.id, now)
-                .about(&message.from.email, &message.subject);
+                .about_message(&message);
             backlog.insert(message.id, (Place { folder: FolderId::INBOX, uid: seen.uid }, record));
         };
         survey.read("INBOX", &wanted, take).await
@@ -117,13 +116,21 @@ pub fn accept(handle: &Handle, folder: &str, clauses: Vec<String>) -> Result<Rul
         .join("/");
     ensure!(!folder.is_empty(), "the folder needs a name");
     handle.perform(Task::CatchUp)?;
-    if handle.account()?.folders().named(folder).is_none() {
-        ensure!(
-            policy::is_ordinary_name(folder)
-                || handle.config.folder_mode(folder) == Some(FolderMode::File),
-            "mailroost files nothing in a folder named {folder:?}; choose another name"
-        );
-        handle.perform(Task::CreateFolder(folder.to_owned()))?;
+    let account = handle.account()?;
+    let known = account.folders().named(folder);
+    ensure!(
+        known.map_or_else(
+            || policy::would_accept_filing(account.folders(), folder, &handle.config),
+            |id| policy::accepts_filing(account.folders(), id)
+        ),
+        "mailroost files nothing in a folder named {folder:?}; choose another name"
+    );
+    drop(account);
+    if known.is_none() {
+        // The error says already that the server would not create it.
+        let briefly =
+            |error| anyhow!(format!("{error}").replace("the server refused CREATE: ", ""));
+        handle.perform(Task::CreateFolder(folder.to_owned())).map_err(briefly)?;
     }
     let pinned =
         clauses.into_iter().map(|clause| rules::edit(handle, folder, RuleEdit::Accept(clause)));

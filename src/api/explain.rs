@@ -37,7 +37,7 @@ pub fn explain(handle: &Handle, query: &str) -> Result<Explanation> {
         );
         let partial = || {
             record.is_none()
-                && [&note.from, &note.subject]
+                && [&note.from, &note.name, &note.subject]
                     .iter()
                     .any(|field| field.to_lowercase().contains(&text))
         };

@@ -48,6 +48,11 @@ pub enum Request {
     Top {
         limit: usize,
     },
+    /// Says whether the message that `Top` gave this key is important.
+    Rate {
+        key: String,
+        important: bool,
+    },
     Waiting {
         limit: usize,
     },
@@ -109,6 +114,7 @@ pub enum Request {
         #[serde(default)]
         except: sweep::Exceptions,
     },
+    LastSweep,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -136,6 +142,7 @@ pub enum Answer {
     Export(export::Exported),
     Suggestions(backlog::Suggestions),
     SweepPlan(sweep::SweepPlan),
+    LastSweep(Option<sweep::PastSweep>),
 }
 
 /// Blocks until the answer is ready, so it must not be called on an async runtime's own thread.
@@ -152,6 +159,7 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
         Request::Log(filter) => Answer::Log(activity::log(handle, &filter)?),
         Request::Explain { query } => Answer::Explanation(explain::explain(handle, &query)?.into()),
         Request::Top { limit } => Answer::Top(top::top(handle, limit)?),
+        Request::Rate { key, important } => Answer::Moves(top::rate(handle, &key, important)?),
         Request::Waiting { limit } => {
             Answer::Waiting(waiting::waiting(&*handle.account()?, &handle.config, limit)?)
         }
@@ -190,6 +198,7 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
             Answer::SweepPlan(sweep::plan(handle, folder.as_deref(), &except)?)
         }
         Request::Sweep { plan, except } => Answer::Moves(sweep::sweep(handle, plan, &except)?),
+        Request::LastSweep => Answer::LastSweep(sweep::last_sweep(handle)?),
     })
 }
 

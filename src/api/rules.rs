@@ -8,11 +8,13 @@ use crate::learn::filing::{ClauseState, FolderRule, RuleEdit};
 use crate::session::Handle;
 use crate::time;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Rules {
     pub rules: Vec<FolderRule>,
     /// Clauses that were left out because they are still on trial.
     pub on_trial: usize,
+    /// The number by which the edit that led to this can be undone.
+    pub action: Option<u32>,
 }
 
 pub fn rules(handle: &Handle, all: bool) -> Result<Rules> {
@@ -22,17 +24,16 @@ pub fn rules(handle: &Handle, all: bool) -> Result<Rules> {
     });
     let on_trial = trial.sum();
     rules.retain(|rule| !rule.clauses.is_empty());
-    Ok(Rules { rules, on_trial })
+    Ok(Rules { rules, on_trial, action: None })
 }
 
 /// Answers with the folder's rule as it then stands.
 pub fn edit(handle: &Handle, folder: &str, edit: RuleEdit) -> Result<Rules> {
-    let name = handle.amend(|account| {
+    let record = handle.amend(|account| {
         let id = find_folder(account, folder)?;
-        account.edit_rule(id, edit, time::now())?;
-        Ok(account.folders().name(id).to_owned())
+        account.edit_rule(id, edit, time::now())
     })?;
     let mut rules = rules(handle, true)?;
-    rules.rules.retain(|rule| rule.folder == name);
-    Ok(rules)
+    rules.rules.retain(|rule| Some(&rule.folder) == record.folder.as_ref());
+    Ok(Rules { action: Some(record.id), ..rules })
 }

@@ -9,14 +9,16 @@ use super::backlog::collect;
 use super::find_folder;
 use super::undo::{Outcome, move_for_owner};
 use crate::account::Account;
-use crate::actions::Record;
+use crate::actions::{Act, Record, State};
 use crate::mailbox::Place;
 use crate::policy::{self, is_backlog};
 use crate::session::Handle;
-use crate::time;
+use crate::time::{self, Timestamp};
 
 /// The most messages of one folder that a plan names.
 const LISTED: usize = 500;
+/// How far back in the journal the last sweep is looked for.
+const RECENT_RECORDS: usize = 10_000;
 
 /// What `sweep` would move. The owner confirms it by its number.
 #[derive(Clone, Serialize, Deserialize)]
@@ -31,6 +33,16 @@ pub struct Share {
     pub messages: usize,
     /// The least certain first: sender, subject, and the number by which it can be left out.
     pub samples: Vec<(String, String, u32)>,
+}
+
+/// What has become of a sweep's messages.
+#[derive(Default, Serialize, Deserialize)]
+pub struct PastSweep {
+    pub batch: u32,
+    pub at: Timestamp,
+    pub moved: usize,
+    pub pending: usize,
+    pub undone: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
@@ -90,9 +102,10 @@ pub fn plan(handle: &Handle, only: Option<&str>, except: &Exceptions) -> Result<
 }
 
 pub fn sweep(handle: &Handle, number: u32, except: &Exceptions) -> Result<Outcome> {
-    let mut moves =
-        handle.take_offer(number).context("that plan is out of date; plan the sweep again")?;
     move_for_owner(handle, |account| {
+        // Taken only now, so that the plan outlasts an attempt that could not reach the server.
+        let mut moves =
+            handle.take_offer(number).context("that plan is out of date; plan the sweep again")?;
         except.apply(account, &mut moves)?;
         let (batch, at) = (Some(account.actions().next_id()), time::now());
         let mut ids = Vec::new();
@@ -104,4 +117,24 @@ pub fn sweep(handle: &Handle, number: u32, except: &Exceptions) -> Result<Outcom
         }
         Ok(ids)
     })
+}
+
+pub fn last_sweep(handle: &Handle) -> Result<Option<PastSweep>> {
+    let mut last: Option<PastSweep> = None;
+    let journal = handle.account()?.records(None, "");
+    let mut others = 0;
+    for record in journal {
+        let Record { id, at, kind, batch, state, .. } = record?;
+        // Undoing a large sweep makes as many records as the sweep did.
+        others += usize::from(kind != Act::Undo && batch.is_none());
+        if last.as_ref().map_or(others > RECENT_RECORDS, |sweep| id < sweep.batch) {
+            break;
+        }
+        let Some(batch) = batch else { continue };
+        let sweep = last.get_or_insert(PastSweep { batch, at, ..PastSweep::default() });
+        sweep.moved += usize::from(state == State::Done);
+        sweep.pending += usize::from(state == State::Pending);
+        sweep.undone += usize::from(state == State::Undone);
+    }
+    Ok(last)
 }

@@ -1,14 +1,16 @@
 //! `top`: unread mail by priority.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::questions::{Questions, questions};
+use super::undo::{Outcome, outcome};
+use crate::actions::State;
 use crate::flags::Flags;
 use crate::learn::priority::PriorityEvidence;
 use crate::policy::{self, Heeds};
-use crate::session::Handle;
-use crate::time::Timestamp;
+use crate::session::{Handle, Mode, Task};
+use crate::time::{self, Timestamp};
 
 #[derive(Serialize, Deserialize)]
 pub struct Top {
@@ -18,19 +20,25 @@ pub struct Top {
 
 #[derive(Serialize, Deserialize)]
 pub struct Unread {
+    /// By which it is rated. It is text, since JavaScript rounds large numbers.
+    pub key: String,
     /// Log-odds.
     pub priority: f64,
+    pub stands_out: bool,
+    /// The owner's own word, which outranks `priority`.
+    pub called_important: Option<bool>,
     pub marked: bool,
     pub arrived: Timestamp,
     pub folder: String,
     pub from: String,
+    pub name: String,
     pub subject: String,
     pub reasons: Vec<PriorityEvidence>,
 }
 
 pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
     let account = handle.account()?;
-    let mailbox = &account.mailbox();
+    let (mailbox, ranker) = (account.mailbox(), account.models().ranker());
     let mut unread = Vec::new();
     for note in account.notes() {
         let note = note?;
@@ -38,17 +46,41 @@ pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
             policy::meaning(mailbox.folders().role(place.folder)).heeds == Heeds::Unread
                 && !entry.flags.intersects(Flags::SEEN | Flags::DELETED | Flags::JUNK)
         });
-        unread.extend(waiting.map(|(place, entry)| Unread {
-            priority: note.priority,
+        let Some((place, entry)) = waiting else { continue };
+        let look = ranker.second_look(note.message, note.priority, note.priority_evidence);
+        unread.push(Unread {
+            key: note.message.0.to_string(),
+            priority: look.log_odds,
+            stands_out: look.stands_out,
+            called_important: look.called_important,
             marked: entry.flags.contains(Flags::MARK),
             arrived: note.arrived,
             folder: mailbox.folders().name(place.folder).to_owned(),
             from: note.from,
+            name: note.name,
             subject: note.subject,
-            reasons: note.priority_evidence,
-        }));
+            reasons: look.reasons,
+        });
     }
-    unread.sort_by(|a, b| b.priority.total_cmp(&a.priority));
+    let word = |it: &Unread| it.called_important.map_or(0, |yes| if yes { 1 } else { -1 });
+    unread.sort_by(|a, b| word(b).cmp(&word(a)).then(b.priority.total_cmp(&a.priority)));
     unread.truncate(limit);
     Ok(Top { unread, questions: questions(&account, limit)? })
+}
+
+/// Takes the owner's word on a message of `top`, and sets or removes the mark to match.
+pub fn rate(handle: &Handle, key: &str, important: bool) -> Result<Outcome> {
+    let mark = Some(handle.config.priority.mark.clone());
+    let mark = mark.filter(|mark| !mark.is_empty() && handle.mode != Mode::DryRun);
+    let record = handle.amend(|account| {
+        let note = account.notes().flatten().find(|note| note.message.0.to_string() == key);
+        let note = note.context("that message is too old to be ranked")?;
+        account.rate(&note, important, mark, time::now())
+    })?;
+    if record.state == State::Pending {
+        handle
+            .perform(Task::CatchUp)
+            .context("it is noted; the mark follows once the server is back")?;
+    }
+    outcome(&*handle.account()?, &[record.id])
 }

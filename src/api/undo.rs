@@ -34,6 +34,8 @@ pub struct Outcome {
     pub actions: Vec<Record>,
     /// Those that were not attempted, each with the reason.
     pub skipped: Vec<(u32, Skipped)>,
+    /// What mailroost has learned from them.
+    pub lessons: Vec<Record>,
     /// Undoes them all, if they are a sweep.
     pub batch: Option<u32>,
 }
@@ -62,7 +64,7 @@ pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
         in_scope(record) && selection.batch.is_none_or(|batch| record.batch == Some(batch))
     };
     let mut skipped = Vec::new();
-    let outcome = move_for_owner(handle, |account| {
+    let intend = |account: &mut Account| {
         let records: Vec<Record> = if named {
             let get = |id: u32| {
                 let record = account
@@ -103,13 +105,25 @@ pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
             }
         }
         Ok(undoing)
-    })?;
+    };
+    let outcome = if named && moves_no_mail(&*handle.account()?, &selection.actions) {
+        let ids = handle.amend(intend)?;
+        outcome(&*handle.account()?, &ids)?
+    } else {
+        move_for_owner(handle, intend)?
+    };
     Ok(Outcome {
         failed: outcome.failed
             + skipped.iter().filter(|(_, why)| named && !matches!(why, Skipped::Cancelled)).count(),
         skipped,
         ..outcome
     })
+}
+
+/// Such actions can be undone without the server, and in a dry run.
+fn moves_no_mail(account: &Account, ids: &[u32]) -> bool {
+    let kind = |id| Some(account.record(id).ok()??.kind);
+    ids.iter().all(|&id| matches!(kind(id), Some(Act::Edited | Act::Chosen)))
 }
 
 fn is_undoable(record: &Record) -> bool {
@@ -126,6 +140,12 @@ fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped
             return Ok(Err(Skipped::NotInForce));
         }
         return Ok(Ok(account.undo_choice(record.id, &sender, before.clone(), time::now())?.id));
+    }
+    if let Cause::Edited { former, .. } = &record.reason {
+        return Ok(match record.state {
+            State::Done => Ok(account.undo_edit(record, former.clone(), time::now())?.id),
+            _ => Err(Skipped::NotInForce),
+        });
     }
     if !is_undoable(record) {
         return Ok(Err(Skipped::NoAction));
@@ -156,7 +176,7 @@ fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped
         mark: record.mark.clone(),
 
         ..Record::new(Act::Undo, Cause::Undid(record.id), record.message, time::now())
-            .about(&record.from, &record.subject)
+            .about_the_same(record)
     };
     Ok(Ok(account.intend(place, undo)?.id))
 }
@@ -179,7 +199,7 @@ pub fn correct(handle: &Handle, id: u32, folder: &str) -> Result<Outcome> {
             folder_id: Some(to),
 
             ..Record::new(Act::Correction, Cause::Corrected(id), record.message, time::now())
-                .about(&record.from, &record.subject)
+                .about_the_same(&record)
         };
         Ok(vec![account.intend(place, correction)?.id])
     })
@@ -203,13 +223,23 @@ pub(super) fn move_for_owner(
     let ids = handle.amend(intend)?;
     handle
         .perform(Task::CatchUp)
-        .context("the moves are journalled, and will be made once the server is back")?;
-    let account = handle.account()?;
+        .context("the moves are noted, and will be made once the server is back")?;
+    outcome(&*handle.account()?, &ids)
+}
+
+/// What has come of the records of these numbers, which ascend.
+pub(super) fn outcome(account: &Account, ids: &[u32]) -> Result<Outcome> {
+    let Some(&first) = ids.first() else { return Ok(Outcome::default()) };
     let mut actions = Vec::new();
-    for id in ids {
+    for &id in ids {
         actions.extend(account.record(id)?);
     }
+    let messages: BTreeSet<_> = actions.iter().map(|record| record.message).collect();
+    let since = account.records(None, "").flatten().take_while(|record| record.id > first);
+    let mut lessons: Vec<_> =
+        since.filter(|it| it.kind == Act::Lesson && messages.contains(&it.message)).collect();
+    lessons.reverse();
     let done = actions.iter().filter(|record| record.state == State::Done).count();
     let batch = actions.first().and_then(|record| record.batch);
-    Ok(Outcome { done, failed: actions.len() - done, actions, skipped: Vec::new(), batch })
+    Ok(Outcome { done, failed: actions.len() - done, actions, skipped: Vec::new(), lessons, batch })
 }

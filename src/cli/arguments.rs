@@ -15,7 +15,7 @@ use crate::setup::init;
 pub const PREVIEW_LIMIT: usize = 10_000;
 
 const FIRST_STEPS: &str =
-    "To begin, run `mailroost init`, then `mailroost run`, and file mail as you always have.";
+    "To begin, run \"mailroost init\", then \"mailroost run\", and file mail as you always have.";
 
 /// Learns how you file your mail, and does it for you on any IMAP server
 #[derive(Parser)]
@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Report in JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// Add the scores and evidence behind an answer
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
     #[command(subcommand)]
     pub command: Command,
 }

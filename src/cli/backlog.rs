@@ -38,7 +38,7 @@ pub fn accept(
             format!("no suggestion is named {name:?}; `mailroost suggest` lists them")
         })
     };
-    let mut rules = Rules { rules: Vec::new(), on_trial: 0 };
+    let mut rules = Rules::default();
     for Suggestion { name, clauses, .. } in names.iter().map(find).collect::<Result<Vec<_>>>()? {
         let request =
             Request::Accept { folder: rename.unwrap_or(name).to_owned(), clauses: clauses.clone() };

@@ -25,7 +25,7 @@ use crate::learn::filing::RuleEdit;
 use crate::policy::Choice;
 use crate::session::Mode;
 use crate::text::{printable, printable_json};
-use crate::words::Worded;
+use crate::words::{Worded, plain};
 use crate::{replay, web};
 use arguments::{Arguments, Command, RuleCommand, SenderCommand};
 use client::Client;
@@ -66,12 +66,13 @@ pub fn main() -> ExitCode {
 }
 
 fn complain(error: &anyhow::Error) {
-    let lines: Vec<_> = format!("{error:#}").lines().map(printable).collect();
+    let lines: Vec<_> = plain(error).lines().map(printable).collect();
     eprintln!("mailroost: {}", lines.join("\n"));
 }
 
 /// Returns whether the command did all that was asked.
-fn execute(Arguments { config: file, account, json, command }: Arguments) -> Result<bool> {
+fn execute(arguments: Arguments) -> Result<bool> {
+    let Arguments { config: file, account, json, verbose, command } = arguments;
     let (file, account) = (file.as_deref(), account.as_deref());
     let with_client = |job: &mut dyn FnMut(&mut Client, &str) -> Result<Worded>| {
         let config = load(file)?;
@@ -103,8 +104,12 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
             return daemon::run(config, mode, || config::load(file), web::start).map(|()| true);
         }
         Command::Reload => reload::reload(&load(file)?)?,
-        Command::Sync => return for_each_account(load(file)?, account, &Request::Sync, json),
-        Command::Status => return for_each_account(load(file)?, account, &Request::Status, json),
+        Command::Sync => {
+            return for_each_account(load(file)?, account, &Request::Sync, json, verbose);
+        }
+        Command::Status => {
+            return for_each_account(load(file)?, account, &Request::Status, json, verbose);
+        }
         Command::Health => {
             let daemon =
                 control::connect(&load(file)?.state_dir)?.context("no daemon is running")?;
@@ -123,7 +128,7 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
                 ),
                 None => Default::default(),
             };
-            Worded::of(replay::run(&path, &replay::Options { lesson_delay, trace, settings })?)
+            replay::run(&path, &replay::Options { lesson_delay, trace, settings })?.into()
         }
         Command::Log(filter) => ask(Request::Log(filter))?,
         Command::Explain { message } => ask(Request::Explain { query: message })?,
@@ -147,6 +152,7 @@ fn execute(Arguments { config: file, account, json, command }: Arguments) -> Res
             backlog::sweep(client, account, request, all, yes, json)
         })?,
     };
+    let answer = Worded { text: answer.in_full(verbose), ..answer };
     print(&answer, json)?;
     Ok(answer.succeeded)
 }
@@ -183,6 +189,7 @@ fn for_each_account(
     named: Option<&str>,
     request: &Request,
     json: bool,
+    verbose: bool,
 ) -> Result<bool> {
     let names = config.pick_accounts(named)?;
     let mut client = Client::new(config);
@@ -191,20 +198,17 @@ fn for_each_account(
     for name in names {
         match client.ask_in_words(&name, request.clone()) {
             Ok(answer) => {
+                texts.push(answer.in_full(verbose));
                 reports.push(answer.json);
-                texts.push(answer.text);
             }
             Err(error) => {
                 succeeded = false;
-                eprintln!("mailroost: {name}: {}", printable(&format!("{error:#}")));
-                reports.push(serde_json::json!({ "account": name, "error": format!("{error:#}") }));
+                eprintln!("mailroost: {name}: {}", printable(&plain(&error)));
+                reports.push(serde_json::json!({ "account": name, "error": plain(error) }));
             }
         }
     }
-    print(
-        &Worded { json: reports.into(), text: texts.join("\n"), succeeded, remarks: Vec::new() },
-        json,
-    )?;
+    print(&Worded { json: reports.into(), ..Worded::of(texts.join("\n")) }, json)?;
     Ok(succeeded)
 }
 

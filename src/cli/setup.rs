@@ -59,7 +59,11 @@ pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Worded> {
         check_files(&config, &path, &mut report);
         check_accounts(config, &names, &mut report)?;
     }
-    Ok(Worded { succeeded: report.passed(), ..Worded::of(report) })
+    Ok(Worded {
+        succeeded: report.passed(),
+        text: crate::words::plain(&report),
+        ..Worded::of(report)
+    })
 }
 
 fn check_accounts(mut config: Config, names: &[String], report: &mut Report) -> Result<()> {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Habit;
 use crate::lesson::FolderId;
+use crate::time::Timestamp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ruling {
@@ -14,6 +16,25 @@ pub enum Ruling {
     Accepted,
     /// INBOX's, for mail like some that the owner took back.
     Correction,
+}
+
+/// What an edit of a rule has changed, as it was before.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Former {
+    /// Each clause that the edit names. The rule may not have had it.
+    pub clauses: Vec<(String, Option<FormerClause>)>,
+    /// By the hash of their names.
+    pub habits: Vec<(u64, Habit)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FormerClause {
+    /// Nothing if it was learned.
+    pub ruling: Option<Ruling>,
+    pub proven: bool,
+    pub right: u32,
+    pub wrong: u32,
+    pub last_right: Timestamp,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

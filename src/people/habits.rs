@@ -22,7 +22,7 @@ pub struct Drag {
 }
 
 /// A run of drags to one folder.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Habit {
     pub(super) folder: FolderId,
     pub(super) drags: u8,
@@ -127,6 +127,13 @@ impl Habits {
     pub fn forget(&mut self, source: Name, folder: FolderId) {
         if self.of(source).is_some_and(|habit| habit.folder == folder) {
             self.0.remove(source);
+        }
+    }
+
+    /// Brings back one that was forgotten, unless there have been drags since.
+    pub fn restore(&mut self, source: Name, habit: Habit) {
+        if self.of(source).is_none() {
+            *self.0.entry(source) = habit;
         }
     }
 

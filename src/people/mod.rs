@@ -15,7 +15,7 @@ mod subject;
 
 pub use blocks::{Sorts, blocks};
 pub use by_name::Name;
-pub use edits::{Edits, Ruling};
+pub use edits::{Edits, Former, FormerClause, Ruling};
 pub use habits::{Drag, Habit, Habits};
 pub use owner::Owner;
 pub use reception::Reception;

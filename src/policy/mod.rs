@@ -30,7 +30,7 @@ pub use promises::{
 pub use resting::{age, pick_first_lessons, sample_size};
 pub use roles::{
     Heeds, Holds, Receives, Shortcoming, accepts_filing, describe, destination, is_taught, meaning,
-    shortcomings,
+    shortcomings, would_accept_filing,
 };
 pub use senders::{Choice, Mailing, SENDER_DAYS, Sender};
 pub use snooze::{

@@ -109,6 +109,14 @@ pub fn accepts_filing(folders: &Folders, id: FolderId) -> bool {
     folders.watched(id).is_some_and(|folder| folder.role == Role::Filed && folder.accepts_mail)
 }
 
+/// The same for a folder of this name that is yet to be created.
+pub fn would_accept_filing(folders: &Folders, name: &str, config: &AccountConfig) -> bool {
+    let parents = lineage(name).skip(1).filter_map(|parent| folders.get(folders.named(parent)?));
+    let special = parents.map(|it| meaning(it.role).children).find(|&role| role != Role::Filed);
+    let listed = Listed { special_use: special, ..Listed::named(name) };
+    describe(&[listed], config).iter().all(|it| it.role == Role::Filed && it.accepts_mail)
+}
+
 /// The folder of this role to which mail may be moved.
 pub fn destination(folders: &Folders, role: Role) -> Option<FolderId> {
     folders.iter().find(|(_, folder)| folder.role == role && folder.accepts_mail).map(|(id, _)| id)

@@ -1,8 +1,6 @@
 //! The one endpoint: a request as the command line would make it, answered as `--json` would be.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use axum::Json;
@@ -15,11 +13,7 @@ use serde::Deserialize;
 
 use crate::api::Request;
 use crate::daemon::Accounts;
-use crate::words::Worded;
-
-/// A folder map that took longer than this to draw is kept for `MAP_LIFETIME`.
-const COSTLY_MAP: Duration = Duration::from_millis(25);
-const MAP_LIFETIME: Duration = Duration::from_secs(600);
+use crate::words::{Worded, plain};
 
 #[derive(Deserialize)]
 struct Question {
@@ -30,13 +24,13 @@ struct Question {
 
 pub struct Api {
     accounts: Arc<Accounts>,
-    /// By account.
-    maps: Mutex<HashMap<String, (Instant, String)>>,
+    /// Held while a folder map is drawn, so that impatient reloads do not take every core.
+    drawing: Mutex<()>,
 }
 
 impl Api {
     pub fn new(accounts: Arc<Accounts>) -> Self {
-        Self { accounts, maps: Mutex::default() }
+        Self { accounts, drawing: Mutex::default() }
     }
 
     pub async fn respond(
@@ -52,28 +46,13 @@ impl Api {
         let json = tokio::task::spawn_blocking(move || self.answer(question))
             .await
             .map_err(|_| (StatusCode::INTERNAL_SERVER_ERROR, "see the daemon's log".into()))?
-            .map_err(|error| (StatusCode::UNPROCESSABLE_ENTITY, format!("{error:#}")))?;
+            .map_err(|error| (StatusCode::UNPROCESSABLE_ENTITY, plain(error)))?;
         Ok(([(CONTENT_TYPE, "application/json")], json))
     }
 
     fn answer(&self, Question { account, request }: Question) -> Result<String> {
-        let is_map = matches!(request, Request::Map);
-        let ask = || Ok(Worded::from(self.accounts.answer(&account, request)?).json.to_string());
-        if !is_map {
-            return ask();
-        }
-        // Held throughout, so that impatient reloads wait for one drawing rather than start more.
-        let mut maps = self.maps.lock();
-        maps.retain(|_, (drawn, _)| drawn.elapsed() < MAP_LIFETIME);
-        if let Some((_, json)) = maps.get(&account) {
-            return Ok(json.clone());
-        }
-        let start = Instant::now();
-        let json = ask()?;
-        if start.elapsed() > COSTLY_MAP {
-            maps.insert(account, (start, json.clone()));
-        }
-        Ok(json)
+        let _turn = matches!(request, Request::Map).then(|| self.drawing.lock());
+        Ok(Worded::from(self.accounts.answer(&account, request)?).json.to_string())
     }
 }
 
@@ -88,6 +67,7 @@ fn is_offered(request: &Request) -> bool {
             | Log(_)
             | Explain { .. }
             | Top { .. }
+            | Rate { .. }
             | Waiting { .. }
             | Questions { .. }
             | SwitchSnooze { .. }
@@ -103,6 +83,7 @@ fn is_offered(request: &Request) -> bool {
             | Accept { .. }
             | PlanSweep { .. }
             | Sweep { .. }
+            | LastSweep
             | Trends
             | Map
     )

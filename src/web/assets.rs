@@ -19,9 +19,11 @@ const FILES: &[(&str, &str)] = embed![
     "styles/charts.css",
     "main.js",
     "lib/api.js",
+    "lib/controls.js",
     "lib/dom.js",
     "lib/format.js",
     "lib/icons.js",
+    "lib/input.js",
     "lib/widgets.js",
     "pages/activity.js",
     "pages/backlog.js",
@@ -35,8 +37,11 @@ const FILES: &[(&str, &str)] = embed![
     "parts/clause-editor.js",
     "parts/explanation.js",
     "parts/folder-map.js",
+    "parts/frame.js",
     "parts/moves.js",
     "parts/record.js",
+    "parts/suggestions.js",
+    "parts/sweep.js",
     "parts/trend-chart.js",
 ];
 

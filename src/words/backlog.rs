@@ -10,7 +10,7 @@ use crate::text::printable;
 
 /// For an account that has no folders to learn from.
 pub const FIRST_STEP: &str =
-    "To start without any lesson, see the folders that `mailroost suggest` offers.";
+    "To start without any lesson, see the folders that \"mailroost suggest\" offers.";
 const SHOWN: usize = 3;
 
 impl fmt::Display for Headline {

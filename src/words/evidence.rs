@@ -5,16 +5,20 @@ use crate::learn::filing::{ClauseReport, FilingEvidence, Veto};
 use crate::learn::priority::{Factor, PriorityEvidence};
 use crate::learn::spam::{Finding, SpamEvidence, Voter};
 use crate::people::{Acquaintance, Reception};
-use crate::policy::Reason;
+use crate::policy::{Hold, Reason};
 use crate::text::printable;
 
 const MAX_PRIORITY_REASONS: usize = 4;
+/// A finding must weigh more than this to be named ahead of the telling words.
+const WORDS_WEIGHT: f32 = 2.0;
 
 pub fn filing_reasons(note: &Note) -> Vec<String> {
     let folder = &note.guess;
     let sentence = |evidence: &FilingEvidence| match evidence {
         FilingEvidence::Quoted(text) => text.clone(),
-        FilingEvidence::ForgedSender => "It failed DMARC, so its sender counts for nothing.".into(),
+        FilingEvidence::ForgedSender => {
+            "Its sender may be forged, and so counts for nothing.".into()
+        }
         FilingEvidence::Veto(Veto::Disabled) => {
             format!("It matches a clause that you disabled for {folder}.")
         }
@@ -76,6 +80,45 @@ pub fn spam_reasons(evidence: &[SpamEvidence]) -> Vec<String> {
     evidence.iter().map(sentence).collect()
 }
 
+/// The one thing that best accounts for the note's reason, where the reason leaves that open.
+pub(super) fn main_evidence(note: &Note) -> Option<String> {
+    match note.reason {
+        Reason::Spam | Reason::SpamLeft | Reason::SuspectedSpam => Some(sign_of_spam(note)),
+        Reason::Rule => note.clause.as_ref().map(|clause| format!("The rule is: {clause}.")),
+        Reason::Unimportant | Reason::Held(Hold::Important) => {
+            let reason = priority_reasons(&note.priority_evidence).swap_remove(0);
+            Some(format!("Above all, {reason}."))
+        }
+        Reason::Resemblance => filing_reasons(note).into_iter().next(),
+        Reason::Unsure => {
+            let is_bar =
+                |it: &_| matches!(it, FilingEvidence::Veto(_) | FilingEvidence::ForgedSender);
+            let bar = note.filing_evidence.iter().position(is_bar);
+            let guess = || format!("Its best guess was {}.", note.guess);
+            Some(bar.map_or_else(guess, |place| filing_reasons(note).swap_remove(place)))
+        }
+        _ => None,
+    }
+}
+
+fn sign_of_spam(note: &Note) -> String {
+    let sign = |evidence: &SpamEvidence| match evidence {
+        SpamEvidence::Finding(found, weight) => Some((*weight, finding(*found).to_owned())),
+        SpamEvidence::Phrase(phrase, weight) => {
+            Some((*weight, format!("it has your phrase {phrase:?}")))
+        }
+        SpamEvidence::Words { spam: true, words } => {
+            Some((WORDS_WEIGHT, format!("it has words that your spam has: {}", words.join(", "))))
+        }
+        _ => None,
+    };
+    let signs = note.spam_evidence.iter().filter_map(sign).filter(|(weight, _)| *weight > 0.0);
+    match signs.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((_, sign)) => format!("Above all, {sign}."),
+        None => "It resembles the spam that you have had.".into(),
+    }
+}
+
 /// The few strongest, and at least one.
 pub fn priority_reasons(evidence: &[PriorityEvidence]) -> Vec<String> {
     let mut reasons = Vec::new();
@@ -84,6 +127,10 @@ pub fn priority_reasons(evidence: &[PriorityEvidence]) -> Vec<String> {
             PriorityEvidence::Quoted(ref text) => text.clone(),
             PriorityEvidence::Factor { factor, raises } => {
                 phrases(factor)[usize::from(!raises)].into()
+            }
+            PriorityEvidence::Called { important: true } => "you said that it is important".into(),
+            PriorityEvidence::Called { important: false } => {
+                "you said that it is not important".into()
             }
             PriorityEvidence::Sender(reception) => sender_record(reception),
             PriorityEvidence::Personal { raises: true } => {
@@ -176,9 +223,9 @@ fn protection(known: Acquaintance) -> &'static str {
 
 fn finding(finding: Finding) -> &'static str {
     match finding {
-        Finding::DmarcFailed => "DMARC failed",
-        Finding::SpfFailed => "SPF failed",
-        Finding::DkimFailed => "DKIM failed",
+        Finding::DmarcFailed => "its sender may be forged: DMARC failed",
+        Finding::SpfFailed => "it came from a server that its sender does not use: SPF failed",
+        Finding::DkimFailed => "its signature is broken: DKIM failed",
         Finding::ServerSaysSpam => "the server's filter called it spam",
         Finding::DeceptiveLink => "a link shows one site and leads to another",
         Finding::Correspondent => "you have written to its sender",

@@ -4,12 +4,12 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::{overlay, priority_reasons};
+use super::{overlay, plain, priority_reasons};
 use crate::actions::{Act, Cause, Record, State};
 use crate::api::activity::Log;
 use crate::api::undo::{Outcome, Skipped};
 use crate::learn::Addressed;
-use crate::learn::filing::{Clause, RuleChange};
+use crate::learn::filing::{Clause, RuleChange, RuleEdit};
 use crate::lesson::FolderId;
 use crate::message::Kind;
 use crate::policy::{Hold, Obstacle, Reason};
@@ -23,6 +23,12 @@ pub fn json(records: &[Record]) -> Value {
     records.iter().map(record_json).collect()
 }
 
+pub fn log_json(log: &Log) -> Value {
+    let located =
+        |(record, now_in): &(_, _)| overlay(record_json(record), json!({ "now_in": now_in }));
+    log.0.iter().map(located).collect()
+}
+
 pub fn record_json(record: &Record) -> Value {
     let state = match &record.state {
         State::Dropped(obstacle) => json!({ "dropped": obstacle.to_string() }),
@@ -32,7 +38,9 @@ pub fn record_json(record: &Record) -> Value {
 }
 
 pub fn outcome_json(outcome: &Outcome) -> Value {
-    overlay(outcome, json!({ "actions": json(&outcome.actions), "skipped": skipped(outcome) }))
+    let lessons: Vec<_> = outcome.lessons.iter().map(sentence).collect();
+    let actions = json(&outcome.actions);
+    overlay(outcome, json!({ "actions": actions, "skipped": skipped(outcome), "lessons": lessons }))
 }
 
 pub fn line(record: &Record) -> String {
@@ -40,10 +48,37 @@ pub fn line(record: &Record) -> String {
     let (at, deed, remark) = (time::local(record.at), deed(record), remark(&record.state));
     let reason = cause(record, str::to_owned);
     printable(&match record.kind {
-        Act::Tidied | Act::Chosen | Act::Unsubscribed => format!("#{id} {at} {reason}{remark}"),
+        Act::Tidied | Act::Chosen | Act::Unsubscribed | Act::Edited => {
+            format!("#{id} {at} {reason}{remark}")
+        }
         Act::Lesson => format!("#{id} {at} {deed} that \"{subject}\" from {from} {reason}"),
         _ => format!("#{id} {at} {deed}{remark}: \"{subject}\" from {from} [{reason}]"),
     })
+}
+
+/// One step in the story of a message that has been named already.
+pub(super) fn sentence(record: &Record) -> String {
+    let (deed, reason) = (deed(record), cause(record, str::to_owned));
+    match (record.kind, &record.reason) {
+        (Act::Lesson, Cause::PutBack) => format!("It {reason}."),
+        (Act::Lesson, _) => format!("mailroost learned that it {reason}."),
+        (Act::Snoozed, _) => format!("You had it {deed}: {reason}."),
+        (Act::Undo | Act::Correction | Act::Rated, _) => {
+            format!("You had it {deed}{}.", remark(&record.state))
+        }
+        (_, Cause::Clause(_)) => format!("{} because it matches the rule {reason}.", what(record)),
+        _ => format!("{} because {reason}.", what(record)),
+    }
+}
+
+/// Such as "It was filed in Lists/rust".
+pub(super) fn what(record: &Record) -> String {
+    let (deed, remark) = (deed(record), remark(&record.state));
+    match record.state {
+        State::DryRun => format!("It would have been {deed}"),
+        State::Pending | State::Dropped(_) => format!("It was to be {deed}{remark}"),
+        State::Done | State::Waiting | State::Undone | State::Corrected => format!("It was {deed}"),
+    }
 }
 
 /// For the daemon's log, which quotes no subject and no word of a message.
@@ -74,7 +109,11 @@ pub fn deed(record: &Record) -> String {
         Act::Swept => format!("swept into {folder}"),
         Act::Undo if record.folder.is_none() => "unmarked".into(),
         Act::Undo | Act::PutAway => format!("returned to {folder}"),
-        Act::Lesson | Act::Tidied | Act::Chosen | Act::Unsubscribed => "learned".into(),
+        Act::Lesson | Act::Tidied | Act::Chosen | Act::Unsubscribed | Act::Edited => {
+            "learned".into()
+        }
+        Act::Rated if record.reason == (Cause::Rated { important: true }) => "ranked higher".into(),
+        Act::Rated => "ranked lower".into(),
         Act::Snoozed => format!("snoozed in {folder}"),
         Act::Woken => format!("brought back to {folder}"),
         Act::Held => format!("held in INBOX for {folder}"),
@@ -120,6 +159,18 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
         Cause::HandedAddress => {
             format!("you were given the address to unsubscribe from {}", record.from)
         }
+        Cause::Edited { edit, .. } => {
+            let what = match edit {
+                RuleEdit::Pin(new) => format!("pinned {}", show(new)),
+                RuleEdit::Accept(new) => format!("accepted {}", show(new)),
+                RuleEdit::Disable(new) => format!("disabled {}", show(new)),
+                RuleEdit::Forget(old) => format!("forgot {}", show(old)),
+                RuleEdit::Replace { old, new } => format!("changed {} to {}", show(old), show(new)),
+            };
+            format!("you {what} in the rule for {}", record.folder.as_deref().unwrap_or_default())
+        }
+        Cause::Rated { important: true } => "you said that it is important".into(),
+        Cause::Rated { important: false } => "you said that it is not important".into(),
         Cause::ConfirmedSweep => "you confirmed the sweep".into(),
         Cause::Undid(id) => format!("you undid #{id}"),
         Cause::Corrected(id) => format!("you corrected #{id}"),
@@ -175,9 +226,9 @@ impl fmt::Display for Reason {
             Self::SpamLeft => "it is spam, but there is no Junk folder to move it to",
             Self::SuspectedSpam => "it may be spam",
             Self::BelongsInInbox => "it looks like mail that stays in INBOX",
-            Self::Unsure => "the confidence is below the threshold",
-            Self::FolderOnlyObserved => "its likeliest folder is only observed",
-            Self::ServerCannotMove => "the server has neither MOVE nor UIDPLUS",
+            Self::Unsure => "mailroost was not sure enough where it belongs",
+            Self::FolderOnlyObserved => "its likeliest folder is set to receive no mail",
+            Self::ServerCannotMove => "the server offers no safe way to move mail",
             Self::BeforeFirstStart => "it was there before mailroost's first start",
         })
     }
@@ -205,7 +256,7 @@ impl fmt::Display for Hold {
 impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Self::Quoted(text) => text,
+            Self::Quoted(text) => return out.write_str(&plain(text)),
             Self::MessageGone => "the message had gone",
             Self::OwnerCameFirst => "you got to it first",
             Self::NoDestination => "the folder is gone or takes no mail",
@@ -226,7 +277,7 @@ impl fmt::Display for Log {
         if self.0.is_empty() {
             return writeln!(out, "Nothing to show.");
         }
-        self.0.iter().try_for_each(|record| writeln!(out, "{}", line(record)))
+        self.0.iter().try_for_each(|(record, _)| writeln!(out, "{}", line(record)))
     }
 }
 
@@ -243,6 +294,8 @@ impl fmt::Display for Outcome {
             .iter()
             .take(LINES_SHOWN)
             .try_for_each(|why| writeln!(out, "Skipped {}", printable(why)))?;
+        (self.lessons.iter().take(LINES_SHOWN))
+            .try_for_each(|record| writeln!(out, "{}", line(record)))?;
         writeln!(
             out,
             "{} done, {} not done.",

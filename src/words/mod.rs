@@ -6,15 +6,18 @@ mod backup;
 mod evidence;
 mod explanation;
 mod journal;
+mod plain;
 mod replay;
 mod rules;
 mod senders;
 mod status;
+mod top;
 mod waiting;
 
 pub use backlog::FIRST_STEP;
 pub use evidence::{priority_reasons, spam_reasons};
 pub use journal::{log_line, remark};
+pub use plain::plain;
 pub use replay::percent;
 pub use waiting::question_lines;
 
@@ -24,6 +27,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::api::Answer;
+use crate::replay::Report;
 use crate::text::printable;
 
 /// One answer in both its forms.
@@ -31,6 +35,8 @@ pub struct Worded {
     pub json: Value,
     /// Safe for a terminal.
     pub text: String,
+    /// The figures behind `text`, for those who ask. The lines are not yet printable.
+    pub details: Vec<String>,
     /// All that was asked for was done, or is well.
     pub succeeded: bool,
     /// For standard error, since the text may be going to a file.
@@ -44,11 +50,21 @@ impl Worded {
 
     /// For a request that has only to say that it is done.
     pub fn done(text: &str) -> Self {
-        Self::with_json(json!({ "done": text }), printable(text) + "\n")
+        Self::with_json(json!({ "done": text }), printable(&plain(text)) + "\n")
     }
 
     fn with_json(json: Value, text: impl Display) -> Self {
-        Self { json, text: text.to_string(), succeeded: true, remarks: Vec::new() }
+        let text = text.to_string();
+        Self { json, text, details: Vec::new(), succeeded: true, remarks: Vec::new() }
+    }
+
+    /// With `verbose`, the details follow the text.
+    pub fn in_full(&self, verbose: bool) -> String {
+        let details = self.details.iter().map(|line| printable(line) + "\n");
+        match verbose && !self.details.is_empty() {
+            true => format!("{}\n{}", self.text, details.collect::<String>()),
+            false => self.text.clone(),
+        }
     }
 }
 
@@ -58,14 +74,21 @@ impl From<Answer> for Worded {
             Answer::Health(it) => {
                 Self { succeeded: it.healthy, ..Self::with_json(status::health_json(&it), &it) }
             }
-            Answer::Status(it) => Self::with_json(status::json(&it), it),
+            Answer::Status(it) => {
+                Self { details: status::details(&it), ..Self::with_json(status::json(&it), it) }
+            }
             Answer::Snapshot(number) => Self::with_json(json!(number), ""),
             Answer::Verified(values) => {
                 Self::with_json(json!(values), format!("all {values} values are sound"))
             }
-            Answer::Log(it) => Self::with_json(journal::json(&it.0), it),
-            Answer::Explanation(it) => Self::with_json(explanation::json(&it), it),
-            Answer::Top(it) => Self::with_json(explanation::top_json(&it), it),
+            Answer::Log(it) => Self::with_json(journal::log_json(&it), it),
+            Answer::Explanation(it) => Self {
+                details: explanation::details(&it),
+                ..Self::with_json(explanation::json(&it), it)
+            },
+            Answer::Top(it) => {
+                Self { details: top::details(&it), ..Self::with_json(top::json(&it), it) }
+            }
             Answer::Waiting(it) => Self::with_json(waiting::json(&it), it),
             Answer::Questions(it) => Self::of(it),
             Answer::Senders(it) => Self::with_json(senders::json(&it), it),
@@ -79,11 +102,18 @@ impl From<Answer> for Worded {
             },
             Answer::Rules(it) => Self::of(it),
             Answer::Matches(it) => Self::of(it),
-            Answer::Replay(it) => Self::of(it),
+            Answer::Replay(it) => Self::from(*it),
             Answer::Export(it) => Self { remarks: rules::left_out(&it), ..Self::of(it) },
             Answer::Suggestions(it) => Self::of(it),
             Answer::SweepPlan(it) => Self::of(it),
+            Answer::LastSweep(it) => Self::with_json(json!(it), ""),
         }
+    }
+}
+
+impl From<Report> for Worded {
+    fn from(it: Report) -> Self {
+        Self { details: replay::details(&it), ..Self::with_json(replay::json(&it), it) }
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use serde_json::{Value, json};
+
+use super::{overlay, plain};
 use crate::learn::filing::ClauseState;
 use crate::replay::Report;
 use crate::replay::filing_score::{FilingScore, FolderScore};
@@ -12,6 +15,54 @@ use crate::text::printable;
 /// Such as `95.1%`, or a dash.
 pub fn percent(rate: Option<f64>) -> String {
     rate.map_or("-".into(), |rate| format!("{:.1}%", 100.0 * rate))
+}
+
+pub fn json(report: &Report) -> Value {
+    overlay(report, json!({ "summary": summary(report) }))
+}
+
+fn summary(Report { messages, filing, spam, priority, .. }: &Report) -> Vec<String> {
+    let FilingScore { right_moves, wrong_moves, spam_filed, holds, coverage, .. } = filing;
+    let mut lines = vec![match coverage {
+        None => format!(
+            "None of these {messages} messages is in a folder, so there is no filing to learn from yet."
+        ),
+        Some(_) => format!(
+            "Of these {messages} messages, mailroost would have filed {right_moves} where you keep them, \
+             and {wrong_moves} somewhere else. That is {} of your filing done for you.",
+            percent(*coverage)
+        ),
+    }];
+    lines.extend(holds.iter().map(|(hold, count)| {
+        format!("{count} would have waited in INBOX until read, each because {hold}.")
+    }));
+    lines.extend(spam.as_ref().map(|SpamSummary { good, spam, good_junked, spam_caught, .. }| {
+        format!("It would have moved {spam_caught} of {spam} spam messages to Junk, and {good_junked} of {good} good ones.")
+    }));
+    lines.extend(
+        (*spam_filed > 0)
+            .then(|| format!("It would have filed {spam_filed} spam messages with good mail.")),
+    );
+    lines.extend(priority.as_ref().map(|PrioritySummary { answered, top_fifth, .. }| {
+        let share = percent(Some(*top_fifth));
+        format!("Of the {answered} messages that you answered, it would have ranked {share} in the top fifth of your mail.")
+    }));
+    lines
+}
+
+pub fn details(report: &Report) -> Vec<String> {
+    let it = &report.filing;
+    let [coverage, precision, error, correct, wrong, neutral] =
+        [it.coverage, it.precision, it.top_guess_error, it.correct, it.wrong, it.neutral]
+            .map(percent);
+    let mut lines = vec![
+        format!("Filing: coverage {coverage}, precision {precision}, top-guess error {error}"),
+        format!("  mean over folders: correct {correct}, wrong {wrong}, neutral {neutral}"),
+    ];
+    let spam = report.spam.as_ref().map(ToString::to_string).unwrap_or_default();
+    lines.extend(spam.lines().map(str::to_owned));
+    lines.extend(report.priority.as_ref().map(ToString::to_string));
+    lines
 }
 
 impl fmt::Display for Report {
@@ -31,17 +82,12 @@ impl fmt::Display for Report {
                 writeln!(out)?;
             }
         }
-        write!(out, "{}", self.filing)?;
-        if let Some(spam) = &self.spam {
-            writeln!(out, "\n{}", spam.to_string().trim_end())?;
-        }
-        if let Some(priority) = &self.priority {
-            writeln!(out, "\n{priority}")?;
-        }
+        writeln!(out, "{}", self.filing)?;
+        summary(self).iter().try_for_each(|line| writeln!(out, "{line}"))?;
         if self.filing.folders.keys().all(|name| name == "INBOX") {
-            writeln!(out, "\nNo mail is filed yet. {}", super::FIRST_STEP)?;
+            writeln!(out, "{}", super::FIRST_STEP)?;
         }
-        self.skipped.iter().try_for_each(|skipped| writeln!(out, "Skipped {skipped}"))
+        self.skipped.iter().try_for_each(|skipped| writeln!(out, "Skipped {}", plain(skipped)))
     }
 }
 
@@ -56,28 +102,6 @@ impl fmt::Display for FilingScore {
                 "{messages:8}  {filed:6}  {wrongly_filed:13}  {after_reading:13}  {}",
                 printable(name)
             )?;
-        }
-        let Self { messages, right_moves, wrong_moves, spam_filed, .. } = self;
-        writeln!(
-            out,
-            "\nFiling: {messages} messages, {right_moves} moved rightly and {wrong_moves} wrongly"
-        )?;
-        let [coverage, precision, error, correct, wrong, neutral] = [
-            self.coverage,
-            self.precision,
-            self.top_guess_error,
-            self.correct,
-            self.wrong,
-            self.neutral,
-        ]
-        .map(percent);
-        writeln!(out, "  coverage {coverage}, precision {precision}, top-guess error {error}")?;
-        writeln!(out, "  mean over folders: correct {correct}, wrong {wrong}, neutral {neutral}")?;
-        for (hold, count) in &self.holds {
-            writeln!(out, "  {count} would wait in INBOX until read: {hold}")?;
-        }
-        if *spam_filed > 0 {
-            writeln!(out, "  spam filed with good mail: {spam_filed}")?;
         }
         Ok(())
     }

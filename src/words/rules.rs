@@ -28,7 +28,7 @@ impl fmt::Display for Rules {
         if self.rules.is_empty() {
             writeln!(
                 out,
-                "No rules to show. Drag a few messages to a folder, or start with `mailroost suggest`."
+                "No rules to show. Drag a few messages to a folder, or start with \"mailroost suggest\"."
             )?;
         }
         for rule in &self.rules {
@@ -44,7 +44,7 @@ impl fmt::Display for Rules {
         if self.on_trial > 0 {
             writeln!(out, "On trial: {} more; --all shows them.", self.on_trial)?;
         }
-        Ok(())
+        self.action.iter().try_for_each(|id| writeln!(out, "To take it back: mailroost undo {id}"))
     }
 }
 
@@ -88,14 +88,15 @@ impl fmt::Display for Installed {
             Self::Beside(own) => write!(
                 out,
                 "The script \"{SCRIPT}\" is uploaded. Your script {own:?} stays the active one; to run both, it needs \
-                 `require \"include\";` at its start and `include :personal \"{SCRIPT}\";` at its end."
+                 the line 'require \"include\";' at its start and 'include :personal \"{SCRIPT}\";' at its end."
             ),
         }
     }
 }
 
 pub fn left_out(exported: &Exported) -> Vec<String> {
-    let line =
-        |it: &LeftOut| printable(&format!("Left out of {}: {} ({})", it.folder, it.clause, it.why));
+    let line = |it: &LeftOut| {
+        printable(&format!("Left out of {}: {} ({})", it.folder, it.clause, super::plain(&it.why)))
+    };
     exported.export.left_out.iter().map(line).collect()
 }

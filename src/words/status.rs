@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Map, Value, json};
 
-use super::{overlay, percent};
+use super::{overlay, percent, plain};
 use crate::api::status::{FolderLine, Health, Status};
 use crate::api::trends::{Series, Trends};
 use crate::learn::filing::Veto;
@@ -16,6 +16,8 @@ use crate::session::{Condition, Progress, Trouble};
 use crate::text::printable;
 use crate::time;
 
+const UNNOTICED: &str = "A mistake that you have not noticed counts as right.";
+
 pub fn health_json(health: &Health) -> Value {
     let accounts: Map<_, _> =
         health.accounts.iter().map(|(name, it)| (name.clone(), condition_json(it))).collect();
@@ -23,37 +25,52 @@ pub fn health_json(health: &Health) -> Value {
 }
 
 pub fn json(status: &Status) -> Value {
-    let learners =
-        json!({ "spam": status.spam.to_string(), "priority": status.priority.to_string() });
+    let (spam, priority) = (status.spam.to_string(), status.priority.to_string());
+    let learners = json!({ "spam": spam, "priority": priority, "figures": details(status) });
     let mut json = overlay(overlay(status, learners), condition_json(&status.condition));
     json.as_object_mut().and_then(|fields| fields.remove("condition"));
     json
 }
 
+pub fn details(Status { spam, priority, .. }: &Status) -> Vec<String> {
+    let spam = spam.threshold.map(|it| format!("Spam is junked above log-odds {it:+.1}."));
+    let priority = priority.auc.map(|it| {
+        format!(
+            "Mail that you act on outranks other mail {:.0}% of the time (AUC {it:.2}).",
+            100.0 * it
+        )
+    });
+    spam.into_iter().chain(priority).collect()
+}
+
 fn condition_json(condition: &Condition) -> Value {
-    let troubles: Vec<_> = condition.troubles.iter().map(ToString::to_string).collect();
+    let troubles: Vec<_> = condition.troubles.iter().map(plain).collect();
     let warnings: Vec<_> = warnings(condition).collect();
     let progress = condition.progress.as_ref().map(ToString::to_string);
-    overlay(condition, json!({ "warnings": warnings, "troubles": troubles, "progress": progress }))
+    let problem = condition.problem.as_ref().map(plain);
+    overlay(
+        condition,
+        json!({ "problem": problem, "warnings": warnings, "troubles": troubles, "progress": progress }),
+    )
 }
 
 fn warnings(condition: &Condition) -> impl Iterator<Item = String> {
-    let troubles = condition.troubles.iter().map(ToString::to_string);
-    troubles.chain(condition.warnings.iter().map(ToString::to_string))
+    let troubles = condition.troubles.iter().map(plain);
+    troubles.chain(condition.warnings.iter().map(plain))
 }
 
 fn write_warnings(out: &mut fmt::Formatter<'_>, condition: &Condition) -> fmt::Result {
     warnings(condition).try_for_each(|warning| writeln!(out, "  Warning: {}", printable(&warning)))
 }
 
-fn connection_in_words(condition: &Condition) -> &str {
-    match &condition.problem {
+fn connection_in_words(condition: &Condition) -> String {
+    plain(match &condition.problem {
         _ if condition.is_healthy() => "connected",
         _ if condition.troubles.contains(&Trouble::StandingBy) => "standing by",
         _ if condition.connected => "connected, but new mail may go unsorted",
         Some(problem) => problem,
         None => "connecting",
-    }
+    })
 }
 
 impl fmt::Display for Health {
@@ -67,13 +84,16 @@ impl fmt::Display for Health {
 
 impl fmt::Display for Status {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let state =
-            if self.daemon { connection_in_words(&self.condition) } else { "no daemon is running" };
+        let state = if self.daemon {
+            connection_in_words(&self.condition)
+        } else {
+            "no daemon is running".into()
+        };
         writeln!(out, "{}: {state}{}", self.account, if self.dry_run { " (dry run)" } else { "" })?;
         let Some(first_start) = self.first_start else {
             return writeln!(
                 out,
-                "  Nothing is learned yet. Start with `mailroost run` or `mailroost sync`."
+                "  Nothing is learned yet. Start with \"mailroost run\" or \"mailroost sync\"."
             );
         };
         writeln!(
@@ -90,12 +110,12 @@ impl fmt::Display for Status {
         if self.waiting > 0 {
             writeln!(
                 out,
-                "  Held in INBOX until read: {}; `mailroost waiting` lists them",
+                "  Held in INBOX until read: {}; \"mailroost waiting\" lists them",
                 self.waiting
             )?;
         }
         if self.snoozed > 0 {
-            writeln!(out, "  Snoozed: {}; `mailroost waiting` lists them", self.snoozed)?;
+            writeln!(out, "  Snoozed: {}; \"mailroost waiting\" lists them", self.snoozed)?;
         }
         if self.pending_actions > 0 {
             writeln!(out, "  {} actions are pending", self.pending_actions)?;
@@ -126,6 +146,9 @@ impl fmt::Display for Status {
                 "  {messages:>8}{moved:>8}{wrong:>8}{dragged:>8}  {}{remark}",
                 printable(name)
             )?;
+        }
+        if self.folders.iter().any(|it| it.moved > 0) {
+            writeln!(out, "  Wrong moves are those that you put right. {UNNOTICED}")?;
         }
         Ok(())
     }
@@ -188,7 +211,7 @@ impl fmt::Display for SpamStanding {
         match self.threshold {
             None => write!(out, "junks nothing before {} spam and {} good", needed[1], needed[0]),
             Some(_) if !self.move_to_junk => write!(out, "scores only, as move_to_junk is off"),
-            Some(threshold) => write!(out, "junks above log-odds {threshold:+.1}"),
+            Some(_) => write!(out, "moves spam to Junk when it is sure"),
         }?;
         if self.left > 0.0 {
             write!(out, "; about {:.0}% of spam seems to be left unmarked", 100.0 * self.left)?;
@@ -218,9 +241,9 @@ impl fmt::Display for PriorityStanding {
         write!(out, "learned from {} messages; ", self.lessons)?;
         match self.auc {
             None => write!(out, "too few to judge by, so nothing is marked yet"),
-            Some(auc) if self.marks => write!(out, "AUC {auc:.2}, marking important mail"),
-            Some(auc) => {
-                write!(out, "AUC {auc:.2}, not clearly better than chance, so nothing is marked")
+            Some(_) if self.marks => write!(out, "it ranks well enough to mark important mail"),
+            Some(_) => {
+                write!(out, "its ranking is not clearly better than chance, so nothing is marked")
             }
         }
     }
@@ -232,6 +255,7 @@ impl fmt::Display for Trends {
         self.folders.iter().try_for_each(|(name, Series { total, .. })| {
             let (precision, coverage) = (percent(total.precision), percent(total.coverage));
             writeln!(out, "{precision:>9}{coverage:>10}  {}", printable(name))
-        })
+        })?;
+        writeln!(out, "{UNNOTICED}")
     }
 }

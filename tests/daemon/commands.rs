@@ -23,9 +23,12 @@ fn reports_are_the_same_with_and_without_the_daemon() {
     assert!(roost.fails(&["health"]).contains("no daemon"));
 
     let explanation = &through_daemon[2].0;
-    for part in ["filed in News", "garden.example", "confidence", "threshold", "Spam:", "Priority:"]
-    {
+    for part in ["It was filed in News because", "garden.example", "If that is wrong", "undo"] {
         assert!(explanation.contains(part), "{part} is missing from {explanation}");
+    }
+    let figures = roost.run(&["explain", "issue 4", "--verbose"]);
+    for part in ["Folder: News", "Spam:", "Priority:", "log-odds"] {
+        assert!(figures.contains(part) && !explanation.contains(part), "{part} in {figures}");
     }
     assert!(roost.run(&["explain", "personal-0@example.org"]).contains("left in INBOX because"));
 }

@@ -200,7 +200,9 @@ fn spam_is_junked_once_the_record_supports_it_and_a_rescue_holds() {
     roost.sync();
     owner.expect(&spam(1000), "Junk");
     owner.expect(&list("talk", 1000), "INBOX");
-    assert!(roost.run(&["explain", "spam-1000@example.org"]).contains("because it is spam"));
+    let why = roost.run(&["explain", "spam-1000@example.org"]);
+    assert!(why.contains("moved to Junk because it is spam. Above all, "), "{why}");
+    assert!(why.contains("If it is not spam") && !why.contains("SVM"), "{why}");
 
     owner.drag(&spam(1000), "Junk", "INBOX");
     roost.sync();

@@ -209,6 +209,6 @@ fn a_command_can_supply_the_token() {
     assert_eq!(story.roost.json(&["sync"])[0]["messages"], 1);
 
     story.roost.edit_config(|config| config.replace("secret-0", "secret-0; false"));
-    expect_one_line(&story.roost, "sync", &["`token_command` failed"]);
+    expect_one_line(&story.roost, "sync", &["\"token_command\" failed"]);
     assert!(!story.roost.fails(&["sync"]).contains("secret-0"));
 }

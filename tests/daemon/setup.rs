@@ -11,6 +11,7 @@ use crate::harness::{Dovecot, Roost, Story, eventually, free_ports, train};
 pub fn expect_one_line(roost: &Roost, command: &str, parts: &[&str]) {
     let error = roost.fails(&[command]);
     assert!(error.lines().count() == 1 && parts.iter().all(|part| error.contains(part)), "{error}");
+    assert!(!error.contains('`') && !error.contains("os error"), "{error}");
 }
 
 #[test]
@@ -32,7 +33,11 @@ fn connection_faults_name_their_remedy() {
     fs::remove_file(roost.path("password")).unwrap();
     expect_one_line(&roost, "sync", &["password_file", "permissions"]);
 
-    expect_one_line(&Roost::over_plain(free_ports(), "owner"), "sync", &["cannot reach", "`port`"]);
+    expect_one_line(
+        &Roost::over_plain(free_ports(), "owner"),
+        "sync",
+        &["cannot reach", "\"port\""],
+    );
 }
 
 #[test]
@@ -47,8 +52,8 @@ fn config_faults_name_their_remedy() {
         ("spam.folder = [\"Junk\"]", &["spam.folder", "in quotes"]),
         ("spam.spam_phrases = true", &["must be a list"]),
         ("Port = 2", &["accounts.me.port", "set twice"]),
-        ("pol_interval = \"1s\"", &["accounts.me.pol_interval", "did you mean `poll_interval`"]),
-        ("[accounts.me.spam]\nfoldr = \"x\"", &["did you mean `folder`"]),
+        ("pol_interval = \"1s\"", &["accounts.me.pol_interval", "did you mean \"poll_interval\""]),
+        ("[accounts.me.spam]\nfoldr = \"x\"", &["did you mean \"folder\""]),
         ("security = \"ssl\"", &["choose one of: tls, starttls, plain"]),
         ("digest_at = \"dawn\"", &["digest_at", "07:00"]),
         ("hook.url = \"ntfy.example.org/mail\"", &["hook.url", "https://"]),
@@ -155,7 +160,7 @@ fn the_environment_alone_is_a_config() {
         settings.map(|(key, value)| (format!("MAILROOST__{key}"), value.to_owned())).into();
     roost.start(&[]);
     roost.environment.push(("MAILROOST__ACCOUNTS__ME__PROT".into(), "1".into()));
-    expect_one_line(&roost, "status", &["environment", "did you mean `port`"]);
+    expect_one_line(&roost, "status", &["environment", "did you mean \"port\""]);
 }
 
 #[test]

@@ -96,8 +96,16 @@ fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
     expect_kept(&then["rules"], &roost.json(&["rules", "--all"]));
     expect_kept(&then["log"], &roost.json(&["log"]));
     expect_kept(&then["explain"], &roost.json(&["explain", "issue 5"]));
-    expect_kept(&then["top"], &roost.json(&["top"]));
-    expect_kept(&then["spam"], &roost.json(&["status"])[0]["spam"]);
+    // Unread mail is ranked afresh, by what has been learned since it came.
+    let top = roost.json(&["top"]);
+    for old in then["top"].as_array().unwrap() {
+        let is_same = |it: &&Value| ["subject", "arrived"].iter().all(|&key| it[key] == old[key]);
+        let new = top.as_array().unwrap().iter().find(is_same).expect("it is still listed");
+        assert!(new["reasons"].as_array().unwrap().contains(&old["reasons"][0]), "{old} {new}");
+    }
+    let (lessons, threshold) = then["spam"].as_str().unwrap().split_once("; junks ").unwrap();
+    let status = roost.run(&["status", "--verbose"]);
+    assert!(status.contains(lessons) && status.contains(threshold), "{status}");
 
     roost.start(&[]);
     let next = [
@@ -126,7 +134,7 @@ fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
         assert!(drift.abs() < 1.5, "{}: {drift}", id(mail));
     }
     for correspondent in ["spam-2001@example.org", "spam-2002@example.org"] {
-        assert!(roost.run(&["explain", correspondent]).contains("is a correspondent"));
+        assert!(roost.run(&["explain", correspondent, "-v"]).contains("is a correspondent"));
     }
     roost.run(&["undo", "9"]);
     owner.expect(&news(5), "INBOX");

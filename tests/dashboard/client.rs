@@ -1,5 +1,9 @@
 //! Turns the dashboard on, and talks to it.
 
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::thread;
+
 use serde_json::{Value, json};
 use ureq::http::{Request, Response};
 
@@ -65,4 +69,26 @@ pub fn send(method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> Re
         body => agent.run(request.body(body).unwrap()),
     };
     response.unwrap().map(|mut body| body.read_to_string().unwrap())
+}
+
+/// A reverse proxy that serves the dashboard's `port` below `/mail/`, and passes on only the rest of the path.
+pub fn proxy(listener: TcpListener, port: u16) {
+    let relay = move |mut browser: TcpStream| -> io::Result<()> {
+        let (mut request, mut first) = (BufReader::new(browser.try_clone()?), String::new());
+        request.read_line(&mut first)?;
+        if !first.contains(" /mail/") {
+            return browser.write_all(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n");
+        }
+        let mut daemon = TcpStream::connect(("127.0.0.1", port))?;
+        write!(daemon, "{}Connection: close\r\n", first.replacen(" /mail/", " /", 1))?;
+        let mut onwards = daemon.try_clone()?;
+        thread::spawn(move || io::copy(&mut request, &mut onwards));
+        io::copy(&mut daemon, &mut browser)?;
+        browser.shutdown(Shutdown::Both)
+    };
+    thread::spawn(move || {
+        for browser in listener.incoming().flatten() {
+            thread::spawn(move || relay(browser));
+        }
+    });
 }

@@ -132,7 +132,7 @@ fn a_proxy_may_keep_or_strip_its_sub_path_and_host() {
 #[test]
 fn a_dashboard_that_is_off_or_cannot_listen_says_so_in_one_line() {
     let story = Story::new();
-    assert!(story.roost.fails(&["dashboard"]).contains("`enabled = true`"));
+    assert!(story.roost.fails(&["dashboard"]).contains("\"enabled = true\""));
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
     story.roost.configure(&format!("[dashboard]\nlisten = \"{address}\""));

@@ -3,9 +3,14 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod backlog;
 mod browser;
 mod client;
+mod everyone;
 mod guards;
 mod pages;
+mod priority;
 mod reports;
+mod rules;
 mod senders;
+mod trouble;

@@ -49,20 +49,25 @@ fn the_map_shows_mail_where_it_now_belongs_and_names_the_folders_that_look_alike
 }
 
 #[test]
-fn search_ignores_letter_case_in_any_script() {
+fn search_finds_words_in_any_order_case_and_script() {
     let Story { mut roost, mut owner, dovecot: _server } = Story::new();
     let dashboard = Dashboard::start(&mut roost, "");
     train(&mut owner, &roost);
     roost.run(&["rules", "pin", "News", "from is letter@garden.example"]);
-    let subject = "Garden Weekly: Весенние РАБОТЫ, Äpfel, 庭の便り";
-    owner.deliver_all([letter("spring", "letter@garden.example", subject, "", "compost"), news(4)]);
+    let subject =
+        &*format!("Garden Weekly: Весенние РАБОТЫ, Äpfel, 庭の便り {}end", "la ".repeat(60));
+    owner.deliver_all([
+        letter("spring", "Old Adam <letter@garden.example>", subject, "", "compost"),
+        news(4),
+    ]);
     roost.sync();
 
     let found = |text: &str| -> Vec<Value> {
         let log = dashboard.ask(json!({ "log": { "limit": 50, "search": text, "scope": {} } }));
         log.as_array().unwrap().iter().map(|record| record["subject"].clone()).collect()
     };
-    for text in ["весенние работы", "ВЕСЕННИЕ", "WEEKLY: в", "äPFEL", "庭の"]
+    for text in
+        ["весенние работы", "ВЕСЕННИЕ", "WEEKLY: в", "äPFEL", "庭の", "adam", "end äpfel adam"]
     {
         assert_eq!(found(text), [subject], "{text}");
     }

@@ -23,7 +23,7 @@ fn a_sender_is_filed_and_left_in_a_browser() {
     let link = browser.script("return document.querySelector('main a').href");
     assert_eq!(link, "https://outfitter.example/%22onclick=x");
     browser.click("", "Activity");
-    browser.click("", "Undo");
+    browser.click("//li", "Undo");
     eventually("the choice is undone", || roost.json(&["senders"])[0]["choice"] == "forget");
     browser.assert_no_errors();
 }
@@ -48,7 +48,8 @@ fn snooze_is_switched_on_and_off_in_a_browser() {
     owner.await_in(&from_boss(1), "INBOX");
     browser.click("", "Waiting");
     browser.sees("Snoozed: 1 message");
-    browser.click("", "Switch off and bring everything back");
+    browser.click("", "Switch off");
+    browser.click("//dialog", "Bring it all back");
     browser.sees("Snooze is off");
     owner.expect(&from_boss(2), "INBOX");
 }

@@ -47,6 +47,8 @@ fn an_error_points_at_its_place() {
     }
     let shown = "body is pay".parse::<Clause>().unwrap_err().to_string();
     assert_eq!(shown, "expected `has` at column 6\n  body is pay\n       ^");
+    let wide = Clause::typed("subject contains 請求 or x").unwrap_err().to_string();
+    assert!(wide.ends_with(&format!("\n  {}^", " ".repeat(22))), "{wide}");
 }
 
 #[test]

@@ -199,10 +199,10 @@ fn over_quota_a_move_is_not_retried_as_a_copy_nor_made_once_the_mail_is_read() {
         }
     });
     owner.deliver_all([news(4), news(5)]);
-    assert!(roost.run(&["sync"]).contains("OVERQUOTA"));
+    assert!(roost.run(&["sync"]).contains("Quota exceeded"));
     owner.flag(&news(4), "INBOX", "+\\Seen");
     proxy.pass_everything();
-    assert!(!roost.run(&["sync"]).contains("OVERQUOTA"));
+    assert!(!roost.run(&["sync"]).contains("Quota exceeded"));
     owner.expect(&news(4), "INBOX");
     owner.expect(&news(5), "News");
     assert_eq!(proxy.count("UID COPY"), 0);

@@ -39,7 +39,7 @@ fn a_first_start_waits_and_learns_the_folder_whole() {
         owner.append_all("Rust", "\\Seen", 9, (0..100).map(|number| list("rust", number)));
         refuse(&proxy, 3, reply, |traffic| traffic.asks("UID FETCH"));
         roost.spawn(&[]);
-        roost.await_problem(reply.split_once(' ').unwrap().1);
+        roost.await_problem(reply.split_once("] ").map_or("is throttled", |(_, words)| words));
         roost.await_log("caught up");
         assert_eq!(roost.learned().0["Rust"], 100, "{reply}");
         assert_eq!(proxy.count("AUTHENTICATE"), 1);

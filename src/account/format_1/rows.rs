@@ -120,6 +120,7 @@ impl From<OldNote> for Note {
             message_id: old.message_id,
             arrived: old.arrived,
             from: old.from,
+            name: String::new(),
             subject: old.subject,
             reason: Reason::Quoted(old.reason),
             kind: None,

@@ -123,8 +123,7 @@ impl Account {
         let record = Record {
             state: State::Waiting,
             origin: dragged_from.or(sent).unwrap_or(FolderId::INBOX),
-            ..Record::new(Act::Snoozed, cause, message.id, now)
-                .about(&message.from.email, &message.subject)
+            ..Record::new(Act::Snoozed, cause, message.id, now).about_message(message)
         };
         let record = self.note(place.folder, record)?;
         let message_id = message.message_id.clone();

@@ -195,7 +195,7 @@ impl Account {
         if let Some(snoozed) = timer.record() {
             self.actions.end_snooze(&self.store, snoozed, State::Done)?;
             if let Some(snoozed) = self.record(snoozed)? {
-                record = record.about(&snoozed.from, &snoozed.subject);
+                record = record.about_the_same(&snoozed);
             }
         }
         let intent = self.intend(place, record)?.id;

@@ -52,6 +52,33 @@ pub enum PriorityEvidence {
     Personal {
         raises: bool,
     },
+    /// The owner's own word on this message.
+    Called {
+        important: bool,
+    },
+}
+
+impl PriorityEvidence {
+    /// Nothing if that is not known.
+    pub fn raises(&self) -> Option<bool> {
+        match *self {
+            Self::Quoted(_) => None,
+            Self::Factor { raises, .. } | Self::Personal { raises } => Some(raises),
+            Self::Called { important } => Some(important),
+            Self::Sender(it) => Some(it.acted >= 1.0 || 2.0 * it.opened > it.received),
+        }
+    }
+}
+
+/// How a message ranks after all that has been learned since it came.
+pub struct SecondLook {
+    pub log_odds: f64,
+    /// What the owner has called it.
+    pub called_important: Option<bool>,
+    /// It ranks above ordinary mail, or the owner has said so.
+    pub stands_out: bool,
+    /// First those that agree with `stands_out`.
+    pub reasons: Vec<PriorityEvidence>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

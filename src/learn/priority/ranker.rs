@@ -13,6 +13,7 @@ use super::personal::{Features, PersonalModel};
 use super::thresholds::Thresholds;
 use super::{
     Bounds, Factor, GlobalModel, Measure, PriorityEstimate, PriorityEvidence, PriorityStanding,
+    SecondLook,
 };
 use crate::config::PrioritySettings;
 use crate::learn::math::sigmoid;
@@ -183,6 +184,35 @@ impl Ranker {
         let rank = |weight: f32| if upwards { -weight } else { weight };
         notable.sort_by(|a, b| rank(a.0).total_cmp(&rank(b.0)));
         notable.into_iter().map(|(_, evidence)| evidence).collect()
+    }
+
+    /// `log_odds` and `reasons` are those of its delivery, which stand if it is no longer remembered.
+    pub fn second_look(
+        &self,
+        id: Identity,
+        mut log_odds: f64,
+        mut reasons: Vec<PriorityEvidence>,
+    ) -> SecondLook {
+        let mut called_important = None;
+        if let Some(position) = self.deliveries.position(id) {
+            let Delivery { features, fate, .. } = &self.deliveries.entries[position];
+            log_odds = self.log_odds(features).into();
+            called_important = fate.is_correction().then_some(*fate == Fate::CalledImportant);
+            let personal = self.personal.log_odds(features);
+            reasons.retain(|it| !matches!(it, PriorityEvidence::Personal { .. }));
+            if personal.abs() >= NOTABLE {
+                let place = if personal.abs() >= CORRECTION_MARGIN { 0 } else { reasons.len() };
+                reasons.insert(place, PriorityEvidence::Personal { raises: personal > 0.0 });
+            }
+            reasons.splice(
+                ..0,
+                called_important.map(|important| PriorityEvidence::Called { important }),
+            );
+        }
+        let ordinary = self.bounds().average.max(self.global.bias);
+        let stands_out = called_important.unwrap_or(log_odds > ordinary.into());
+        reasons.sort_by_key(|it| it.raises() == Some(!stands_out));
+        SecondLook { log_odds, called_important, stands_out, reasons }
     }
 
     pub fn standing(&self) -> PriorityStanding {

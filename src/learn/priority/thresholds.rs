@@ -38,6 +38,8 @@ pub(super) struct Thresholds {
 /// The thresholds in log-odds.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
+    /// That of the account's mail.
+    pub average: f32,
     pub important: f32,
     pub unimportant: f32,
 }
@@ -48,7 +50,7 @@ impl Thresholds {
         let average = (rate / (1.0 - rate)).ln();
         let important = average + IMPORTANT_MARGIN + self.important.by;
         let unimportant = average + UNIMPORTANT_MARGIN + self.unimportant.by;
-        Bounds { important, unimportant: unimportant.min(important) }
+        Bounds { average, important, unimportant: unimportant.min(important) }
     }
 
     /// Moves the threshold that the message was on the wrong side of. Returns the score that it

@@ -1,10 +1,11 @@
-// The frame: which page and account are shown, and how the daemon is doing.
+// Which page and account are shown, and keeping them up to date.
 
-import { ask, hasToken, isWaiting, offerToken } from "./lib/api.js";
-import { fill, html } from "./lib/dom.js";
+import { ask, hasToken, isWaiting, newestOnly, offerToken } from "./lib/api.js";
+import { button, closeToast, report } from "./lib/controls.js";
+import { fill } from "./lib/dom.js";
 import { sentence } from "./lib/format.js";
-import { icon } from "./lib/icons.js";
-import { button, colourFolders, empty, heading, notice, report } from "./lib/widgets.js";
+import { holdFocus } from "./lib/input.js";
+import { colourFolders, empty, heading } from "./lib/widgets.js";
 import { activity } from "./pages/activity.js";
 import { backlog } from "./pages/backlog.js";
 import { health } from "./pages/health.js";
@@ -14,109 +15,136 @@ import { rules } from "./pages/rules.js";
 import { senders } from "./pages/senders.js";
 import { signIn } from "./pages/sign-in.js";
 import { waiting } from "./pages/waiting.js";
+import { clearFrame, drawCondition, drawMenus, isInProgress } from "./parts/frame.js";
 
 const PAGES = new Map(
   Object.entries({ activity, priority, waiting, senders, rules, backlog, insights, health }),
 );
 const IDLE_SECONDS = 5;
 
-const element = (id) => document.getElementById(id);
-const link = (page, account) => `#${new URLSearchParams({ page, account })}`;
+const content = document.getElementById("page");
 
 /** The page on show. Each `show` replaces it, which is how a late answer knows to give way. */
 let current = {};
 
+/** What a page is given. It also gets `account`, `health`, `condition` and `status`, kept fresh. */
+function newPage() {
+  const page = {
+    parts: [],
+    ask: (request) => ask(page.account, request),
+    /** For a request that changes something. Even one that fails may have. */
+    act: (request) => page.ask(request).finally(refresh),
+    /** Calls `draw` now, and whenever `load` gives something else. Resolves to a way to try anew. */
+    async live(load, draw) {
+      let shown;
+      const update = newestOnly(load, (answer) => {
+        const source = JSON.stringify(answer);
+        if (source === shown) return;
+        shown = source;
+        const refocus = holdFocus();
+        draw(answer);
+        refocus();
+      });
+      await update();
+      page.parts.push(update);
+      return update;
+    },
+    refresh,
+  };
+  return page;
+}
+
 async function show() {
+  closeToast();
+  document.querySelector("dialog")?.close();
   const route = new URLSearchParams(location.hash.slice(1));
+  let refusal;
   if (route.has("token")) {
     const token = route.get("token");
     route.delete("token");
     history.replaceState(null, "", `#${route}`);
-    await offerToken(token).catch(report);
+    await offerToken(token).catch((error) => (refusal = error));
   }
   const name = PAGES.has(route.get("page")) ? route.get("page") : "activity";
-  const view = (current = { watchers: [] });
-  const content = await (hasToken() ? draw(view, name, route.get("account")).catch(failure) : null);
-  if (view !== current) return;
-  document.title = `${sentence(name)} · mailroost`;
+  const page = (current = newPage());
+  if (!hasToken()) {
+    clearFrame();
+    fill(content);
+  }
+  const drawn = await (hasToken() ? draw(page, name, route.get("account")) : signIn(show)).catch(
+    (error) => failure(page, error),
+  );
+  if (page !== current) return;
+  document.title = `${hasToken() ? sentence(name) : "Sign in"} · mailroost`;
   document.body.classList.toggle("signed-out", !hasToken());
-  fill(element("page"), hasToken() ? content : signIn(show));
   // The focus would otherwise be lost with the old page, and a screen reader would say nothing.
-  element("page").querySelector("h1").focus({ preventScroll: true });
+  fill(content, drawn).querySelector("h1").focus({ preventScroll: true });
   scrollTo(0, 0);
+  if (refusal) report(refusal);
 }
 
-async function draw(view, name, wanted) {
-  const { accounts } = await ask("", "health");
-  const names = Object.keys(accounts);
-  const account = names.includes(wanted) ? wanted : names[0];
-  if (view !== current) return null;
-  view.account = account;
-  drawFrame(name, account, names);
-  drawCondition(accounts[account]);
-  const status = await ask(account, "status");
-  colourFolders(status.folders);
-  const content = await PAGES.get(name)({
-    account,
-    status,
-    ask: (request) => ask(account, request),
-    watch: (watcher) => view.watchers.push(watcher),
-    redraw: show,
-  });
-  const dryRun = "This is a dry run: it shows what mailroost would do, and no mail is moved.";
-  return [status.dry_run && notice("info", dryRun), content];
+async function draw(page, name, wanted) {
+  page.health = await ask("", "health");
+  const names = Object.keys(page.health.accounts);
+  page.account = names.includes(wanted) ? wanted : names[0];
+  page.condition = page.health.accounts[page.account];
+  if (page !== current) return null;
+  drawMenus([...PAGES.keys()], name, page.account, names);
+  page.status = await page.ask("status").finally(() => page === current && drawCondition(page));
+  if (page !== current) return null;
+  drawCondition(page);
+  colourFolders(page.status.folders);
+  return PAGES.get(name)(page);
 }
 
-function failure(error) {
+function failure(page, error) {
+  page.failed = true;
   const again = button("Try again", show);
   return [heading("This page is not available"), empty("alert", sentence(error.message), again)];
 }
 
-function drawFrame(shown, account, accounts) {
-  const pageLink = (name) =>
-    html.a(
-      { href: link(name, account), "aria-current": name === shown && "page" },
-      icon(name),
-      sentence(name),
-    );
-  fill(element("pages"), [...PAGES.keys()].map(pageLink));
-  const chooser = html.select(
-    { "aria-label": "Account", onchange: () => (location.hash = link(shown, chooser.value)) },
-    accounts.map((name) => html.option({ selected: name === account }, name)),
-  );
-  fill(element("account"), html.span({ class: "lamp" }), accounts.length > 1 ? chooser : account);
+async function checkHealth(page) {
+  const away = (problem) => ({ connected: false, problem, warnings: [] });
+  try {
+    page.health = await ask("", "health");
+    page.condition = page.health.accounts[page.account] ?? away("the account is gone");
+  } catch (error) {
+    [page.health, page.condition] = [null, away(error.message)];
+  }
+  if (page !== current) return;
+  drawCondition(page);
+  await page.onHealth?.();
 }
 
-function drawCondition({ connected, problem, progress }) {
-  element("account").classList.toggle("connected", connected);
-  // Screen readers announce every change to these, so an unchanged text is left alone.
-  const announce = (id, text, render) => {
-    if (element(id).textContent !== text) fill(element(id), text && render(text));
-  };
-  const trouble = !connected && problem ? `Not connected: ${problem}` : "";
-  announce("notice", trouble, (text) => notice("bad", text));
-  announce("progress", sentence(progress ?? ""), (text) => [html.span({ class: "spinner" }), text]);
+async function refresh() {
+  const page = current;
+  if (!page.status) return;
+  const [, status] = await Promise.allSettled([checkHealth(page), page.ask("status")]);
+  if (page !== current) return;
+  page.status = status.value ?? page.status;
+  drawCondition(page);
+  await Promise.allSettled(page.parts.map((update) => update()));
 }
 
 async function keepWatch() {
   for (let second = 1; ; second++) {
     await new Promise((resolve) => setTimeout(resolve, 1000));
-    const view = current;
-    const busy = isWaiting() || element("progress").hasChildNodes();
-    if (document.hidden || !hasToken() || !view.account) continue;
-    if (!busy && second % IDLE_SECONDS > 0) continue;
-    try {
-      const { accounts } = await ask("", "health");
-      if (view !== current) continue;
-      drawCondition(accounts[view.account] ?? { connected: false, problem: "the account is gone" });
-      if (!isWaiting()) await Promise.allSettled(view.watchers.map((watcher) => watcher()));
-    } catch (error) {
-      drawCondition({ connected: false, problem: error.message });
-    }
+    const page = current;
+    if (document.hidden || !hasToken()) continue;
+    if (second % IDLE_SECONDS === 0 && !isWaiting()) await (page.failed ? retry(page) : refresh());
+    else if (page.account && (isWaiting() || isInProgress())) await checkHealth(page);
   }
 }
 
+/** A page that could not be drawn comes back by itself. */
+async function retry(page) {
+  const answer = await ask(page.account ?? "", page.account ? "status" : "health").catch(
+    () => null,
+  );
+  if (answer && !page.status && page === current) await show();
+}
+
 addEventListener("hashchange", show);
-addEventListener("signed-out", show);
+addEventListener("token-changed", show);
 show();
 keepWatch();

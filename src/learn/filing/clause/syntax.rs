@@ -3,6 +3,9 @@
 use std::fmt::{self, Display, Write};
 use std::str::FromStr;
 
+use icu_properties::CodePointMapData;
+use icu_properties::props::{EastAsianWidth, GeneralCategory};
+
 use super::meaning::meant;
 use super::{Clause, Literal, Predicate, Template};
 use crate::message::Words;
@@ -14,12 +17,26 @@ const QUOTES: [(char, &str); 6] =
 
 /// Shown as the problem, the clause, and a caret under the place.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{problem} at column {column}\n  {clause}\n  {:>column$}", "^")]
+#[error("{problem} at column {column}\n  {clause}\n  {}^", " ".repeat(width_before(clause, *column)))]
 pub struct SyntaxError {
     pub problem: String,
     /// In characters, from 1.
     pub column: usize,
     clause: String,
+}
+
+/// How many cells of a terminal the characters before this column fill.
+fn width_before(clause: &str, column: usize) -> usize {
+    let width = |c| match CodePointMapData::<EastAsianWidth>::new().get(c) {
+        _ if CodePointMapData::<GeneralCategory>::new().get(c)
+            == GeneralCategory::NonspacingMark =>
+        {
+            0
+        }
+        EastAsianWidth::Wide | EastAsianWidth::Fullwidth => 2,
+        _ => 1,
+    };
+    clause.chars().take(column - 1).map(width).sum()
 }
 
 impl Clause {
@@ -187,7 +204,10 @@ impl<'a> Parser<'a> {
     fn expected(&self, mut keywords: Vec<&str>) -> SyntaxError {
         keywords.sort_unstable();
         keywords.dedup();
-        self.error(&format!("expected `{}`", keywords.join("` or `")))
+        self.error(&match keywords.len() {
+            ..=2 => format!("expected `{}`", keywords.join("` or `")),
+            _ => format!("expected one of {}", keywords.join(", ")),
+        })
     }
 
     fn accept(&mut self, keyword: &str) -> bool {

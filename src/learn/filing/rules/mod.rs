@@ -37,12 +37,7 @@ impl Rule {
 
     /// A clause that is there already keeps its record.
     pub fn set(&mut self, clause: Clause, ruling: Ruling) {
-        let origin = match ruling {
-            Ruling::Pinned => Origin::Pinned,
-            Ruling::Disabled => Origin::Disabled,
-            Ruling::Accepted => Origin::Accepted,
-            Ruling::Correction => Origin::Correction,
-        };
+        let origin = Origin::from(ruling);
         match self.position(&clause) {
             Some(at) => self.entries[at].origin = origin,
             None => self.entries.push(RuleClause::new(clause, origin, 0)),

@@ -7,11 +7,16 @@ use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::features::{Features, Key, key_of};
 use crate::learn::filing::folders::FolderIndex;
 use crate::learn::filing::{Clause, ClauseReport, ClauseState, Literal, Predicate, Template};
+use crate::people::{FormerClause, Ruling};
 use crate::time::Timestamp;
 
 const PROOF: u32 = 3;
 /// A proven clause is right at least this many times for each time that it is wrong.
 const PROVEN_ODDS: u32 = 9;
+/// No single message discredits a clause that has been right this much more often than wrong.
+const LONG_RECORD: u32 = 10;
+/// As much of a record as counts towards its accuracy.
+const RECENT: u32 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
@@ -24,6 +29,17 @@ pub enum Origin {
     Correction,
     /// The owner files all mail of a kind here. It goes when they stop, and learning does not narrow it.
     Kind,
+}
+
+impl From<Ruling> for Origin {
+    fn from(ruling: Ruling) -> Self {
+        match ruling {
+            Ruling::Pinned => Self::Pinned,
+            Ruling::Disabled => Self::Disabled,
+            Ruling::Accepted => Self::Accepted,
+            Ruling::Correction => Self::Correction,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +73,32 @@ impl RuleClause {
     /// Counts the folder's examples that have shown it to be right.
     pub fn with_record(self, place: FolderIndex, examples: &Examples) -> Self {
         Self { right: self.retained_mail(place, examples).len() as u32, ..self }
+    }
+
+    pub fn former(&self) -> FormerClause {
+        let Self { origin, right, wrong, last_right, .. } = *self;
+        let rulings = [Ruling::Pinned, Ruling::Disabled, Ruling::Accepted, Ruling::Correction];
+        let ruling = rulings.into_iter().find(|&ruling| origin == ruling.into());
+        let proven = self.state() == ClauseState::Proven;
+        FormerClause { ruling, proven, right, wrong, last_right }
+    }
+
+    pub fn restored(clause: Clause, former: FormerClause) -> Self {
+        let FormerClause { ruling, proven, right, wrong, last_right } = former;
+        let learned = if proven && wrong == 0 { Origin::Dragged } else { Origin::Learned };
+        let mut entry = Self::new(clause, ruling.map_or(learned, Origin::from), last_right);
+        // The mistakes are spread evenly, since their order is not known.
+        let all = u64::from(right) + u64::from(wrong);
+        for step in 0..all.min(RECENT.into()) {
+            entry
+                .accuracy
+                .note(step * u64::from(wrong) / all == (step + 1) * u64::from(wrong) / all);
+        }
+        Self { right, wrong, ..entry }
+    }
+
+    pub fn has_long_record(&self) -> bool {
+        self.right >= LONG_RECORD.saturating_add(self.wrong.saturating_mul(2))
     }
 
     pub fn clause(&self) -> &Clause {

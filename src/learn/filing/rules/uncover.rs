@@ -19,7 +19,8 @@ impl Update<'_> {
             if !entry.matches(self.features) {
                 continue;
             }
-            let proven = entry.state() == ClauseState::Proven;
+            let proven = entry.state() == ClauseState::Proven
+                || (self.strength == Strength::Strong && entry.has_long_record());
             if entry.origin == Origin::Kind {
                 continue;
             }

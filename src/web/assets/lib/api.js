@@ -16,7 +16,7 @@ export async function offerToken(token) {
 
 export function signOut() {
   localStorage.removeItem(TOKEN_KEY);
-  dispatchEvent(new Event("signed-out"));
+  dispatchEvent(new Event("token-changed"));
 }
 
 /** `request` is a `Request` of the daemon's, and the answer is what `--json` would print. */
@@ -40,6 +40,11 @@ async function send(token, question) {
   if (response.status === 401 && token === localStorage.getItem(TOKEN_KEY)) signOut();
   throw new Error(await response.text());
 }
+
+// Another tab has signed in or out.
+addEventListener("storage", ({ key }) => {
+  if (key === TOKEN_KEY || key === null) dispatchEvent(new Event("token-changed"));
+});
 
 /** Wraps `load` so that an answer reaches `use` only if nothing newer has been asked since. */
 export function newestOnly(load, use) {

@@ -25,6 +25,34 @@ const builders = (namespace) =>
 export const html = builders("http://www.w3.org/1999/xhtml");
 export const svg = builders("http://www.w3.org/2000/svg");
 
+const drawnFrom = new WeakMap();
+
+/**
+ * Makes the children of `parent` show `items`, and rebuilds only those that have changed, or passes
+ * them to `update`. One with a form in it is left alone, since somebody is typing there.
+ */
+export function keyed(parent, items, key, build, update) {
+  const spare = new Map([...parent.children].map((child) => [child.dataset.key, child]));
+  const isInUse = (child) => child.querySelector("form");
+  const wanted = items.map((item) => {
+    const [name, source] = [`${key(item)}`, JSON.stringify(item)];
+    let child = spare.get(name);
+    if (child && (update || isInUse(child) || drawnFrom.get(child) === source)) spare.delete(name);
+    else drawnFrom.set((child = build(item)), source);
+    child.dataset.key = name;
+    update?.(child, item);
+    return child;
+  });
+  spare.forEach((child) => isInUse(child) || child.remove());
+  let next = parent.firstElementChild;
+  for (const child of wanted) {
+    while (next && !wanted.includes(next)) next = next.nextElementSibling;
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+  return parent;
+}
+
 export function debounced(action) {
   let timer;
   return () => {

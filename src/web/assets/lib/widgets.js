@@ -1,15 +1,13 @@
 // The pieces that every page is made of.
 
-import { fill, html } from "./dom.js";
-import { sentence, subject } from "./format.js";
+import { html, keyed } from "./dom.js";
+import { subject } from "./format.js";
 import { icon } from "./icons.js";
 
-const TOAST_SECONDS = 6;
 /** The golden angle keeps any number of hues far apart. */
 const HUE_STEP = 137.5;
 
 let hues = new Map();
-let toastTimer;
 
 export function colourFolders(folders) {
   const own = folders.filter(({ role }) => role === "filed");
@@ -25,7 +23,8 @@ export const tint = (name) => ({
 export const folder = (name) => html.bdi({ class: "folder", ...tint(name) }, name);
 export const badge = (tone, text) => html.span({ class: `badge ${tone}` }, text);
 export const muted = (...content) => html.p({ class: "muted" }, content);
-export const notice = (tone, text) => html.p({ class: `notice ${tone}` }, icon("alert"), text);
+export const notice = (tone, ...content) =>
+  html.div({ class: `notice ${tone}` }, icon("alert"), html.div(content));
 export const actions = (...buttons) => html.div({ class: "actions" }, buttons);
 
 export const heading = (title, lead, ...tools) =>
@@ -45,9 +44,29 @@ export const empty = (picture, title, ...advice) =>
 export const envelope = (mail, ...more) =>
   html.div(
     { class: "envelope" },
-    html.bdi({ class: "subject", title: mail.subject }, subject(mail.subject)),
-    html.span({ class: "sender" }, html.bdi(mail.from), more),
+    html.bdi({ class: "subject" }, subject(mail.subject)),
+    html.span(
+      { class: "sender" },
+      mail.name && [html.bdi({ class: "name" }, mail.name), " "],
+      html.bdi(mail.from),
+      more,
+    ),
   );
+
+/** Figures and evidence that few people want. */
+export const details = (...content) => html.details(html.summary("Details"), content);
+
+/** A titled list of rows, which is hidden while it has none. `show` keeps it up to date. */
+export function listing(key, row) {
+  const [title, list] = [html.h2({ class: "day" }), html.ul({ class: "rows" })];
+  const element = html.section({ hidden: true }, title, list);
+  const show = (text, items) => {
+    title.textContent = text;
+    element.hidden = items.length === 0;
+    keyed(list, items, key, row);
+  };
+  return Object.assign(element, { show });
+}
 
 export function table(columns, rows) {
   const row = ([first, ...rest]) =>
@@ -56,45 +75,7 @@ export function table(columns, rows) {
       rest.map((cell) => html.td(cell)),
     );
   const head = html.thead(html.tr(columns.map((name) => html.th({ scope: "col" }, name))));
-  return html.div({ class: "table" }, html.table(head, html.tbody(rows.map(row))));
-}
-
-/** A failure stays until it is dismissed. */
-export function toast(text, { failed = false } = {}) {
-  const box = document.getElementById("toast");
-  clearTimeout(toastTimer);
-  box.classList.toggle("failed", failed);
-  fill(box, html.span(sentence(text)), failed && button("Dismiss", () => fill(box)));
-  if (!failed) toastTimer = setTimeout(() => fill(box), TOAST_SECONDS * 1000);
-}
-
-export const report = (error) => toast(error.message, { failed: true });
-
-/** Runs `action` unless `control` is at work already. It is not disabled, which would lose focus. */
-async function work(control, action) {
-  if (control.ariaBusy) return;
-  control.ariaBusy = "true";
-  try {
-    await action(control);
-  } catch (error) {
-    report(error);
-  }
-  control.ariaBusy = null;
-}
-
-export function button(label, action, attributes = {}) {
-  const onclick = (event) => work(event.currentTarget, action);
-  return html.button({ type: "button", onclick, ...attributes }, label);
-}
-
-/** A form whose submit button reads `label`. */
-export function form(fields, label, action, ...otherButtons) {
-  const submit = html.button({ class: "primary" }, label);
-  const onsubmit = (event) => {
-    event.preventDefault();
-    work(submit, action);
-  };
-  return html.form({ onsubmit }, fields, actions(submit, otherButtons));
+  return html.table(head, html.tbody(rows.map(row)));
 }
 
 export const field = (label, control) => html.label({ class: "field" }, html.span(label), control);

@@ -1,86 +1,106 @@
 // What mailroost has done and learned, newest first.
 
-import { newestOnly } from "../lib/api.js";
-import { debounced, fill, html } from "../lib/dom.js";
+import { button, report } from "../lib/controls.js";
+import { debounced, fill, html, keyed } from "../lib/dom.js";
 import { count, day } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { button, empty, heading, input, report } from "../lib/widgets.js";
+import { empty, heading, input, listing } from "../lib/widgets.js";
+import { link } from "../parts/frame.js";
 import { recordRow } from "../parts/record.js";
 import { totals } from "../parts/trend-chart.js";
 
 const PAGE_SIZE = 50;
 
-const nothingYet = () =>
+const nothingYet = (account) =>
   empty(
     "lesson",
     "Nothing has happened yet",
     "In your mail client, drag two or three messages of one kind into a folder. ",
     "mailroost learns from that, and files the next one for you. Or start with ",
-    html.a({ href: "#page=backlog" }, "folders for newsletters, receipts and notifications"),
+    html.a(
+      { href: link("backlog", account) },
+      "folders for newsletters, receipts and notifications",
+    ),
     ".",
   );
 
 const noMatch = () =>
-  empty("search", "No match", "Search looks at the sender, subject, folder and rule.");
+  empty(
+    "search",
+    "No match",
+    "Search looks for every word in the sender, subject, folder and rule.",
+  );
 
 export async function activity(page) {
-  const list = html.div({ id: "records" });
+  const [tiles, days, blank] = [html.div(), html.div(), html.div()];
   const found = html.p({ class: "for-readers", role: "status" });
-  const older = button("Show older", () => load(shown.at(-1).id), { class: "older" });
-  const news = button("Show new activity", page.redraw, { class: "primary news", hidden: true });
+  const older = button("Show older", showOlder, { class: "older" });
+  const news = button("Show new activity", showNews, { class: "primary news" });
   const search = input({
     type: "search",
     placeholder: "Search",
     "aria-label": "Search the activity",
-    oninput: debounced(() => load().catch(report)),
+    oninput: debounced(() => start().catch(report)),
   });
-  let shown = [];
+  // New rows wait for a click. Arriving unasked, they would put another Undo under the pointer.
+  let range = { limit: PAGE_SIZE };
 
-  const log = (limit, before) =>
-    page.ask({ log: { limit, before, search: search.value.trim(), scope: {} } });
+  const log = (part) =>
+    page.ask({ log: { ...part, search: search.value, brief: true, scope: {} } });
 
-  const load = newestOnly(
-    (before) => log(PAGE_SIZE, before),
-    (records, before) => {
-      if (!before) {
-        shown = [];
-        news.hidden = true;
-        fill(list, records.length === 0 && (search.value ? noMatch() : nothingYet()));
-      }
-      records.reverse().forEach(append);
-      older.hidden = records.length < PAGE_SIZE;
-      found.textContent = `${count(shown.length, "action")} shown`;
-    },
-  );
-
-  function append(record) {
-    if (shown.length === 0 || day(shown.at(-1).at) !== day(record.at)) {
-      list.append(html.h2({ class: "day" }, day(record.at)), html.ul({ class: "rows" }));
-    }
-    list.lastChild.append(recordRow(page, record));
-    shown.push(record);
+  async function load() {
+    const asked = range;
+    const [records, [newest]] = await Promise.all([log(asked), log({ limit: 1 })]);
+    if (records.length > 0) asked.before ??= records.at(-1).id + 1;
+    const [hasNews, hasOlder] = [newest?.id >= asked.before, records.length === asked.limit];
+    return { records: records.reverse(), hasNews, hasOlder, isSearch: search.value !== "" };
   }
 
-  // New rows wait for a click. Arriving unasked, they would put another Undo under the pointer.
-  page.watch(async () => {
-    if (search.value || !news.hidden) return;
-    const [newest] = await log(1);
-    if (search.value || newest?.id === shown[0]?.id) return;
-    if (shown.length === 0) page.redraw();
-    else news.hidden = false;
-  });
+  function draw({ records, hasNews, hasOlder, isSearch }) {
+    const row = (record) => recordRow(page, record);
+    keyed(
+      days,
+      [...Map.groupBy(records, ({ at }) => day(at))],
+      ([title]) => title,
+      () => listing(({ id }) => id, row),
+      (list, [title, ofDay]) => list.show(title, ofDay),
+    );
+    fill(blank, records.length === 0 && (isSearch ? noMatch() : nothingYet(page.account)));
+    [news.hidden, older.hidden] = [!hasNews, !hasOlder];
+    found.textContent = `${count(records.length, "action")} shown`;
+  }
 
-  const [{ overall }] = await Promise.all([page.ask("trends"), load()]);
+  function start() {
+    range = { limit: PAGE_SIZE };
+    return update();
+  }
+
+  function showOlder() {
+    range.limit += PAGE_SIZE;
+    return update();
+  }
+
+  async function showNews() {
+    await start();
+    days.querySelector("li")?.focus();
+  }
+
+  const drawTiles = ({ overall }) => fill(tiles, overall.total.moved > 0 && totals(overall));
+  const [update] = await Promise.all([
+    page.live(load, draw),
+    page.live(() => page.ask("trends"), drawTiles),
+  ]);
   return [
     heading(
       "Activity",
       "What was filed, junked and marked, and why.",
       html.div({ class: "search", role: "search" }, icon("search"), search),
     ),
-    shown.length > 0 && totals(overall),
+    tiles,
     found,
     news,
-    list,
+    blank,
+    days,
     older,
   ];
 }

@@ -1,10 +1,11 @@
 // Pictures of how well the filing goes, and of which folders get confused.
 
+import { button } from "../lib/controls.js";
 import { fill, html } from "../lib/dom.js";
 import { number, percent, sentence } from "../lib/format.js";
-import { button, card, empty, folder, heading, muted, table } from "../lib/widgets.js";
+import { card, empty, folder, heading, muted, table } from "../lib/widgets.js";
 import { folderMap } from "../parts/folder-map.js";
-import { trendChart } from "../parts/trend-chart.js";
+import { trendChart, UNNOTICED } from "../parts/trend-chart.js";
 
 function trends({ overall, folders }) {
   if (Object.keys(folders).length === 0) {
@@ -27,7 +28,7 @@ function trends({ overall, folders }) {
 
   const rows = Object.entries(folders).map(([name, series]) => row(folder(name), series));
   const figures = table(
-    ["Chart", "Filed", "Precision", "Coverage"],
+    ["Chart", "Filed", "Rightly", "Work saved"],
     [row("All folders", overall), ...rows],
   );
   return html.div({ class: "beside" }, chart, figures);
@@ -43,8 +44,8 @@ export async function insights({ ask }) {
     heading("Insights", "How well the filing goes, and which folders look alike."),
     card(
       "Week by week",
-      "Precision is the share of its moves that you let stand. " +
-        "Coverage is the share of the filing that it did for you.",
+      `“Filed rightly” is the share of its moves that you let stand. ${UNNOTICED} ` +
+        "“Work saved” is the share of all the filing that it did for you.",
       trends(await ask("trends")),
     ),
     card(

@@ -1,48 +1,65 @@
 // Unread mail, the most important first.
 
-import { html } from "../lib/dom.js";
-import { count, day, sentence } from "../lib/format.js";
+import { command, toast } from "../lib/controls.js";
+import { fill, html } from "../lib/dom.js";
+import { day, sentence, subject } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { badge, empty, envelope, folder, heading, muted } from "../lib/widgets.js";
+import {
+  actions,
+  badge,
+  empty,
+  envelope,
+  folder,
+  heading,
+  listing,
+  muted,
+} from "../lib/widgets.js";
 
 const LIMIT = 50;
+const REASONS_SHOWN = 2;
 
-function row(mail, place) {
+function row(page, mail) {
+  const rating = (verb, important, said) => {
+    const rate = async () => {
+      await page.act({ rate: { key: mail.key, important } });
+      toast(said);
+    };
+    return command(verb, subject(mail.subject), rate, mail.called_important !== important);
+  };
   return html.li(
-    { class: "unread" },
-    html.span({ class: "emblem" }, place + 1),
+    { class: mail.stands_out ? "record unread marked" : "record unread", tabindex: -1 },
+    html.span({ class: "emblem" }, icon(mail.stands_out ? "priority" : "senders")),
+    envelope(mail, html.time(day(mail.arrived))),
     html.div(
-      envelope(mail, html.time(day(mail.arrived))),
-      html.bdi({ class: "reason" }, sentence(mail.reasons.join("; "))),
+      { class: "outcome" },
+      html.span({ class: "deed" }, folder(mail.folder), mail.marked && badge("warm", "Marked")),
+      html.bdi({ class: "reason" }, sentence(mail.reasons.slice(0, REASONS_SHOWN).join("; "))),
     ),
-    html.span({ class: "deed" }, mail.marked && badge("warm", "Important"), folder(mail.folder)),
+    actions(
+      rating("Important", true, "Mail like this now ranks higher."),
+      rating("Not important", false, "Mail like this now ranks lower."),
+    ),
   );
 }
 
-function heldRow(record) {
-  const why = `Held because ${record.reason}. It is filed ${record.until}.`;
-  return html.li(
-    { class: "unread held" },
-    html.span({ class: "emblem" }, icon("later")),
-    html.div(envelope(record, html.time(day(record.at))), html.bdi({ class: "reason" }, why)),
-    html.span({ class: "deed" }, folder(record.folder)),
-  );
-}
-
-export async function priority({ ask, status }) {
-  const limit = { limit: LIMIT };
-  const [unread, waiting] = await Promise.all([ask({ top: limit }), ask({ waiting: limit })]);
-  const held = waiting.filter(({ kind }) => kind === "held");
+export async function priority(page) {
+  const list = () =>
+    listing(
+      ({ key }) => key,
+      (mail) => row(page, mail),
+    );
+  const [first, rest, blank, standing] = [list(), list(), html.div(), muted()];
   const advice = "New mail is ranked here by what you tend to read, answer and flag.";
-  return [
-    heading("Priority", "Recent unread mail, with what you are likeliest to act on first."),
-    unread.length
-      ? html.ol({ class: "rows" }, unread.map(row))
-      : empty("priority", "No recent mail is unread", advice),
-    muted(`${sentence(status.priority)}.`),
-    held.length > 0 && [
-      html.h2({ class: "day" }, `Waiting in INBOX: ${count(status.waiting, "message")}`),
-      html.ul({ class: "rows" }, held.reverse().map(heldRow)),
-    ],
-  ];
+  await page.live(
+    () => page.ask({ top: { limit: LIMIT } }),
+    (unread) => {
+      const groups = Map.groupBy(unread, (mail) => mail.stands_out);
+      first.show("Read these first", groups.get(true) ?? []);
+      rest.show("These can wait", groups.get(false) ?? []);
+      fill(blank, unread.length === 0 && empty("priority", "No recent mail is unread", advice));
+      fill(standing, `mailroost has ${page.status.priority}.`);
+    },
+  );
+  const lead = "Recent unread mail. Say what is important, and it learns from that.";
+  return [heading("Priority", lead), blank, first, rest, standing];
 }

@@ -1,19 +1,11 @@
 // Each folder's rule: a list of clauses, any of which sends mail there.
 
-import { fill, html } from "../lib/dom.js";
+import { button, command, confirmed, form, toast } from "../lib/controls.js";
+import { fill, html, keyed } from "../lib/dom.js";
 import { number, sentence } from "../lib/format.js";
-import {
-  actions,
-  badge,
-  button,
-  empty,
-  field,
-  folder,
-  form,
-  heading,
-  toast,
-} from "../lib/widgets.js";
+import { actions, badge, empty, field, folder, heading } from "../lib/widgets.js";
 import { clauseEditor } from "../parts/clause-editor.js";
+import { undoAction } from "../parts/moves.js";
 
 const TONES = {
   pinned: "accent",
@@ -24,98 +16,114 @@ const TONES = {
   disabled: "plain",
 };
 
+const PINNED = "Pinned. It decides about matching mail.";
+const DISABLED = "Disabled. It will not be learned again.";
+
 /** Sets the quoted parts off from the keywords. */
 const highlighted = (text) =>
   html.code(
     text.split(/("(?:[^"\\]|\\.)*")/).map((part, place) => (place % 2 ? html.bdi(part) : part)),
   );
 
-export async function rules({ ask, status }) {
-  const list = html.div({ class: "stack" });
-  const adding = html.div({ class: "card", hidden: true });
-  const destinations = status.folders.filter(({ role }) => role === "filed");
-  destinations.push(...status.folders.filter(({ role }) => role === "inbox"));
+/** `close` puts away the form that asked for it, so that its row can be drawn anew. */
+async function apply(page, name, edit, said, close) {
+  const { action } = await page.ask({ edit_rule: { folder: name, edit } });
+  close?.();
+  await page.refresh();
+  toast(said, { undo: () => undoAction(page, action) });
+}
 
-  async function load(focused) {
-    const { rules } = await ask({ rules: { all: true } });
-    const advice =
-      "Drag a few messages into a folder in your mail client, and its rule appears here.";
-    fill(list, rules.length ? rules.map(ruleCard) : empty("rules", "No rules yet", advice));
-    list.children[rules.findIndex((rule) => rule.folder === focused)]?.focus();
-  }
+function clauseRow(page, name, { text, state, right, wrong }) {
+  const row = html.li({ class: `clause ${state}`, tabindex: -1 });
+  const change = (verb, said) => () => apply(page, name, { [verb]: text }, said);
+  const forget = async () =>
+    (await confirmed("Forget this clause?", highlighted(text), "Forget it")) &&
+    change("Forget", "Forgotten.")();
+  const editButton = command("Edit", text, edit);
+  const summary = [
+    highlighted(text),
+    html.span(
+      { class: "standing" },
+      badge(TONES[state], sentence(state)),
+      right + wrong > 0 && `${number(right)} right, ${number(wrong)} wrong`,
+    ),
+    actions(
+      editButton,
+      command("Pin", text, change("Pin", PINNED), state !== "pinned"),
+      command("Disable", text, change("Disable", DISABLED), state !== "disabled"),
+      command("Forget", text, forget, !["proven", "trial"].includes(state)),
+    ),
+  ];
 
-  async function apply(name, edit, done) {
-    await ask({ edit_rule: { folder: name, edit } });
-    toast(done);
-    await load(name);
-  }
-
-  const ruleCard = (rule) =>
-    html.section(
-      { class: "rule", tabindex: -1 },
-      html.h2(folder(rule.folder)),
-      html.ul(rule.clauses.map((clause) => clauseRow(rule.folder, clause))),
-    );
-
-  function clauseRow(name, { text, state, right, wrong }) {
-    const row = html.li({ class: `clause ${state}` });
-    const command = (verb, action) =>
-      button(verb, action, { class: "quiet", "aria-label": `${verb}: ${text}` });
-    const change = (verb, done) => command(verb, () => apply(name, { [verb]: text }, done));
-    const editButton = command("Edit", edit);
-    const summary = [
-      highlighted(text),
-      html.span(
-        { class: "standing" },
-        badge(TONES[state], sentence(state)),
-        right + wrong > 0 && `${number(right)} right, ${number(wrong)} wrong`,
-      ),
-      actions(
-        state !== "pinned" && change("Pin", "Pinned. It decides about matching mail."),
-        !["proven", "trial"].includes(state) && change("Forget", "Forgotten."),
-        editButton,
-        state !== "disabled" && change("Disable", "Disabled. It will not be learned again."),
-      ),
-    ];
-
-    function edit() {
-      const editor = clauseEditor(ask, text);
-      const save = () => apply(name, { Replace: { old: text, new: editor.text.value } }, "Pinned.");
-      const cancel = () => {
-        fill(row, summary);
-        editButton.focus();
-      };
-      fill(row, form(editor.element, "Save and pin", save, button("Cancel", cancel)));
-      editor.text.focus();
-    }
-    return fill(row, summary);
-  }
-
-  function add(opener) {
-    const editor = clauseEditor(ask);
-    const choice = html.select(destinations.map(({ name }) => html.option({ value: name }, name)));
-    const save = async () => {
-      await apply(choice.value, { Pin: editor.text.value }, "Pinned.");
-      adding.hidden = true;
+  function edit() {
+    const editor = clauseEditor(page.ask, text);
+    const close = () => {
+      fill(row, summary);
+      editButton.focus();
     };
-    const cancel = () => {
-      adding.hidden = true;
+    const save = () =>
+      apply(page, name, { Replace: { old: text, new: editor.text.value } }, PINNED, close);
+    fill(row, form(editor.element, "Save and pin", save, close));
+    editor.text.focus();
+    editor.text.setSelectionRange(text.length, text.length);
+  }
+  return fill(row, summary);
+}
+
+function addForm(page, close) {
+  const named = (wanted) => page.status.folders.filter(({ role }) => role === wanted);
+  const options = [...named("filed"), ...named("inbox")].map(({ name }) =>
+    html.option({ value: name }, name),
+  );
+  const [choice, editor] = [html.select(options), clauseEditor(page.ask)];
+  const save = () => apply(page, choice.value, { Pin: editor.text.value }, PINNED, close);
+  return form([field("Folder", choice), editor.element], "Add and pin", save, close);
+}
+
+export async function rules(page) {
+  const [list, blank] = [html.div({ class: "stack" }), html.div()];
+  const adding = html.div({ class: "card" });
+  const add = (opener) => {
+    const close = () => {
+      fill(adding);
       opener.focus();
     };
-    const fields = [field("Folder", choice), editor.element];
-    fill(adding, form(fields, "Add and pin", save, button("Cancel", cancel))).hidden = false;
-    choice.focus();
+    if (!adding.hasChildNodes()) fill(adding, addForm(page, close));
+    adding.querySelector("select").focus();
+  };
+
+  // A clause stays where it is when its state changes, so that no other slides under the pointer.
+  function drawClauses({ lastChild: rows }, { folder: name, clauses }) {
+    const shown = [...rows.children].map((row) => row.dataset.key);
+    const place = ({ text }) => (shown.includes(text) ? shown.indexOf(text) : shown.length);
+    keyed(
+      rows,
+      clauses.toSorted((a, b) => place(a) - place(b)),
+      ({ text }) => text,
+      (clause) => clauseRow(page, name, clause),
+    );
   }
 
-  await load();
+  const advice =
+    "Drag a few messages into a folder in your mail client, and its rule appears here.";
+  await page.live(
+    () => page.ask({ rules: { all: true } }),
+    ({ rules }) => {
+      const card = (rule) =>
+        html.section({ class: "rule" }, html.h2(folder(rule.folder)), html.ul());
+      keyed(list, rules, (rule) => rule.folder, card, drawClauses);
+      fill(blank, rules.length === 0 && empty("rules", "No rules yet", advice));
+    },
+  );
   return [
     heading(
       "Rules",
       "Learned from how you file. A pinned clause moves mail at once; a disabled one is stopped. " +
         "The rule of INBOX keeps mail there, and outranks all others.",
-      destinations.length > 0 && button("Add a clause", add, { class: "primary" }),
+      page.status.folders.length > 0 && button("Add a clause", add, { class: "primary" }),
     ),
     adding,
+    blank,
     list,
   ];
 }

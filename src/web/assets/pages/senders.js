@@ -1,9 +1,11 @@
 // Bulk senders, and keeping, filing, blocking or leaving them.
 
-import { fill, html } from "../lib/dom.js";
+import { button, command, panel, toast } from "../lib/controls.js";
+import { fill, html, keyed } from "../lib/dom.js";
 import { count, number, sentence } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { actions, button, empty, folder, heading, muted, notice } from "../lib/widgets.js";
+import { actions, empty, folder, heading, muted, notice } from "../lib/widgets.js";
+import { undoAction } from "../parts/moves.js";
 
 const LIMIT = 100;
 const FOLDERS_SHOWN = 3;
@@ -19,45 +21,39 @@ function exitLink(address) {
 }
 
 function senderRow(page, line) {
-  const { ask, status } = page;
   const { sender, choice } = line;
-  const panel = html.div({ class: "panel", hidden: true });
-  const open = (...content) => (fill(panel, content).hidden = false);
-  const control = (verb, action) =>
-    button(verb, action, { class: "quiet", "aria-label": `${verb}: ${sender}` });
+  const more = panel();
 
-  // The row is replaced where it stands, so that nothing slides under the pointer.
   async function choose(chosen) {
-    await ask({ choose: { sender, choice: chosen } });
-    const lines = await ask({ senders: { limit: LIMIT } });
-    const replacement = senderRow(page, lines.find((it) => it.sender === sender) ?? line);
-    row.replaceWith(replacement);
-    replacement.focus();
+    const { id, reason } = await page.act({ choose: { sender, choice: chosen } });
+    toast(`${reason}.`, { undo: () => undoAction(page, id) });
   }
 
-  function offerFolders() {
-    const names = status.folders
+  function folders() {
+    const names = page.status.folders
       .filter(({ role, accepts_mail: accepts }) => role === "filed" && accepts)
       .map(({ name }) => name);
     const choices = names.map((name) => button(folder(name), () => choose({ file: name })));
-    open(
+    return [
       muted(names.length ? "Where is its new mail to go?" : "There is no folder to file in."),
       html.div({ class: "choices" }, choices),
-    );
+    ];
   }
 
-  async function unsubscribe() {
-    open(exitLink((await ask({ unsubscribe: { sender } })).address));
-  }
-
+  const exit = async () => exitLink((await page.ask({ unsubscribe: { sender } })).address);
+  const option = (verb, chosen, possible = true) =>
+    command(verb, sender, () => choose(chosen), possible && choice !== chosen);
   const remarks = sentence(line.remarks.join("; "));
-  const row = html.li(
-    { class: "record bulk", tabindex: -1 },
+  return html.li(
+    { class: "record bulk", tabindex: -1, ondismiss: more.ondismiss },
     html.span({ class: "emblem" }, icon("senders")),
     html.div(
       { class: "envelope" },
-      html.bdi({ class: "subject", title: sender }, sender),
-      html.span({ class: "sender" }, `${count(line.messages, "message")}, ${number(line.read)} read`),
+      html.bdi({ class: "subject" }, sender),
+      html.span(
+        { class: "sender" },
+        `${count(line.messages, "message")}, ${number(line.read)} read`,
+      ),
     ),
     html.div(
       { class: "outcome" },
@@ -68,24 +64,30 @@ function senderRow(page, line) {
       line.still_coming > 0 ? notice("bad", remarks) : html.bdi({ class: "reason" }, remarks),
     ),
     actions(
-      choice !== "keep" && control("Keep", () => choose("keep")),
-      control("File", offerFolders),
-      line.can_block && choice !== "block" && control("Block", () => choose("block")),
-      choice !== "forget" && control("Forget", () => choose("forget")),
-      line.can_unsubscribe && control("Unsubscribe", unsubscribe),
+      option("Keep", "keep"),
+      more.disclosure("File", sender, folders),
+      option("Block", "block", line.can_block),
+      more.disclosure("Unsubscribe", sender, exit, line.can_unsubscribe),
+      option("Reset", "forget"),
     ),
-    panel,
+    more.element,
   );
-  return row;
 }
 
 export async function senders(page) {
-  const lines = await page.ask({ senders: { limit: LIMIT } });
-  const rows = lines.map((line) => senderRow(page, line));
-  return [
-    heading("Senders", "Who sends you bulk mail, with the most unread first."),
-    rows.length
-      ? html.ul({ class: "rows" }, rows)
-      : empty("senders", "No bulk mail has come lately", "Newsletters and lists are shown here."),
-  ];
+  const [list, blank] = [html.ul({ class: "rows" }), html.div()];
+  const advice = "Newsletters and lists are shown here.";
+  await page.live(
+    () => page.ask({ senders: { limit: LIMIT } }),
+    (lines) => {
+      keyed(
+        list,
+        lines,
+        ({ sender }) => sender,
+        (line) => senderRow(page, line),
+      );
+      fill(blank, lines.length === 0 && empty("senders", "No bulk mail has come lately", advice));
+    },
+  );
+  return [heading("Senders", "Who sends you bulk mail, with the most unread first."), blank, list];
 }

@@ -1,14 +1,14 @@
 // Shown until the browser has the token.
 
 import { offerToken } from "../lib/api.js";
+import { form } from "../lib/controls.js";
 import { html } from "../lib/dom.js";
-import { field, form, heading, input, toast } from "../lib/widgets.js";
+import { field, heading, input } from "../lib/widgets.js";
 
-export function signIn(enter) {
+export async function signIn(enter) {
   const text = input({ type: "password", required: true, autocomplete: "current-password" });
   const submit = async () => {
     await offerToken(text.value.trim().split("token=").at(-1));
-    toast("Signed in.");
     await enter();
   };
   const advice = ["Run ", html.code("mailroost dashboard"), " and open the link that it prints."];

@@ -1,6 +1,7 @@
 // A field for a clause, which counts the mail that it would match as it is typed.
 
 import { newestOnly } from "../lib/api.js";
+import { problemOf } from "../lib/controls.js";
 import { debounced, fill, html } from "../lib/dom.js";
 import { count, number } from "../lib/format.js";
 import { envelope, field, folder, input } from "../lib/widgets.js";
@@ -23,12 +24,12 @@ function tally({ clause, folders: matches, samples, partial }) {
   ];
 }
 
+const mistake = (error) => html.p({ class: "problem" }, problemOf(error));
+
 export function clauseEditor(ask, value = "") {
   const verdict = html.div({ class: "matches", role: "status" });
   const judge = async (clause) =>
-    clause.trim()
-      ? ask({ try_clause: { clause } }).then(tally, (error) => html.pre(error.message))
-      : HINT;
+    clause.trim() ? ask({ try_clause: { clause } }).then(tally, mistake) : HINT;
   const update = newestOnly(judge, (content) => fill(verdict, content));
   const text = input({
     class: "code",

@@ -1,8 +1,9 @@
 // Filed mail as dots on a plane, beside the pairs of folders that look alike.
 
+import { button } from "../lib/controls.js";
 import { fill, html, responsive, svg } from "../lib/dom.js";
 import { count, percent, subject } from "../lib/format.js";
-import { button, empty, folder, muted, tint } from "../lib/widgets.js";
+import { empty, folder, muted, tint } from "../lib/widgets.js";
 
 const PADDING = 36;
 const LABEL = { height: 18, letterWidth: 7, gap: 18 };

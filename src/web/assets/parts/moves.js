@@ -1,22 +1,39 @@
-// Moves that the owner asks for.
+// Moves and undos that the owner asks for.
 
+import { confirmed, toast } from "../lib/controls.js";
 import { count } from "../lib/format.js";
-import { toast } from "../lib/widgets.js";
 
-/** Sends the request, and says what came of it: `success`, or the daemon's reason. */
-export async function move(ask, request, success) {
-  const outcome = await ask(request);
-  const dropped = outcome.actions.find(({ state }) => state.dropped)?.state.dropped;
-  const why = outcome.skipped[0] ?? dropped ?? "still pending";
-  const missed = outcome.actions.length - outcome.done + outcome.skipped.length;
-  if (missed === 0) toast(success(outcome.done));
-  else toast(`${outcome.done} done, ${missed} not done (${why}).`, { failed: true });
-  return outcome;
+/** More lessons than this are only counted. */
+const LESSONS_SHOWN = 2;
+
+/** Sends the request, and says what came of it: `success` and what it taught, or why not. */
+export async function move(page, request, success, { undoable = false } = {}) {
+  const { actions, done, skipped, lessons } = await page.act(request);
+  const dropped = actions.find(({ state }) => state.dropped)?.state.dropped;
+  const why = skipped[0]?.replace(/^#\d+: /, "") ?? dropped ?? "the server has yet to do it";
+  const missed = actions.length - done + skipped.length;
+  if (missed > 0) {
+    const tally = done + missed > 1 ? `${done} done, ${missed} not done` : "Not done";
+    return toast(`${tally}: ${why}.`, { failed: true });
+  }
+  const taught =
+    lessons.length > LESSONS_SHOWN
+      ? [`mailroost learned from ${lessons.length} of them.`]
+      : lessons;
+  const undo = undoable && (() => undoAction(page, actions[0].id));
+  return toast([success(done, actions[0]), ...taught].join(" "), { undo });
 }
 
-export const undoSweep = (ask, batch) =>
-  move(
-    ask,
-    { undo: { actions: [], batch, scope: {} } },
-    (done) => `Returned ${count(done, "message")} to INBOX.`,
-  );
+export function undoAction(page, id) {
+  const success = (_, { kind, folder }) =>
+    kind === "undo" && folder ? `Undone: it is back in ${folder}.` : "Undone.";
+  return move(page, { undo: { actions: [id], scope: {} } }, success);
+}
+
+export async function undoSweep(page, batch) {
+  const consequence =
+    "All the mail that it moved goes back to INBOX, unless you have moved it since.";
+  if (!(await confirmed("Undo the whole sweep?", consequence, "Move it back"))) return;
+  const success = (done) => `Returned ${count(done, "message")} to INBOX.`;
+  await move(page, { undo: { actions: [], batch, scope: {} } }, success);
+}

@@ -1,11 +1,12 @@
 // One line of the journal, with the means to question and reverse it.
 
-import { fill, html } from "../lib/dom.js";
-import { clock, sentence, subject } from "../lib/format.js";
+import { button, command, panel } from "../lib/controls.js";
+import { html } from "../lib/dom.js";
+import { clock, subject } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { actions, badge, button, envelope, folder, muted } from "../lib/widgets.js";
+import { actions, badge, envelope, folder, muted } from "../lib/widgets.js";
 import { explanation } from "./explanation.js";
-import { move, undoSweep } from "./moves.js";
+import { move, undoAction, undoSweep } from "./moves.js";
 
 const KINDS = {
   filed: { picture: "folder", deed: "Filed in", undoable: true },
@@ -13,7 +14,7 @@ const KINDS = {
   deferred: { picture: "later", deed: "Moved to", undoable: true },
   marked: { picture: "priority", deed: "Marked important", undoable: true },
   swept: { picture: "backlog", deed: "Swept into", undoable: true },
-  correction: { picture: "move", deed: "Corrected to", undoable: true },
+  correction: { picture: "move", deed: "You moved it to", undoable: true },
   undo: { picture: "undo", deed: "Returned to", deedInPlace: "Unmarked" },
   held: { picture: "later", deed: "Held in INBOX for" },
   snoozed: { picture: "waiting", deed: "You snoozed it in" },
@@ -22,65 +23,59 @@ const KINDS = {
   tidied: { picture: "backlog", deed: "You tidied mail into", aboutMany: "A tidy-up" },
   chosen: { picture: "rules", deed: "Your choice", undoable: true, aboutMany: "A sender" },
   unsubscribed: { picture: "senders", deed: "Unsubscribing", aboutMany: "A sender" },
+  edited: {
+    picture: "rules",
+    deed: "You changed the rule for",
+    undoable: true,
+    aboutMany: "A rule",
+  },
+  rated: { picture: "priority", deed: "You ranked it" },
   lesson: { picture: "lesson", deed: "You moved it to", deedInPlace: "Learned from you" },
 };
 const STATES = {
   pending: "Pending",
   waiting: "Waiting",
-  dry_run: "Dry run",
   undone: "Undone",
   corrected: "Corrected",
 };
 const DESTINATION_ROLES = ["inbox", "filed", "later", "junk"];
 
 function outcome(record) {
-  const { deed, deedInPlace = deed } = KINDS[record.kind];
+  const { deed: done, deedInPlace } = KINDS[record.kind];
+  const deed =
+    record.state === "dry_run" ? `Would be ${done[0].toLowerCase()}${done.slice(1)}` : done;
   const state = record.state.dropped ? "Not done" : STATES[record.state];
+  const isOver = ["done", "undone", "corrected"].includes(record.state);
+  const hasLeft = isOver && record.folder && record.now_in && record.now_in !== record.folder;
   return html.div(
     { class: "outcome" },
     html.span(
       { class: "deed" },
-      record.folder ? [deed, folder(record.folder)] : deedInPlace,
+      record.folder ? [deed, folder(record.folder)] : (deedInPlace ?? deed),
       record.mark && record.kind === "filed" && badge("warm", "Important"),
       state && badge("plain", state),
+      hasLeft && html.span("now in ", folder(record.now_in)),
     ),
-    html.bdi({ class: "reason", title: record.reason }, record.state.dropped ?? record.reason),
+    html.bdi({ class: "reason" }, record.state.dropped ?? record.reason),
   );
 }
 
 export function recordRow(page, record) {
-  const { ask, status } = page;
   const { picture, undoable, aboutMany } = KINDS[record.kind];
-  const panel = html.div({ class: "panel", hidden: true });
-  const named = (verb) => ({ class: "quiet", "aria-label": `${verb}: ${subject(record.subject)}` });
-
-  // The row is replaced where it stands, so that nothing slides under the pointer.
-  async function refresh() {
-    const [fresh] = await ask({ log: { limit: 1, before: record.id + 1, scope: {} } });
-    const replacement = recordRow(page, fresh ?? record);
-    row.replaceWith(replacement);
-    replacement.focus();
-  }
-
-  async function undo() {
-    await move(ask, { undo: { actions: [record.id], scope: {} } }, () => "Undone.");
-    await refresh();
-  }
-
-  async function keep() {
-    await ask({ undo: { actions: [record.id], scope: {} } });
-    await refresh();
-  }
+  const about = aboutMany ? record.reason : subject(record.subject);
+  const more = panel();
+  const explain = () => page.ask({ explain: { query: `${record.id}` } });
+  const keep = () => page.act({ undo: { actions: [record.id], scope: {} } });
 
   async function correct(name) {
-    await move(ask, { correct: { record: record.id, folder: name } }, () => `Moved to ${name}.`);
-    await refresh();
+    const request = { correct: { record: record.id, folder: name } };
+    await move(page, request, () => `Moved to ${name}.`, { undoable: true });
   }
 
   async function destinations() {
-    const { now_in: places } = await ask({ explain: { query: `${record.id}` } });
+    const { now_in: places } = await explain();
     if (places.length === 0) return muted("It is no longer on the server.");
-    const names = status.folders
+    const names = page.status.folders
       .filter(({ name, role }) => DESTINATION_ROLES.includes(role) && !places.includes(name))
       .map(({ name }) => name);
     return [
@@ -93,38 +88,26 @@ export function recordRow(page, record) {
   }
 
   async function reasons() {
-    const undoAll = () => undoSweep(ask, record.batch).then(page.redraw);
-    return [
-      explanation(record, await ask({ explain: { query: `${record.id}` } })),
-      record.batch && record.state === "done" && actions(button("Undo the whole sweep", undoAll)),
-    ];
+    const undoAll = button("Undo the whole sweep", () => undoSweep(page, record.batch));
+    const isSwept = record.batch && record.state === "done" && canMove;
+    return [explanation(await explain()), isSwept && actions(undoAll)];
   }
 
-  function disclosure(verb, load) {
-    const toggle = async (control) => {
-      const opening = control.ariaExpanded === "false";
-      if (opening) fill(panel, await load());
-      row.querySelectorAll("[aria-expanded]").forEach((other) => (other.ariaExpanded = "false"));
-      control.ariaExpanded = `${opening}`;
-      panel.hidden = !opening;
-    };
-    return button(sentence(verb), toggle, { ...named(verb), "aria-expanded": "false" });
-  }
-
+  const canMove = !page.status.dry_run;
   const isWaiting = (kind) => record.kind === kind && record.state === "waiting";
   const canUndo = (undoable && ["done", "pending"].includes(record.state)) || isWaiting("snoozed");
-  const row = html.li(
-    { class: `record ${record.kind}`, tabindex: -1 },
+  const undo = () => undoAction(page, record.id);
+  return html.li(
+    { class: `record ${record.kind}`, tabindex: -1, ondismiss: more.ondismiss },
     html.span({ class: "emblem" }, icon(picture)),
     envelope(aboutMany ? { ...record, subject: aboutMany } : record, html.time(clock(record.at))),
     outcome(record),
     actions(
-      canUndo && !status.dry_run && button("Undo", undo, named("Undo")),
-      isWaiting("held") && button("Keep in INBOX", keep, named("Keep in INBOX")),
-      !aboutMany && !status.dry_run && disclosure("Move", destinations),
-      !aboutMany && disclosure("Why", reasons),
+      canUndo && (canMove || aboutMany) && command("Undo", about, undo),
+      isWaiting("held") && canMove && command("Keep in INBOX", about, keep),
+      !aboutMany && canMove && more.disclosure("Move", about, destinations),
+      !aboutMany && more.disclosure("Why", about, reasons),
     ),
-    panel,
+    more.element,
   );
-  return row;
 }

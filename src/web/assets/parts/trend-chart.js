@@ -1,27 +1,33 @@
 // Precision and coverage: in all, and as lines over the weeks.
 
 import { html, responsive, svg } from "../lib/dom.js";
-import { number, percent, sentence, shortDay } from "../lib/format.js";
+import { number, percent, shortDay } from "../lib/format.js";
 
-const MEASURES = ["coverage", "precision"];
+const NAMES = { coverage: "Work saved", precision: "Filed rightly" };
+const MEASURES = Object.keys(NAMES);
 const HEIGHT = 280;
 const MARGIN = { left: 42, right: 22, top: 10, bottom: 26 };
 const LABEL_WIDTH = 80;
 
+export const UNNOTICED = "A mistake that you have not noticed counts as right.";
+
 export function totals({ total }) {
   const tile = (term, value, meaning) =>
     html.div(html.dt(term), html.dd(value), html.dd({ class: "muted" }, meaning));
-  return html.dl(
+  return html.div(
     { class: "totals" },
-    tile("Filed for you", number(total.moved), `and ${number(total.dragged)} by you`),
-    tile("Precision", percent(total.precision), `${number(total.wrong)} put right by you`),
-    tile("Coverage", percent(total.coverage), "of the filing done for you"),
+    html.dl(
+      tile("Filed for you", number(total.moved), `and ${number(total.dragged)} by you`),
+      tile("Filed rightly", percent(total.precision), `${number(total.wrong)} put right by you`),
+      tile("Work saved", percent(total.coverage), "of all the filing"),
+    ),
+    html.p({ class: "muted" }, UNNOTICED),
   );
 }
 
 const describe = (week, { precision, coverage, moved }) =>
   `Week of ${shortDay(week)}: ${number(moved)} filed, ` +
-  `precision ${percent(precision)}, coverage ${percent(coverage)}`;
+  `${percent(precision)} of them rightly, ${percent(coverage)} of the work saved`;
 
 function draw(series, weeks, width) {
   const [first, last] = [weeks[0], weeks.at(-1)];
@@ -65,7 +71,7 @@ function draw(series, weeks, width) {
 /** Every folder is drawn over the weeks of `overall`, so that their charts can be compared. */
 export function trendChart(series, overall) {
   const weeks = Object.keys(overall.weeks).map(Number);
-  const key = (measure) => html.span({ class: measure }, sentence(measure));
+  const key = (measure) => html.span({ class: measure }, NAMES[measure]);
   return [
     html.div({ class: "legend" }, MEASURES.toReversed().map(key)),
     responsive((width) => draw(series, weeks, width)),

@@ -1,0 +1,66 @@
+//! What the owner tells the learners outright: edits of rules, and whether mail is important.
+
+use anyhow::Context;
+
+use super::{Account, Event, Note};
+use crate::actions::{Act, Cause, Record, State};
+use crate::flags::Flags;
+use crate::learn::filing::RuleEdit;
+use crate::lesson::{Attention, FolderId};
+use crate::message::Identity;
+use crate::people::Former;
+use crate::store::Result;
+use crate::time::Timestamp;
+
+impl Account {
+    /// Changes nothing when it is refused.
+    pub fn edit_rule(
+        &mut self,
+        folder: FolderId,
+        edit: RuleEdit,
+        now: Timestamp,
+    ) -> anyhow::Result<Record> {
+        let filer = self.models().filer();
+        let edit = filer.interpret(folder, edit)?;
+        filer.check_edit(folder, &edit)?;
+        filer.check_rivals(folder, &edit)?;
+        let former = filer.former(self.models().people(), folder, &edit);
+        self.learning.learn(Event::RuleEdited(folder, edit.clone()), now);
+        Ok(self.note(folder, edit_record(Cause::Edited { edit, former }, now))?)
+    }
+
+    /// Takes back the edit that `record` is about, and returns the record of that.
+    pub fn undo_edit(&mut self, record: &Record, former: Former, now: Timestamp) -> Result<Record> {
+        let folder = record.folder_id.unwrap_or_default();
+        self.learning.learn(Event::RuleRestored(folder, former), now);
+        self.actions.overrule(&self.store, record.id, State::Undone)?;
+        self.note(folder, Record { echo: true, ..edit_record(Cause::Undid(record.id), now) })
+    }
+
+    /// Corrects the ranker as a change of `mark` in a mail client would, and intends that change.
+    pub fn rate(
+        &mut self,
+        note: &Note,
+        important: bool,
+        mark: Option<String>,
+        now: Timestamp,
+    ) -> anyhow::Result<Record> {
+        let copy = self.mailbox.present_copies(note.message).next();
+        let (place, entry) = copy.context("the message is no longer on the server")?;
+        let mark = mark.filter(|_| entry.flags.contains(Flags::MARK) != important);
+        let word =
+            if important { Attention::MarkedImportant } else { Attention::MarkedUnimportant };
+        self.attended.push((note.message, word));
+        self.learn_attention(now);
+        let record = Record::new(Act::Rated, Cause::Rated { important }, note.message, now);
+        let record = Record { mark, ..record.about(&note.from, &note.name, &note.subject) };
+        Ok(match record.mark {
+            Some(_) => self.intend(place, record)?,
+            None => self.actions.note(&self.store, Record { state: State::Done, ..record })?,
+        })
+    }
+}
+
+fn edit_record(cause: Cause, now: Timestamp) -> Record {
+    Record { state: State::Done, ..Record::new(Act::Edited, cause, Identity::default(), now) }
+}
