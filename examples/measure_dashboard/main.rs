@@ -24,7 +24,7 @@ fn main() -> Result<()> {
     config.dashboard.listen = Some(TcpListener::bind("127.0.0.1:0")?.local_addr()?);
 
     // In this mode an account connects only when asked to, so no server is needed.
-    let accounts = Arc::new(Accounts::new(Mode::Command));
+    let accounts = Arc::new(Accounts::new(Mode::Command)?);
     accounts.apply(&config)?;
     accounts.answer("me", Request::Status)?;
     let outcome = session::runtime()?.block_on(async {

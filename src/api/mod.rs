@@ -19,7 +19,7 @@ pub mod trial;
 pub mod undo;
 pub mod waiting;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::account::Account;
@@ -27,7 +27,7 @@ use crate::export::Format;
 use crate::learn::filing::RuleEdit;
 use crate::lesson::FolderId;
 use crate::policy::Choice;
-use crate::session::{Handle, Task};
+use crate::session::{Handle, Preferences, Task};
 use crate::{backup, replay};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,6 +41,8 @@ pub enum Request {
     /// Checks every stored value, and gives their count.
     Verify,
     Sync,
+    /// The daemon answers this one too, since it starts the account again.
+    Prefer(Preferences),
     Log(activity::Filter),
     Explain {
         query: String,
@@ -148,7 +150,8 @@ pub enum Answer {
 /// Blocks until the answer is ready, so it must not be called on an async runtime's own thread.
 pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
     Ok(match request {
-        Request::Health => Answer::Health(status::health([handle])),
+        Request::Health => Answer::Health(status::own_health(handle)),
+        Request::Prefer(_) => bail!("only the accounts' supervisor can change a preference"),
         Request::Status => Answer::Status(status::status(handle)?),
         Request::Snapshot => Answer::Snapshot(backup::snapshot(handle)?),
         Request::Verify => Answer::Verified(backup::verify(handle)?),

@@ -11,20 +11,43 @@ use crate::learn::spam::SpamStanding;
 use crate::policy::Shortcoming;
 use crate::role::Role;
 use crate::session::{Condition, Handle, Mode};
+use crate::text::printable;
 use crate::time::Timestamp;
 
 #[derive(Serialize, Deserialize)]
 pub struct Health {
     pub healthy: bool,
+    /// What is wrong for all of the site's users.
+    pub site_problem: Option<String>,
     pub accounts: BTreeMap<String, Condition>,
 }
 
-/// Never touches a store.
-pub fn health<'a>(handles: impl IntoIterator<Item = &'a Handle>) -> Health {
-    let accounts: BTreeMap<_, _> =
-        handles.into_iter().map(|it| (it.name.clone(), it.condition())).collect();
-    let healthy = !accounts.is_empty() && accounts.values().all(Condition::is_healthy);
-    Health { healthy, accounts }
+/// A site is well while any of its users is. Never touches a store.
+pub fn health<'a>(
+    handles: impl IntoIterator<Item = &'a Handle>,
+    list_problem: Option<String>,
+) -> Health {
+    let (mut accounts, mut refusal) = (BTreeMap::new(), None);
+    let (mut tables_are_well, mut site_is_well) = (true, None);
+    for handle in handles {
+        let condition = handle.condition();
+        if handle.config.is_listed {
+            *site_is_well.get_or_insert(false) |= condition.connected && condition.is_healthy();
+            refusal = refusal.or_else(|| handle.login.master_refusal());
+        } else {
+            tables_are_well &= condition.is_healthy();
+        }
+        accounts.insert(handle.name.clone(), condition);
+    }
+    let site_problem = list_problem.or(refusal.map(|it| printable(&it.to_string())));
+    let is_well = tables_are_well && site_is_well != Some(false) && site_problem.is_none();
+    Health { healthy: is_well && !accounts.is_empty(), site_problem, accounts }
+}
+
+pub fn own_health(handle: &Handle) -> Health {
+    let condition = handle.condition();
+    let healthy = condition.is_healthy();
+    Health { healthy, site_problem: None, accounts: [(handle.name.clone(), condition)].into() }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,7 +55,11 @@ pub struct Status {
     pub account: String,
     pub daemon: bool,
     pub dry_run: bool,
-
+    /// It moves and marks mail by itself.
+    pub on: bool,
+    pub digest_at: Option<String>,
+    /// That of important mail.
+    pub mark: String,
     pub condition: Condition,
     /// Nothing before the first connection.
     pub first_start: Option<Timestamp>,
@@ -93,7 +120,7 @@ pub fn status(handle: &Handle) -> Result<Status> {
     let mut folders: Vec<_> = lines.into_values().collect();
     folders.sort_by_cached_key(|line| (line.role != Role::Inbox, line.name.to_lowercase()));
     let mut condition = handle.condition();
-    if !condition.connected {
+    if !condition.connected && !condition.asleep {
         condition.warnings = account.shortcomings(&handle.config);
     }
     condition.warnings.extend(account.models().spam().stall().map(Shortcoming::SpamStalled));
@@ -101,6 +128,9 @@ pub fn status(handle: &Handle) -> Result<Status> {
         account: handle.name.clone(),
         daemon: handle.mode.stays_connected(),
         dry_run: handle.mode == Mode::DryRun,
+        on: handle.config.acts(),
+        digest_at: handle.config.digest_at.map(|at| at.0.strftime("%H:%M").to_string()),
+        mark: handle.config.priority.mark.clone(),
         condition,
         first_start: (!folders.is_empty()).then_some(account.mailbox().first_start()),
         messages: folders.iter().map(|line| line.messages).sum(),

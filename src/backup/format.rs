@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use lz4_flex::frame::{FrameDecoder, FrameEncoder, FrameInfo};
 use serde::{Deserialize, Serialize};
 
+use crate::session::Preferences;
 use crate::store::Row;
 use crate::time::Timestamp;
 
@@ -21,6 +22,8 @@ pub(super) enum Item {
     Account(Origin),
     Row(Row),
     End,
+    /// It comes straight after its account.
+    Preferences(Preferences),
 }
 
 #[derive(Serialize, Deserialize)]

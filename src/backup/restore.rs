@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::format::{Item, Origin, Reader};
 use crate::account::{self, Account};
 use crate::config::Config;
+use crate::session::Preferences;
 use crate::store::{self, Store};
 use crate::time::{self, Timestamp};
 
@@ -43,13 +44,13 @@ pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<
     super::snapshot::remove_abandoned(&config.state_dir)?;
     let mut reader = Reader::new(input)?;
     let mut report = Restoration::default();
-    let mut staged: Vec<(&str, Origin, TempDir)> = Vec::new();
+    let mut staged: Vec<(&str, Origin, TempDir, Preferences)> = Vec::new();
     let mut item = reader.next()?;
     while let Item::Account(origin) = item {
         let free = |name: &&str| staged.iter().all(|(taken, ..)| taken != name);
         let Some(name) = account_for(&origin, config, choice).filter(free) else {
             report.skipped.push(format!("{} ({})", origin.name, origin.username));
-            item = read_rows(&mut reader, None)?;
+            item = read_rows(&mut reader, None)?.1;
             continue;
         };
         ensure!(
@@ -59,11 +60,10 @@ pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<
             store::FORMAT
         );
         let directory = TempDir::with_prefix_in(PREFIX, &config.state_dir)?;
-        item = read_rows(
-            &mut reader,
-            Some(Store::open_or_create(directory.path(), origin.store_format)?),
-        )?;
-        staged.push((name, origin, directory));
+        let store = Store::open_or_create(directory.path(), origin.store_format)?;
+        let (preferences, following) = read_rows(&mut reader, Some(store))?;
+        staged.push((name, origin, directory, preferences));
+        item = following;
     }
     ensure!(matches!(item, Item::End), "the backup is damaged; use another");
     if staged.is_empty() {
@@ -73,10 +73,15 @@ pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<
         );
     }
     let now = time::now();
-    for (name, _, directory) in &staged {
+    for (name, _, directory, _) in &staged {
         Account::open(directory.path(), &config.accounts[*name], now)?.forget_the_server(now)?;
     }
-    for (name, origin, directory) in staged {
+    for (name, origin, directory, preferences) in staged {
+        // What the person has chosen since is their latest word.
+        let preferences = Preferences::read(&config.state_dir, name).or(preferences);
+        if preferences != Preferences::default() {
+            preferences.write(&config.state_dir, name)?;
+        }
         let target = account::directory(&config.state_dir, name);
         let previous = target.exists().then(|| store::set_aside(&target, "replaced", now));
         let previous = previous.transpose().context("cannot set the present store aside")?;
@@ -88,13 +93,20 @@ pub fn restore(input: impl BufRead, config: &Config, choice: &Choice) -> Result<
     Ok(report)
 }
 
-/// Stores an account's rows, or passes over them, and returns the item that follows.
-fn read_rows(reader: &mut Reader<impl BufRead>, mut store: Option<Store>) -> Result<Item> {
-    let mut rows = Vec::new();
+/// Stores an account's rows, or passes over them, and returns its preferences and the item that follows.
+fn read_rows(
+    reader: &mut Reader<impl BufRead>,
+    mut store: Option<Store>,
+) -> Result<(Preferences, Item)> {
+    let (mut rows, mut preferences) = (Vec::new(), Preferences::default());
     loop {
         let following = match reader.next()? {
             Item::Row(row) => {
                 rows.extend(store.is_some().then_some(row));
+                None
+            }
+            Item::Preferences(stored) => {
+                preferences = stored;
                 None
             }
             other => Some(other),
@@ -105,7 +117,7 @@ fn read_rows(reader: &mut Reader<impl BufRead>, mut store: Option<Store>) -> Res
             store.put_rows(rows.drain(..))?;
         }
         if let Some(following) = following {
-            return Ok(following);
+            return Ok((preferences, following));
         }
     }
 }

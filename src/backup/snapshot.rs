@@ -5,14 +5,15 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::{LazyLock, mpsc};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rustix::fs::OFlags;
 
 use super::format::{Item, Origin};
 use super::restore;
-use crate::session::Handle;
+use crate::session::{Handle, Preferences};
 use crate::{private_file, store, time};
 
 const PREFIX: &str = "snapshot-";
@@ -39,14 +40,27 @@ pub fn snapshot(handle: &Handle) -> Result<Option<u32>> {
     private_file::replace(&path, move |file| {
         let mut out = BufWriter::new(file);
         Item::Account(origin).write(&mut out)?;
+        Item::Preferences(Preferences::read(&handle.state_dir, &handle.name)).write(&mut out)?;
         account.rows().try_for_each(|row| Item::Row(row?).write(&mut out))?;
         anyhow::Ok(out.flush()?)
     })?;
-    std::thread::spawn(move || {
-        std::thread::sleep(ABANDONED);
-        fs::remove_file(path)
-    });
+    remove_later(path);
     Ok(Some(number))
+}
+
+/// One thread serves all of a site's snapshots.
+fn remove_later(snapshot: PathBuf) {
+    static QUEUE: LazyLock<mpsc::Sender<(Instant, PathBuf)>> = LazyLock::new(|| {
+        let (queue, snapshots) = mpsc::channel::<(Instant, PathBuf)>();
+        std::thread::spawn(move || {
+            for (made, snapshot) in snapshots {
+                std::thread::sleep(ABANDONED.saturating_sub(made.elapsed()));
+                let _ = fs::remove_file(snapshot);
+            }
+        });
+        queue
+    });
+    let _ = QUEUE.send((Instant::now(), snapshot));
 }
 
 /// Opens a snapshot and removes its name.

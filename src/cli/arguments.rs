@@ -46,7 +46,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Find the server, try the login, and add the account to the config
+    /// Find the server, try the login, and add the account or a whole site to the config
     Init(Box<init::Options>),
     /// Sign in to an OAuth2 account, with a browser on any machine
     Login {
@@ -69,7 +69,11 @@ pub enum Command {
     Reload,
     /// Learn and act on everything now on the server, then return
     Sync,
-    /// Exit 0 if a daemon is running with every account connected
+    /// Let mailroost move and mark the account's mail, whatever `start` says
+    On,
+    /// Have it only learn, and move and mark nothing by itself
+    Off,
+    /// Exit 0 if a daemon is running and its accounts are well; one user of a site may fail
     Health,
     /// Show each account's condition and folders
     Status,

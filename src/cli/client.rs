@@ -50,7 +50,7 @@ impl Client {
             Mode::Sync
         } else {
             Mode::Command
-        });
+        })?;
         accounts.apply(&self.config)?;
         self.local = Some((accounts, lock));
         Ok(true)

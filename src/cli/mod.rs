@@ -19,11 +19,11 @@ use clap::Parser;
 
 use crate::api::Request;
 use crate::config::{self, Config};
-use crate::daemon::{self, control, state_dir};
+use crate::daemon::{self, Users, control, state_dir};
 use crate::learn::Settings;
 use crate::learn::filing::RuleEdit;
 use crate::policy::Choice;
-use crate::session::Mode;
+use crate::session::{Mode, Preferences};
 use crate::text::{printable, printable_json};
 use crate::words::{Worded, plain};
 use crate::{replay, web};
@@ -98,21 +98,25 @@ fn execute(arguments: Arguments) -> Result<bool> {
         }
         Command::Reference(reference) => Worded::of(reference.render()?),
         Command::Run { dry_run, .. } => {
-            let mut config = load(file)?;
+            let mut config = load_file(file)?;
             state_dir::act_as_owner(&mut config)?;
             let mode = if dry_run { Mode::DryRun } else { Mode::Daemon };
             return daemon::run(config, mode, || config::load(file), web::start).map(|()| true);
         }
-        Command::Reload => reload::reload(&load(file)?)?,
+        Command::Reload => reload::reload(&load_file(file)?)?,
         Command::Sync => {
             return for_each_account(load(file)?, account, &Request::Sync, json, verbose);
         }
         Command::Status => {
             return for_each_account(load(file)?, account, &Request::Status, json, verbose);
         }
+        Command::On | Command::Off => {
+            let on = Some(matches!(command, Command::On));
+            ask(Request::Prefer(Preferences { on, ..Preferences::default() }))?
+        }
         Command::Health => {
             let daemon =
-                control::connect(&load(file)?.state_dir)?.context("no daemon is running")?;
+                control::connect(&load_file(file)?.state_dir)?.context("no daemon is running")?;
             daemon.set_read_timeout(Some(HEALTH_TIMEOUT))?;
             control::ask(daemon, "", Request::Health, |_| ())
                 .context("the daemon does not answer")?
@@ -135,7 +139,7 @@ fn execute(arguments: Arguments) -> Result<bool> {
         Command::Undo(selection) => ask(Request::Undo(selection))?,
         Command::Rules { all, edit } => ask(edit.map_or(Request::Rules { all }, rule_request))?,
         Command::Export { format, upload } => ask(Request::Export { format, upload })?,
-        Command::Dashboard => Worded::done(&crate::web::address(&load(file)?)?),
+        Command::Dashboard => Worded::done(&crate::web::address(&load_file(file)?)?),
         Command::Top { limit } => ask(Request::Top { limit })?,
         Command::Waiting { limit } => ask(Request::Waiting { limit })?,
         Command::Questions { limit } => ask(Request::Questions { limit })?,
@@ -157,7 +161,19 @@ fn execute(arguments: Arguments) -> Result<bool> {
     Ok(answer.succeeded)
 }
 
+/// With the site's users among its accounts.
 fn load(file: Option<&Path>) -> Result<Config> {
+    let config = load_file(file)?;
+    let users = Users::of(&config);
+    let config = config.with_users(&users.names);
+    if let Some(problem) = users.problem {
+        anyhow::ensure!(!config.accounts.is_empty(), problem);
+        eprintln!("mailroost: {}; the users stay as they were", plain(problem));
+    }
+    Ok(config)
+}
+
+fn load_file(file: Option<&Path>) -> Result<Config> {
     Ok(config::load(file).map_err(BadConfig)?)
 }
 

@@ -6,11 +6,14 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::client::Client;
+use crate::api::status::Health;
 use crate::api::{Answer, Request};
 use crate::config::{self, Config};
-use crate::daemon::{control, state_dir};
+use crate::daemon::{Users, control, state_dir};
 use crate::session::{self, Login};
-use crate::setup::doctor::{Level, Report, check_condition, check_files, check_server};
+use crate::setup::doctor::{
+    Level, Report, check_condition, check_connections, check_files, check_server, check_site,
+};
 use crate::setup::init::{self, Options};
 use crate::words::Worded;
 use crate::{account, prompt};
@@ -22,20 +25,29 @@ pub fn init(
     json: bool,
 ) -> Result<Worded> {
     let path = file.map_or_else(config::default_file, Path::to_owned);
-    let name = name.unwrap_or("me").to_lowercase();
-    let account = init::init(&path, &name, options)?;
-    let added = format!("Added the account `{name}` to {}.", path.display());
     let program = match path == config::default_file() {
         true => "mailroost".to_owned(),
         false => format!("mailroost --config {}", path.display()),
     };
-    if account.oauth.is_set() {
-        return Ok(Worded::done(&format!("{added} Next: {program} --account {name} login")));
-    }
     let start = match path == Path::new(config::SYSTEM_FILE) {
         true => "systemctl enable mailroost && systemctl restart mailroost".to_owned(),
         false => format!("{program} run"),
     };
+    if options.is_for_site() {
+        let users = init::init_site(&path, options)?;
+        let added = format!("Added a site of {users} users to {}.", path.display());
+        let mut done = Worded::done(&format!("{added} To start learning: {start}"));
+        done.text += &format!(
+            "Nobody's mail is moved until they switch on, on the dashboard, or you do: {program} --account USER on\n"
+        );
+        return Ok(done);
+    }
+    let name = name.unwrap_or("me").to_lowercase();
+    let account = init::init(&path, &name, options)?;
+    let added = format!("Added the account `{name}` to {}.", path.display());
+    if account.oauth.is_set() {
+        return Ok(Worded::done(&format!("{added} Next: {program} --account {name} login")));
+    }
     let mut done = Worded::done(&format!("{added} To start filing: {start}"));
     done.text += &format!("{}\n", crate::words::FIRST_STEP);
     let question = "The login works. Preview what would be filed, changing nothing?";
@@ -52,12 +64,11 @@ pub fn init(
 pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Worded> {
     let mut report = Report::default();
     if let Some(config) = report.require("config", config::load(file)) {
-        let names = config.pick_accounts(named)?;
         let path = file.map_or_else(config::default_file, Path::to_owned);
         let source = if path.exists() { path.to_string_lossy() } else { "the environment".into() };
         report.add("config", Level::Ok, source);
         check_files(&config, &path, &mut report);
-        check_accounts(config, &names, &mut report)?;
+        check_accounts(config, named, &mut report)?;
     }
     Ok(Worded {
         succeeded: report.passed(),
@@ -66,15 +77,52 @@ pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Worded> {
     })
 }
 
-fn check_accounts(mut config: Config, names: &[String], report: &mut Report) -> Result<()> {
+fn check_accounts(mut config: Config, named: Option<&str>, report: &mut Report) -> Result<()> {
     // From here on it can read only what the service can.
     state_dir::act_as_owner(&mut config)?;
-    let mut health = None;
+    let users = Users::of(&config);
+    let config = config.with_users(&users.names);
+    let mut names = config.pick_accounts(named)?;
+    let health = check_daemon(&config, report)?;
+    let condition = |name: &str| health.as_ref()?.accounts.get(name);
+    check_site(&config, &users, health.as_ref().filter(|_| named.is_none()), report);
+    check_connections(&config, report);
+
+    // One of the site's users stands for all, since hundreds of logins would say the same.
+    let is_one_of_all = |name: &mut String| named.is_none() && config.accounts[name].is_listed;
+    let listed: Vec<_> = names.extract_if(.., is_one_of_all).collect();
+    let sample =
+        listed.iter().min_by_key(|name| !condition(name).is_some_and(|it| it.is_healthy()));
+    let (runtime, mut client) = (session::runtime()?, Client::new(config.clone()));
+    let has_store = |name: &str| account::directory(&config.state_dir, name).exists();
+    for name in names.iter().chain(sample) {
+        report.account = Some(name.clone());
+        let account = &config.accounts[name];
+        let login = Login::alone(account, &config.state_dir, name);
+        runtime.block_on(check_server(account, &login, report));
+        condition(name).into_iter().for_each(|it| check_condition(it, report));
+        if !has_store(name) {
+            report.add("store", Level::Ok, "none yet; the first start makes it");
+        } else if let Some(verdict) = report.require("store", verify(&mut client, name)) {
+            report.add("store", Level::Ok, verdict);
+        }
+    }
+    for name in listed.iter().filter(|&name| Some(name) != sample && has_store(name)) {
+        report.account = Some(name.clone());
+        report.require("store", verify(&mut client, name));
+    }
+    Ok(())
+}
+
+fn check_daemon(config: &Config, report: &mut Report) -> Result<Option<Health>> {
     match report.require("daemon", control::connect(&config.state_dir)) {
         Some(Some(daemon)) => {
             daemon.set_read_timeout(Some(super::HEALTH_TIMEOUT))?;
-            health = report.require("daemon", control::ask(daemon, "", Request::Health, |_| ()));
-            health.iter().for_each(|_| report.add("daemon", Level::Ok, "running"));
+            let answer = control::ask(daemon, "", Request::Health, |_| ());
+            if let Some(Answer::Health(health)) = report.require("daemon", answer) {
+                report.add("daemon", Level::Ok, "running");
+                return Ok(Some(health));
+            }
         }
         Some(None) => report.add(
             "daemon",
@@ -83,34 +131,15 @@ fn check_accounts(mut config: Config, names: &[String], report: &mut Report) -> 
         ),
         None => {}
     }
-    let (runtime, mut client) = (session::runtime()?, Client::new(config.clone()));
-    for name in names {
-        report.account = Some(name.clone());
-        let account = &config.accounts[name];
-        runtime.block_on(check_server(
-            account,
-            &Login::new(account, &config.state_dir, name),
-            report,
-        ));
-        if let Some(Answer::Health(health)) = &health {
-            health.accounts.get(name).into_iter().for_each(|it| check_condition(it, report));
+    Ok(None)
+}
+
+fn verify(client: &mut Client, account: &str) -> Result<String, String> {
+    let answer = client.ask_in_words(account, Request::Verify);
+    answer.map(|it| it.text).map_err(|error| match format!("{error:#}") {
+        problem if problem.contains("damaged") => {
+            problem + "; stop the daemon and run `mailroost restore`, or let it learn afresh"
         }
-        if !account::directory(&config.state_dir, name).exists() {
-            report.add("store", Level::Ok, "none yet; the first start makes it");
-            continue;
-        }
-        let checked = client.ask_in_words(name, Request::Verify).map_err(|error| {
-            match format!("{error:#}") {
-                problem if problem.contains("damaged") => {
-                    problem
-                        + "; stop the daemon and run `mailroost restore`, or let it learn afresh"
-                }
-                problem => problem,
-            }
-        });
-        if let Some(answer) = report.require("store", checked) {
-            report.add("store", Level::Ok, answer.text);
-        }
-    }
-    Ok(())
+        problem => problem,
+    })
 }

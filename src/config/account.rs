@@ -16,6 +16,9 @@ use crate::text::lineage;
 use crate::time::DAY;
 use crate::{flags, http};
 
+/// Stands for the user's name in `login`.
+pub(super) const USER: &str = "{user}";
+
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AccountConfig {
@@ -34,6 +37,8 @@ pub struct AccountConfig {
     pub tls_name: Option<String>,
     /// The login name. Required.
     pub username: String,
+    /// What is sent as the login name, with `{user}` for the user's. A master user's login is such as `"{user}*admin"`.
+    pub login: Option<String>,
     /// Log in to `username`'s mail as this Dovecot master user, with the master's password.
     pub master_user: Option<String>,
     /// The password itself. Prefer `password_file`.
@@ -45,6 +50,9 @@ pub struct AccountConfig {
     /// A shell command that prints an OAuth2 access token. It is run for each login.
     pub token_command: Option<String>,
     pub oauth: OauthConfig,
+    /// With `off`, it learns but moves and marks nothing until `mailroost on` or the dashboard switches it on. By
+    /// default `off` for a site's users, else `on`.
+    pub start: Option<Start>,
     /// Poll INBOX this often rather than wait on IDLE, such as `"100ms"`. Only for a server close by.
     #[serde(with = "humantime_serde")]
     #[schemars(with = "Option<String>")]
@@ -80,6 +88,16 @@ pub struct AccountConfig {
     #[schemars(with = "Option<String>")]
     pub digest_at: Option<TimeOfDay>,
     pub hook: HookConfig,
+    /// It is one of the site's users.
+    #[serde(skip)]
+    pub is_listed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Start {
+    On,
+    Off,
 }
 
 #[derive(
@@ -129,7 +147,9 @@ impl Default for AccountConfig {
             ca_file: None,
             tls_name: None,
             username: String::new(),
+            login: None,
             master_user: None,
+            start: None,
             password: None,
             password_file: None,
             password_command: None,
@@ -150,6 +170,7 @@ impl Default for AccountConfig {
             time_zone: Zone::default(),
             digest_at: None,
             hook: HookConfig::default(),
+            is_listed: false,
         }
     }
 }
@@ -157,6 +178,29 @@ impl Default for AccountConfig {
 impl AccountConfig {
     pub fn port(&self) -> u16 {
         self.port.unwrap_or(if self.security == Security::Tls { 993 } else { 143 })
+    }
+
+    pub fn acts(&self) -> bool {
+        self.start != Some(Start::Off)
+    }
+
+    pub fn login_name(&self) -> String {
+        self.login.as_deref().unwrap_or(USER).replace(USER, &self.username)
+    }
+
+    /// Whether its password is likely to be other accounts' too.
+    pub fn uses_master(&self) -> bool {
+        !self.uses_token() && (self.is_listed || self.login.is_some() || self.master_user.is_some())
+    }
+
+    /// Whether its user may sign in to the dashboard with their own password. `site` is the site's host.
+    pub fn takes_sign_in(&self, site: Option<&str>) -> bool {
+        self.uses_master() || site.is_some_and(|host| host.eq_ignore_ascii_case(&self.host))
+    }
+
+    /// The same server, entered by this user with a password of their own.
+    pub fn as_user(&self, username: &str) -> Self {
+        Self { username: username.to_owned(), login: None, master_user: None, ..self.clone() }
     }
 
     pub fn uses_token(&self) -> bool {
@@ -185,7 +229,7 @@ impl AccountConfig {
         lineage(&folder).find_map(|name| self.folders.get(name).and_then(&setting))
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         ensure!(!self.host.is_empty(), "`host` is missing; set it to the IMAP server's name");
         ensure!(!self.username.is_empty(), "`username` is missing; set it to the login name");
         let secrets = [
@@ -202,6 +246,14 @@ impl AccountConfig {
         if self.oauth.is_set() {
             self.oauth.validate()?;
         }
+        ensure!(
+            self.login.as_ref().is_none_or(|login| login.contains(USER)),
+            "`login` must have {USER} in it, or it would open the same mailbox for everyone"
+        );
+        ensure!(
+            self.login.is_none() || self.master_user.is_none(),
+            "set `login` or `master_user`, not both"
+        );
         ensure!(
             self.master_user.is_none() || !self.uses_token(),
             "`master_user` needs a password; remove it to log in with a token"

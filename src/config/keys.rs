@@ -14,6 +14,17 @@ pub fn schema() -> Schema {
     settings.into_generator().into_root_schema_for::<Config>().to_value()
 }
 
+/// `schema`, in which the site also has every key of an account.
+pub(super) fn accepted() -> Schema {
+    let mut schema = schema();
+    let tables = &mut schema["properties"];
+    let of_account = tables["accounts"]["additionalProperties"]["properties"].clone();
+    for (name, key) in of_account.as_object().into_iter().flatten() {
+        tables["site"]["properties"][name] = key.clone();
+    }
+    schema
+}
+
 /// Lays `source` over `target`. `path` is where both stand in the config.
 pub fn merge(
     target: &mut Map<String, Value>,

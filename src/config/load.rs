@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use config::{Environment, File, FileFormat, Map, Source, Value};
+use serde::de::DeserializeOwned;
 
 use super::text_file::{read_text, remedy};
-use super::{Config, keys};
+use super::{Config, SiteConfig, keys};
 
 pub const SYSTEM_FILE: &str = "/etc/mailroost/config.toml";
 const SYSTEM_STATE: &str = "/var/lib/mailroost";
@@ -31,7 +32,7 @@ pub fn load(file: Option<&Path>) -> Result<Config> {
     })?;
     let config = parse(text.as_deref(), &path)?;
     ensure!(
-        !config.accounts.is_empty(),
+        !config.accounts.is_empty() || config.site.is_some(),
         "no account is configured in {}; run `mailroost init`, or name a file with --config",
         path.display()
     );
@@ -40,7 +41,7 @@ pub fn load(file: Option<&Path>) -> Result<Config> {
 
 /// The config that a file at `path` with this `text` would give. It may have no account.
 pub fn parse(text: Option<&str>, path: &Path) -> Result<Config> {
-    let schema = keys::schema();
+    let schema = keys::accepted();
     let mut settings = Map::new();
     parse_toml(text.unwrap_or_default())
         .and_then(|table| keys::merge(&mut settings, table, &schema, ""))
@@ -50,14 +51,22 @@ pub fn parse(text: Option<&str>, path: &Path) -> Result<Config> {
     keys::merge(&mut settings, environment, &schema, "")
         .context("MAILROOST__ in the environment")?;
 
-    let mut config: Config =
-        Value::from(settings).try_deserialize().map_err(|error| anyhow!("bad setting: {error}"))?;
+    let site = SiteConfig::take_from(&mut settings)?;
+    let mut config = Config { site, ..deserialize(settings.into())? };
+    ensure!(
+        config.wake.listen.is_none() || config.wake.token_file.is_some(),
+        "`wake.listen` needs `wake.token_file`; make one with: openssl rand -hex 32"
+    );
     for (name, account) in &config.accounts {
         check_account_name(name)?;
         account.validate().with_context(|| format!("accounts.{name}"))?;
     }
     resolve_paths(&mut config, path);
     Ok(config)
+}
+
+pub(super) fn deserialize<T: DeserializeOwned>(settings: Value) -> Result<T> {
+    settings.try_deserialize().map_err(|error| anyhow!("bad setting: {error}"))
 }
 
 pub fn check_account_name(name: &str) -> Result<()> {
@@ -92,16 +101,16 @@ fn resolve_paths(config: &mut Config, file: &Path) {
             user_directory("XDG_STATE_HOME", ".local/state")
         };
     }
-    let files = config
-        .accounts
-        .values_mut()
-        .flat_map(|account| [&mut account.ca_file, &mut account.password_file]);
-    for path in files.flatten().chain([&mut config.state_dir]) {
+    let resolve = |path: &mut PathBuf| {
         *path = match path.strip_prefix("~") {
             Ok(below_home) => home().join(below_home),
             Err(_) => credential(path).unwrap_or(file.parent().unwrap_or(file).join(&*path)),
         };
-    }
+    };
+    let files = config.tables_mut().flat_map(|it| [&mut it.ca_file, &mut it.password_file]);
+    files.flatten().for_each(resolve);
+    config.site.iter_mut().flat_map(|site| &mut site.users_file).for_each(resolve);
+    config.wake.token_file.iter_mut().chain([&mut config.state_dir]).for_each(resolve);
 }
 
 /// systemd's copy of a file that the service itself may not read. With `LoadCredential=secrets:DIR`,

@@ -32,6 +32,11 @@ impl Secret {
         Ok(Self::from_text(&text))
     }
 
+    /// Takes the same time wherever the two differ.
+    pub fn matches(&self, offered: &[u8]) -> bool {
+        self.0.len() == offered.len() && openssl::memcmp::eq(self.0.as_bytes(), offered)
+    }
+
     pub fn expose(&self) -> &str {
         &self.0
     }
@@ -60,6 +65,13 @@ impl AccountConfig {
     }
 
     pub async fn run_for_secret(&self, key: &str, command: &str) -> Result<Secret> {
+        let secret = Secret::from_text(&String::from_utf8_lossy(&self.run(key, command).await?));
+        ensure!(!secret.0.is_empty(), "`{key}` printed nothing; run it by hand to see why");
+        Ok(secret)
+    }
+
+    /// What the shell command of this setting prints.
+    pub async fn run(&self, key: &str, command: &str) -> Result<Vec<u8>> {
         let mut shell = tokio::process::Command::new("sh");
         shell.args(["-c", command]).stdin(Stdio::null()).kill_on_drop(true);
         let output = tokio::time::timeout(self.timeout, shell.output())
@@ -71,8 +83,6 @@ impl AccountConfig {
             "`{key}` failed ({}); run it by hand to see why",
             output.status
         );
-        let secret = Secret::from_text(&String::from_utf8_lossy(&output.stdout));
-        ensure!(!secret.0.is_empty(), "`{key}` printed nothing; run it by hand to see why");
-        Ok(secret)
+        Ok(output.stdout)
     }
 }

@@ -1,147 +1,178 @@
 //! The accounts that this process runs.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
 use parking_lot::{Mutex, RwLock};
-use tokio::runtime::Runtime;
 
-use super::{chores, hook, worker};
-use crate::actions::Act;
+use super::running::Running;
+use super::threads::Threads;
 use crate::api::status::Health;
 use crate::api::{self, Answer, Request};
-use crate::config::Config;
-use crate::session::{self, Bulletin, Handle, Mode, Progress};
-use crate::text::printable;
-use crate::words;
+use crate::config::{AccountConfig, Config, account_name};
+use crate::session::{Handle, Host, Mode, Progress};
 
-/// One account with its threads, so that its learning and disk writes stall no other.
-pub(super) struct Running {
-    pub handle: Handle,
-    /// Sessions that failed or could not begin.
-    pub failures: AtomicU64,
-    threads: Mutex<Vec<JoinHandle<()>>>,
-}
+const FILING_THREADS: usize = 20;
+const OTHER_THREADS: usize = 10;
+/// So many sleeping accounts stay in memory after a request, since another is likely to follow.
+const KEPT_AFTER_REQUESTS: usize = 8;
 
 pub struct Accounts {
     mode: Mode,
     running: RwLock<BTreeMap<String, Arc<Running>>>,
+    /// Locked while accounts are being stopped and started.
+    applied: Mutex<Applied>,
+    /// What is wrong with the site's list of users.
+    list_problem: Mutex<Option<String>>,
+    lately_asked: Mutex<VecDeque<Arc<Running>>>,
+    filing: Threads,
+    aside: Threads,
+}
+
+#[derive(Default)]
+struct Applied {
+    config: Config,
+    hosts: HashMap<String, Arc<Host>>,
+    is_over: bool,
 }
 
 impl Accounts {
-    pub fn new(mode: Mode) -> Self {
-        Self { mode, running: RwLock::default() }
+    pub fn new(mode: Mode) -> Result<Self> {
+        Ok(Self {
+            mode,
+            running: RwLock::default(),
+            applied: Mutex::default(),
+            list_problem: Mutex::default(),
+            lately_asked: Mutex::default(),
+            filing: Threads::new("filing", FILING_THREADS)?,
+            aside: Threads::new("chores", OTHER_THREADS)?,
+        })
     }
 
     /// Starts, restarts and stops accounts to match `config`. An unchanged one is not disturbed.
     pub fn apply(&self, config: &Config) -> Result<()> {
+        let mut applied = self.applied.lock();
+        applied.config = config.clone();
         let mut outdated = self.all();
-        outdated.retain(|it| config.accounts.get(&it.handle.name) != Some(&it.handle.config));
-        self.stop_these(&outdated);
-        let mut running = self.running.write();
-        for name in config.accounts.keys() {
-            if !running.contains_key(name) {
-                running.insert(name.clone(), Running::start(name, config, self.mode)?);
-            }
-        }
-        Ok(())
+        outdated.retain(|it| config.accounts.get(&it.handle.name) != Some(&it.configured));
+        self.replace(&mut applied, &outdated)
     }
 
     pub fn stop(&self) {
-        self.stop_these(&self.all());
+        let mut applied = self.applied.lock();
+        applied.is_over = true;
+        let _ = self.replace(&mut applied, &self.all());
     }
 
     /// Blocks until the answer is ready, so it must not be called on an async runtime's own thread.
-    pub fn answer(&self, account: &str, request: Request) -> Result<Answer> {
-        match request {
-            Request::Health => Ok(Answer::Health(self.health())),
-            request => api::answer(&self.get(account)?.handle, request),
+    pub fn answer(&self, name: &str, request: Request) -> Result<Answer> {
+        if let Request::Health = request {
+            return Ok(Answer::Health(self.health()));
         }
+        let account = self.get(name)?;
+        let Request::Prefer(preferences) = request else {
+            return self.ask(&account, |handle| api::answer(handle, request));
+        };
+        {
+            let mut applied = self.applied.lock();
+            account.handle.prefer(preferences)?;
+            let current = self.running.read().get(name).cloned();
+            self.replace(&mut applied, current.as_slice())?;
+        }
+        self.answer(name, Request::Status)
     }
 
     pub fn health(&self) -> Health {
-        api::status::health(self.all().iter().map(|it| &it.handle))
+        let list_problem = self.list_problem.lock().clone();
+        api::status::health(self.all().iter().map(|it| &it.handle), list_problem)
+    }
+
+    /// All that the account's own user may know.
+    pub fn health_of(&self, name: &str) -> Result<Health> {
+        Ok(api::status::own_health(&self.get(name)?.handle))
     }
 
     pub fn progress(&self, account: &str) -> Option<Progress> {
-        self.get(account).ok()?.handle.condition().progress
+        self.running.read().get(account)?.handle.condition().progress
+    }
+
+    pub fn has(&self, account: &str) -> bool {
+        self.running.read().contains_key(account)
+    }
+
+    /// Tells the accounts of this user that mail has come. Returns whether there are any.
+    pub fn wake(&self, user: &str) -> bool {
+        let accounts = self.of_user(user);
+        accounts.iter().for_each(|account| account.handle.wake());
+        !accounts.is_empty()
+    }
+
+    pub(super) fn of_user(&self, user: &str) -> Vec<Arc<Running>> {
+        let (name, running) = (account_name(user), self.running.read());
+        let is_theirs = |it: &AccountConfig| !it.is_listed && account_name(&it.username) == name;
+        let listed = running.get(&name).filter(|it| it.configured.is_listed);
+        let tables = running.values().filter(|it| is_theirs(&it.configured));
+        listed.into_iter().chain(tables).cloned().collect()
+    }
+
+    pub(super) fn note_list_problem(&self, problem: Option<String>) {
+        *self.list_problem.lock() = problem;
     }
 
     pub(super) fn all(&self) -> Vec<Arc<Running>> {
         self.running.read().values().cloned().collect()
     }
 
-    fn get(&self, name: &str) -> Result<Arc<Running>> {
-        let account = self.running.read().get(name).cloned();
+    /// For whatever may bring a sleeping account into memory.
+    pub(super) fn ask<T>(&self, account: &Arc<Running>, ask: impl FnOnce(&Handle) -> T) -> T {
+        let answer = ask(&account.handle);
+        let mut asked = self.lately_asked.lock();
+        asked.retain(|it| !Arc::ptr_eq(it, account) && !it.handle.is_stopping());
+        asked.extend((!account.handle.is_stopping()).then(|| Arc::clone(account)));
+        let spent = (asked.len() > KEPT_AFTER_REQUESTS).then(|| asked.pop_front()).flatten();
+        drop(asked);
+        // A write that fails has been reported to whoever made it.
+        let _ = spent.map(|it| it.handle.unload());
+        answer
+    }
+
+    pub(super) fn get(&self, name: &str) -> Result<Arc<Running>> {
+        let find = || self.running.read().get(name).filter(|it| !it.handle.is_stopping()).cloned();
+        let after_restart = || {
+            let _settled = self.applied.lock();
+            find()
+        };
+        let account = find().or_else(after_restart);
         account.with_context(|| format!("the daemon has no account `{name}`; reload or restart it"))
     }
 
-    /// Waits for each one's action in hand to finish and its store to close.
-    fn stop_these(&self, accounts: &[Arc<Running>]) {
-        for account in accounts {
-            self.running.write().remove(&account.handle.name);
-            account.handle.request_stop();
+    /// Stops these, and starts whichever accounts of the config are then missing.
+    fn replace(&self, applied: &mut Applied, outdated: &[Arc<Running>]) -> Result<()> {
+        outdated.iter().for_each(|account| account.handle.request_stop());
+        outdated.iter().for_each(|account| account.join());
+        self.lately_asked.lock().retain(|it| !it.handle.is_stopping());
+        let Applied { config, hosts, is_over } = applied;
+        let mut running = self.running.read().clone();
+        running.retain(|_, it| !it.handle.is_stopping());
+        let mut new = Vec::new();
+        let wanted = config.accounts.iter().filter(|_| !*is_over);
+        let mut by_host = HashMap::<_, Vec<_>>::new();
+        wanted.for_each(|(name, it)| by_host.entry(it.host.to_lowercase()).or_default().push(name));
+        for (host, names) in by_host {
+            let limit = config.connections_per_host.into();
+            let host = hosts.entry(host).or_insert_with(|| Host::new(limit));
+            host.set_accounts(names.len());
+            for name in names.into_iter().filter(|&name| !running.contains_key(name)) {
+                new.push(Running::prepare(name, config, self.mode, Arc::clone(host))?);
+            }
         }
-        for account in accounts {
-            account.threads.lock().drain(..).for_each(|thread| drop(thread.join()));
-            account.handle.discard_account();
-        }
-    }
-}
-
-impl Running {
-    fn start(name: &str, config: &Config, mode: Mode) -> Result<Arc<Self>> {
-        let has_hook = config.accounts.get(name).is_some_and(|account| account.hook.is_set());
-        let calls_hook = has_hook && matches!(mode, Mode::Daemon | Mode::Sync);
-        let (queue, important) = calls_hook.then(hook::queue).unzip();
-        let (handle, jobs) =
-            Handle::new(name, config, mode, move |news| hear(news, queue.as_ref()))?;
-        let running =
-            Arc::new(Self { handle, failures: AtomicU64::new(0), threads: Mutex::default() });
-        running.spawn(move |runtime, running| worker::run(runtime, running, jobs))?;
-        let chores = chores::of(&running.handle);
-        if !chores.is_empty() {
-            running.spawn(move |runtime, running| chores::run(runtime, &running.handle, chores))?;
-        }
-        if let Some(important) = important {
-            running
-                .spawn(move |runtime, running| hook::run(runtime, &running.handle, important))?;
-        }
-        Ok(running)
-    }
-
-    fn spawn(
-        self: &Arc<Self>,
-        work: impl FnOnce(&Runtime, &Self) + Send + 'static,
-    ) -> std::io::Result<()> {
-        let (runtime, running) = (session::runtime()?, Arc::clone(self));
-        let thread =
-            std::thread::Builder::new().name(self.handle.name.clone()).spawn(move || {
-                // Not `name`, under which JSON logs give the span's own.
-                let _span = tracing::error_span!("account", id = %running.handle.name).entered();
-                work(&runtime, &running)
-            })?;
-        self.threads.lock().push(thread);
+        running.extend(new.iter().map(|it| (it.account.handle.name.clone(), it.account.clone())));
+        *self.running.write() = running;
+        // Those that were not asleep come first, and then the recently active.
+        new.sort_by_cached_key(|it| it.account.handle.sleep().map(|it| Reverse(it.last_active)));
+        new.into_iter().for_each(|account| account.start(&self.filing, &self.aside));
         Ok(())
-    }
-}
-
-fn hear(bulletin: Bulletin, hook: Option<&hook::Queue>) {
-    match bulletin {
-        Bulletin::Journalled(record) if record.kind == Act::Swept => {}
-        Bulletin::Journalled(record) => tracing::info!("{}", words::log_line(record)),
-        Bulletin::Important { note, folder } => {
-            hook.into_iter().for_each(|it| it.add(note, folder))
-        }
-        Bulletin::Woken(woken) => {
-            tracing::info!("{}", words::log_line(&woken.record));
-            hook.into_iter().for_each(|it| it.add_woken(woken))
-        }
-        Bulletin::Warning(warning) => tracing::warn!("{}", printable(&warning.to_string())),
-        Bulletin::Trouble(trouble) => tracing::warn!("{}", printable(&trouble.to_string())),
-        Bulletin::Progress(progress) => tracing::info!("{progress}"),
     }
 }

@@ -1,9 +1,9 @@
-//! An account's periodic work beside filing. It has a thread of its own, so filing never waits for it.
+//! An account's periodic work beside filing. Filing never waits for it.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tokio::runtime::Runtime;
+use tokio::sync::Semaphore;
 
 use super::digest::Digest;
 use crate::api::export;
@@ -12,6 +12,9 @@ use crate::text::printable;
 
 /// A chore may fail by a refused login, which must not be repeated soon.
 const RETRY: Duration = Duration::from_secs(15 * 60);
+
+/// Chores wait for servers, and must leave threads for the hooks.
+static TURNS: Semaphore = Semaphore::const_new(4);
 
 type Work = Box<dyn FnMut(&Handle) -> Result<()> + Send>;
 
@@ -24,16 +27,24 @@ pub(super) struct Chore {
 /// Those that the account's config asks for.
 pub(super) fn of(handle: &Handle) -> Vec<Chore> {
     let mut chores = Vec::new();
-    if handle.config.sieve.keep_updated && handle.mode == Mode::Daemon {
-        let mut uploaded = export::Uploaded::default();
+    if handle.mode != Mode::Daemon || !handle.acts() {
+        return chores;
+    }
+    if handle.config.sieve.keep_updated {
+        let (mut uploaded, mut seen) = (export::Uploaded::default(), None);
         let work = Box::new(move |handle: &Handle| {
+            let sessions = handle.sessions_ended();
+            if sessions.is_some() && sessions == seen {
+                return Ok(());
+            }
             let installed = export::keep_updated(handle, &mut uploaded)?;
+            seen = sessions;
             installed.inspect(|it| tracing::info!("{}", printable(&it.to_string())));
             Ok(())
         });
         chores.push(Chore { name: "updating the Sieve script", work, failed: None });
     }
-    if let Some(at) = handle.config.digest_at.filter(|_| handle.mode == Mode::Daemon) {
+    if let Some(at) = handle.config.digest_at {
         let mut digest = Digest::new(at, &handle.state_dir, &handle.name);
         let work = Box::new(move |handle: &Handle| digest.send_if_due(handle));
         chores.push(Chore { name: "sending the digest", work, failed: None });
@@ -41,26 +52,29 @@ pub(super) fn of(handle: &Handle) -> Vec<Chore> {
     chores
 }
 
-/// Runs them after every `sweep_interval` while the account is connected and caught up.
-pub(super) fn run(runtime: &Runtime, handle: &Handle, mut chores: Vec<Chore>) {
-    while runtime
-        .block_on(async {
-            tokio::time::timeout(handle.config.sweep_interval, handle.stopped()).await
-        })
-        .is_err()
-    {
+/// Runs them after every `sweep_interval` while the account is well and caught up.
+pub(super) async fn run(handle: &Handle, mut chores: Vec<Chore>) {
+    while tokio::time::timeout(handle.config.sweep_interval, handle.stopped()).await.is_err() {
+        let _turn = tokio::select! {
+            turn = TURNS.acquire() => turn,
+            () = handle.stopped() => return,
+        };
         let condition = handle.condition();
         let standing_by = condition.troubles.contains(&Trouble::StandingBy);
-        if !condition.connected || condition.progress.is_some() || standing_by {
-            continue;
-        }
-        for chore in
-            chores.iter_mut().filter(|chore| chore.failed.is_none_or(|at| at.elapsed() > RETRY))
+        if (condition.connected || condition.asleep) && condition.progress.is_none() && !standing_by
         {
-            if let Err(error) = (chore.work)(handle) {
-                tracing::error!("{}: {}", chore.name, printable(&format!("{error:#}")));
-                chore.failed = Some(Instant::now());
-            }
+            tokio::task::block_in_place(|| do_all(handle, &mut chores));
         }
     }
+}
+
+fn do_all(handle: &Handle, chores: &mut [Chore]) {
+    for chore in chores.iter_mut().filter(|it| it.failed.is_none_or(|at| at.elapsed() > RETRY)) {
+        if let Err(error) = (chore.work)(handle) {
+            tracing::error!("{}: {}", chore.name, printable(&format!("{error:#}")));
+            chore.failed = Some(Instant::now());
+        }
+    }
+    // A write that fails has been reported above.
+    let _ = handle.unload();
 }

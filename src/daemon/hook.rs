@@ -1,5 +1,4 @@
-//! Tells a program or a web address about important mail. It has a thread of its own, so filing
-//! never waits for it.
+//! Tells a program or a web address about important mail. Filing never waits for it.
 
 use std::process::Stdio;
 use std::time::Duration;
@@ -8,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Serialize;
 use tokio::io::AsyncWriteExt;
-use tokio::runtime::Runtime;
+
+use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::mpsc::{self, Receiver};
 
 use crate::account::{Note, Woken};
@@ -71,13 +71,14 @@ impl Queue {
     }
 
     fn send(&self, mail: Important) {
-        if self.0.try_send(mail).is_err() {
+        // It is closed where there is no hook.
+        if let Err(TrySendError::Full(_)) = self.0.try_send(mail) {
             tracing::warn!("the hook is too slow, and was not told of an important message");
         }
     }
 }
 
-pub(super) fn run(runtime: &Runtime, handle: &Handle, mut queue: Receiver<Important>) {
+pub(super) async fn run(handle: &Handle, mut queue: Receiver<Important>) {
     let serve = async {
         loop {
             tokio::select! {
@@ -87,7 +88,7 @@ pub(super) fn run(runtime: &Runtime, handle: &Handle, mut queue: Receiver<Import
             }
         }
     };
-    runtime.block_on(handle.until_stopped_for(STOP_GRACE, serve));
+    handle.until_stopped_for(STOP_GRACE, serve).await;
 }
 
 async fn call(handle: &Handle, mail: &Important) {

@@ -9,19 +9,26 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::get;
+use parking_lot::Mutex;
 
 use super::Accounts;
-use super::accounts::Running;
+use super::running::Running;
 use crate::api::status::{self, FolderLine, Status};
 use crate::config::MetricsConfig;
 use crate::role::Role;
 
+/// That of a sleeping account, and after how many sessions, so that a scrape does not open every store.
+pub(super) type KeptStatus = Mutex<Option<(u64, Arc<Status>)>>;
+
 /// The status is missing while the account's store cannot be used.
 type Measure = fn(&Running, Option<&Status>) -> Option<u64>;
 
-const METRICS: [(&str, &str, Measure); 10] = [
+const METRICS: [(&str, &str, Measure); 11] = [
     ("connected", "1 while the account is connected.", |account, _| {
         Some(account.handle.condition().connected.into())
+    }),
+    ("asleep", "1 while the account is well, and waits for its turn to connect.", |account, _| {
+        Some(account.handle.condition().asleep.into())
     }),
     ("failures_total", "Sessions that failed or could not begin.", |account, _| {
         Some(account.failures.load(Ordering::Relaxed))
@@ -75,13 +82,13 @@ async fn metrics(State(accounts): State<Arc<Accounts>>) -> impl IntoResponse {
 /// Account names need no escaping: the config allows no quote or backslash in them.
 fn exposition(accounts: &Accounts) -> String {
     let accounts: Vec<_> =
-        accounts.all().into_iter().map(|it| (status::status(&it.handle).ok(), it)).collect();
+        accounts.all().into_iter().map(|it| (status_of(accounts, &it), it)).collect();
     let mut text = String::new();
     for (name, help, measure) in METRICS {
         let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
         let _ = writeln!(text, "# HELP mailroost_{name} {help}\n# TYPE mailroost_{name} {kind}");
         for (status, account) in &accounts {
-            if let Some(value) = measure(account, status.as_ref()) {
+            if let Some(value) = measure(account, status.as_deref()) {
                 let _ = writeln!(
                     text,
                     "mailroost_{name}{{account=\"{}\"}} {value}",
@@ -91,6 +98,18 @@ fn exposition(accounts: &Accounts) -> String {
         }
     }
     text
+}
+
+fn status_of(accounts: &Accounts, account: &Arc<Running>) -> Option<Arc<Status>> {
+    let sessions =
+        account.handle.sessions_ended().filter(|_| account.handle.login.host.is_crowded());
+    let mut kept = account.kept_status.lock();
+    let status = match kept.take().filter(|(after, _)| Some(*after) == sessions) {
+        Some((_, status)) => status,
+        None => Arc::new(accounts.ask(account, status::status).ok()?),
+    };
+    *kept = sessions.map(|after| (after, Arc::clone(&status)));
+    Some(status)
 }
 
 fn sum(status: Option<&Status>, count: fn(&FolderLine) -> u32) -> Option<u64> {

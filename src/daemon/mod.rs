@@ -1,4 +1,4 @@
-//! The long-running process: one worker for each account, and the control socket.
+//! The long-running process: its accounts, the site's users, and the control socket.
 
 mod accounts;
 mod chores;
@@ -6,17 +6,24 @@ pub mod control;
 mod digest;
 mod hook;
 mod metrics;
-
+mod passwords;
+mod running;
 pub mod state_dir;
 mod systemd;
+mod threads;
+mod users;
+mod wake;
 mod worker;
 
 pub use accounts::Accounts;
+pub use passwords::{Denial, Passwords};
+pub use users::Users;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::spawn_blocking;
 
 use crate::config::Config;
 use crate::session::{self, Mode};
@@ -33,7 +40,7 @@ pub fn run(
     crate::allocator::keep_large_blocks_apart();
     let _lock = StateLock::for_daemon(&config.state_dir)?;
     let runtime = session::runtime()?;
-    let accounts = Arc::new(Accounts::new(mode));
+    let accounts = Arc::new(Accounts::new(mode)?);
     let outcome = runtime.block_on(async {
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
@@ -41,18 +48,32 @@ pub fn run(
         let _socket = control::listen(&config.state_dir, Arc::clone(&accounts))?;
         serve(&config, Arc::clone(&accounts)).await?;
         metrics::start(&config.metrics, Arc::clone(&accounts)).await?;
-        accounts.apply(&config)?;
+        wake::start(&config.wake, Arc::clone(&accounts)).await?;
+        let mut current = config.clone();
+        let mut users = enlist(&accounts, &current, None).await?;
         tokio::spawn(systemd::keep_informed(Arc::clone(&accounts)));
+        systemd::ready();
         loop {
-            systemd::ready();
+            let interval = Users::interval(&current);
+            let look = async {
+                tokio::time::sleep(interval.unwrap_or_default()).await;
+                enlist(&accounts, &current, Some(users.clone())).await
+            };
             tokio::select! {
                 _ = terminate.recv() => return Ok(()),
                 _ = interrupt.recv() => return Ok(()),
-                _ = hang_up.recv() => systemd::reloading(),
-            }
-            match reconfigure(&accounts, &config, reload()).await {
-                Ok(()) => tracing::info!("reloaded the config"),
-                Err(error) => tracing::error!("kept the old config: {error:#}"),
+                listed = look, if interval.is_some() => users = listed?,
+                _ = hang_up.recv() => {
+                    systemd::reloading();
+                    match reload().and_then(|new| check_change(&config, new)) {
+                        Ok(new) => {
+                            (users, current) = (enlist(&accounts, &new, None).await?, new);
+                            tracing::info!("reloaded the config");
+                        }
+                        Err(error) => tracing::error!("kept the old config: {error:#}"),
+                    }
+                    systemd::ready();
+                }
             }
         }
     });
@@ -62,12 +83,39 @@ pub fn run(
     outcome.inspect(|()| tracing::info!("stopped"))
 }
 
-async fn reconfigure(accounts: &Arc<Accounts>, old: &Config, new: Result<Config>) -> Result<()> {
-    let (accounts, new) = (Arc::clone(accounts), new?);
+fn check_change(old: &Config, new: Config) -> Result<Config> {
     anyhow::ensure!(new.state_dir == old.state_dir, "a change of `state_dir` needs a restart");
-    if (&new.dashboard, &new.metrics) != (&old.dashboard, &old.metrics) {
-        tracing::warn!("a change of `dashboard` or `metrics` takes effect at the next restart");
+    let fixed = |it: &Config| {
+        (it.dashboard.clone(), it.metrics.clone(), it.wake.clone(), it.connections_per_host)
+    };
+    if fixed(&new) != fixed(old) {
+        tracing::warn!(
+            "a change of `dashboard`, `metrics`, `wake` or `connections_per_host` takes effect at the next restart"
+        );
     }
-    // An account may take seconds to stop, while the socket and the watchdog must be served.
-    tokio::task::spawn_blocking(move || accounts.apply(&new)).await?
+    Ok(new)
+}
+
+/// Reads the site's users, and applies the config with them unless they are the `known` ones.
+async fn enlist(accounts: &Arc<Accounts>, config: &Config, known: Option<Users>) -> Result<Users> {
+    // A command may take seconds, and so may an account that stops, while the socket and the watchdog must be served.
+    let listed = config.clone();
+    let users = spawn_blocking(move || Users::of(&listed)).await?;
+    if known.as_ref() == Some(&users) {
+        return Ok(users);
+    }
+    match &users.problem {
+        Some(problem) => tracing::error!("{problem}; the users stay as they were"),
+        None if config.site.is_some() => {
+            tracing::info!("the site has {} users", users.names.len());
+            if let Err(error) = users.remember(config) {
+                tracing::warn!("cannot keep the list of users in `state_dir`: {error}");
+            }
+        }
+        None => {}
+    }
+    accounts.note_list_problem(users.problem.clone());
+    let (accounts, config) = (Arc::clone(accounts), config.clone().with_users(&users.names));
+    spawn_blocking(move || accounts.apply(&config)).await??;
+    Ok(users)
 }

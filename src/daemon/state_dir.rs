@@ -71,7 +71,7 @@ fn other_owner(state_dir: &Path) -> Option<(Uid, Gid)> {
 /// `become_owner`, after reading the passwords that systemd would hand the service as credentials.
 pub fn act_as_owner(config: &mut Config) -> Result<()> {
     if other_owner(&config.state_dir).is_some() {
-        for account in config.accounts.values_mut() {
+        for account in config.tables_mut() {
             if let Some(file) = &account.password_file {
                 account.password = Secret::from_file(file).ok();
             }

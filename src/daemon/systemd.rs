@@ -6,6 +6,7 @@ use std::time::Duration;
 use sd_notify::NotifyState;
 
 use super::Accounts;
+use crate::api::status::Health;
 use crate::text::printable;
 
 const STATUS_INTERVAL: Duration = Duration::from_secs(2);
@@ -38,7 +39,7 @@ pub(super) async fn keep_informed(accounts: Arc<Accounts>) {
 }
 
 fn status_line(accounts: &Accounts) -> String {
-    let conditions = accounts.health().accounts;
+    let Health { accounts: conditions, site_problem, .. } = accounts.health();
     let connected = conditions.values().filter(|condition| condition.connected).count();
     let problems = conditions.iter().filter_map(|(name, it)| Some((name, it.problem.clone()?)));
     let troubles = conditions.iter().filter_map(|(name, it)| {
@@ -51,6 +52,7 @@ fn status_line(accounts: &Accounts) -> String {
         .chain(progress)
         .next()
         .map(|(name, news)| format!("; {name}: {news}"));
+    let news = site_problem.map(|problem| format!("; {problem}")).or(news);
     format!("{connected} of {} accounts connected{}", conditions.len(), news.unwrap_or_default())
 }
 

@@ -1,14 +1,13 @@
-//! Keeps one account's session alive: connects, backs off, and recovers from what it can.
+//! Keeps one account going: connects, sleeps between turns, backs off, and recovers from what it can.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use tokio::runtime::Runtime;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
-use super::accounts::Running;
+use super::running::Running;
+use super::threads::surviving;
 use crate::session::{Failure, Handle, Job, Session, Standing};
 use crate::text::printable;
 use crate::{imap, store, time};
@@ -27,23 +26,43 @@ struct Worker<'a> {
     standing: Standing,
     failures: u32,
     all_failures: &'a AtomicU64,
+    has_slept: bool,
 }
 
-pub(super) fn run(runtime: &Runtime, running: &Running, jobs: UnboundedReceiver<Job>) {
+/// What an attempt is made for.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    Due,
+    /// A command, or a delivery.
+    Called,
+}
+
+pub(super) async fn run(running: &Running, jobs: UnboundedReceiver<Job>) {
     let (handle, all_failures) = (&running.handle, &running.failures);
-    let mut worker = Worker { handle, all_failures, standing: Standing::new(jobs), failures: 0 };
-    let mut pause = Some(Duration::ZERO);
+    let standing = Standing::new(jobs, handle.sleep().map_or(0, |sleep| sleep.last_active));
+    let mut worker = Worker { handle, all_failures, standing, failures: 0, has_slept: false };
+    let mut due = Instant::now();
     loop {
-        runtime.block_on(worker.rest(pause.filter(|_| handle.mode.stays_connected())));
+        let occasion = worker.rest(due).await;
         if handle.is_stopping() {
             break;
         }
         let started = Instant::now();
-        let outcome = catch_unwind(AssertUnwindSafe(|| runtime.block_on(worker.attempt())));
-        if started.elapsed() > STEADY && handle.condition().connected {
+        // Boxed, so that a sleeping account does not hold a session's memory.
+        let outcome = surviving(Box::pin(worker.attempt(occasion))).await;
+        let was_steady = started.elapsed() > STEADY && handle.condition().connected;
+        if was_steady || matches!(outcome, Some(Ok(()))) {
             worker.failures = 0;
         }
-        pause = outcome.unwrap_or(Err(Failure::Bug)).err().map(|failure| worker.recover(failure));
+        due = match outcome.unwrap_or(Err(Failure::Bug)) {
+            Ok(()) => Instant::now() + worker.until_next_turn(),
+            Err(failure) => {
+                // Asking in vain must not put off the next try.
+                let is_extra = worker.failures > 0 && Instant::now() < due;
+                let pause = worker.recover(failure, is_extra);
+                if is_extra { due } else { Instant::now() + pause }
+            }
+        };
     }
     if let Err(error) = handle.save(handle.mode.stays_connected()) {
         tracing::error!("{error}");
@@ -51,32 +70,79 @@ pub(super) fn run(runtime: &Runtime, running: &Running, jobs: UnboundedReceiver<
 }
 
 impl Worker<'_> {
-    /// Until the pause is over, a command needs the server, or it is time to stop.
-    async fn rest(&mut self, pause: Option<Duration>) {
-        if self.standing.has_jobs() {
-            return;
-        }
+    /// Until it is due, it is called, or it is time to stop.
+    async fn rest(&mut self, due: Instant) -> Occasion {
+        let handle = self.handle;
         tokio::select! {
-            () = sleep_until(Instant::now() + pause.unwrap_or_default()), if pause.is_some() => {}
-            () = self.standing.await_job() => {}
-            () = self.handle.stopped() => {}
+            biased;
+            () = self.called() => Occasion::Called,
+            () = sleep_until(due), if handle.mode.stays_connected() => Occasion::Due,
+            () = handle.stopped() => Occasion::Due,
         }
     }
 
-    async fn attempt(&mut self) -> Result<(), Failure> {
-        let handle = self.handle;
-        // A store that cannot be used is reported before any login is spent on it.
-        drop(handle.account()?);
-        let connection = tokio::select! {
-            connection = handle.login.connect() => connection?,
+    async fn called(&mut self) {
+        if !self.standing.has_jobs() {
+            tokio::select! {
+                () = self.standing.await_job() => {}
+                () = self.handle.woken() => {}
+            }
+        }
+    }
+
+    async fn attempt(&mut self, mut occasion: Occasion) -> Result<(), Failure> {
+        let (handle, host) = (self.handle, &self.handle.login.host);
+        if !host.is_crowded() {
+            // A store that cannot be used is reported before any login is spent on it.
+            drop(handle.account()?);
+        }
+        let connect = async {
+            let urgent = async {
+                if occasion == Occasion::Due {
+                    self.called().await;
+                    occasion = Occasion::Called;
+                }
+            };
+            let visit = host.visit(&handle.name, urgent).await;
+            handle.login.connect().await.map(|connection| (visit, connection))
+        };
+        let (mut visit, mut connection) = tokio::select! {
+            connected = connect => connected?,
             () = handle.stopped() => return Ok(()),
         };
-        let session = Session::run(handle, connection, &mut self.standing);
-        handle.until_stopped_for(STOP_GRACE, session).await.unwrap_or(Ok(()))
+        host.is_news(None);
+        let work = async {
+            if let Some(sleep) = handle.sleep().filter(|_| occasion == Occasion::Due)
+                && !visit.claim_seat(sleep.last_active)
+                && sleep.goes_on(handle, &mut connection).await?
+            {
+                connection.log_out().await;
+                handle.sleep_on(sleep);
+                return Ok(handle.unload()?);
+            }
+            let sleep = Session::run(handle, connection, &mut self.standing, &mut visit).await?;
+            Ok(sleep.map_or(Ok(()), |sleep| handle.fall_asleep(sleep))?)
+        };
+        handle.until_stopped_for(STOP_GRACE, work).await.unwrap_or(Ok(()))
+    }
+
+    fn until_next_turn(&mut self) -> Duration {
+        let mut interval = self.interval();
+        // Accounts that began together spread out.
+        if !std::mem::replace(&mut self.has_slept, true) {
+            interval = interval.mul_f64(fastrand::f64());
+        }
+        let due = self.handle.sleep().map(|sleep| (sleep.due - time::now()).max(1) as u64);
+        due.map_or(interval, |due| interval.min(Duration::from_secs(due)))
+    }
+
+    fn interval(&self) -> Duration {
+        let handle = self.handle;
+        handle.login.host.interval(handle.config.sweep_interval, self.standing.last_active)
     }
 
     /// Says what went wrong, once, and returns how long to wait.
-    fn recover(&mut self, failure: Failure) -> Duration {
+    fn recover(&mut self, failure: Failure, is_extra: bool) -> Duration {
         let handle = self.handle;
         let mut problem = printable(&failure.to_string());
         match &failure {
@@ -98,9 +164,17 @@ impl Worker<'_> {
                 handle.discard_account();
             }
         }
+        let host = &handle.login.host;
+        if host.is_crowded() && handle.unload().is_err() {
+            handle.discard_account();
+        }
         let condition = handle.condition();
+        let is_own =
+            !handle.config.is_listed || matches!(failure, Failure::Imap(imap::Error::Login(_)));
+        let is_news = condition.problem.as_ref() != Some(&problem)
+            && (is_own || host.is_news(Some(&problem)));
         // A command reports the problem itself.
-        if condition.problem.as_ref() != Some(&problem) && handle.mode.stays_connected() {
+        if is_news && handle.mode.stays_connected() {
             tracing::error!("{problem}");
         }
         // A connection may have died unnoticed while idle, so a command gets one fresh attempt.
@@ -109,13 +183,17 @@ impl Worker<'_> {
             self.standing.answer(&Err(problem.clone()));
         }
         handle.note_problem(problem);
-        self.failures += 1;
+        self.failures += u32::from(!is_extra);
         self.all_failures.fetch_add(1, Ordering::Relaxed);
         match failure {
-            Failure::Imap(imap::Error::Login(_)) => PASSWORD_CHECK,
+            Failure::Imap(imap::Error::Login(_) | imap::Error::MasterLogin(_)) => PASSWORD_CHECK,
             // Jitter keeps many accounts from returning to one server at the same moment.
             _ => (FIRST_RETRY * (1 << (self.failures - 1).min(10)))
-                .min(LONGEST_RETRY)
+                .min(if host.is_crowded() {
+                    LONGEST_RETRY.max(self.interval())
+                } else {
+                    LONGEST_RETRY
+                })
                 .mul_f64(0.75 + fastrand::f64() / 4.0),
         }
     }

@@ -13,6 +13,10 @@ impl Connection {
         self.capabilities.contains(capability)
     }
 
+    pub fn capability_names(&self) -> std::collections::BTreeSet<&str> {
+        self.capabilities.iter().map(String::as_str).collect()
+    }
+
     /// A server that offers both revisions speaks the first until it is asked not to (RFC 9051 Appendix A).
     pub(super) fn speaks_revision_2(&self) -> bool {
         self.has("IMAP4REV2") && !self.has("IMAP4REV1")

@@ -13,6 +13,11 @@ pub enum Error {
     /// Trying again soon would get this host banned.
     #[error("the server refused the login ({0}); check `username` and the password")]
     Login(String),
+    /// The same for a password that many accounts share.
+    #[error(
+        "the server refused the master login ({0}); check `login` or `master_user`, and the password"
+    )]
+    MasterLogin(String),
     /// It needs the owner's attention, though trying again does no harm.
     #[error("{0}")]
     Setup(String),

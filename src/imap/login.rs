@@ -24,7 +24,7 @@ impl Credential {
         offers: impl Fn(&str) -> bool,
     ) -> (&'static str, String) {
         let (Self::Password(secret) | Self::Token(secret)) = self;
-        let (user, secret) = (account.username.as_str(), secret.expose());
+        let (user, secret) = (&account.login_name(), secret.expose());
         let (mechanism, response) = match (self, &account.master_user) {
             (Self::Token(_), _) if offers("OAUTHBEARER") => {
                 let name = user.replace('=', "=3D").replace(',', "=2C");
@@ -123,7 +123,7 @@ impl Connection {
 
     async fn log_in(&mut self, account: &AccountConfig, credential: &Credential) -> Result<()> {
         let (Credential::Password(secret) | Credential::Token(secret)) = credential;
-        let (user, secret) = (account.username.as_str(), secret.expose());
+        let (user, secret) = (&account.login_name(), secret.expose());
         self.secrets.push(secret.to_owned());
         let needs_sasl =
             matches!(credential, Credential::Token(_)) || account.master_user.is_some();

@@ -1,6 +1,10 @@
 //! TCP and TLS to an account's server.
 
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
 use async_native_tls::{Certificate, Protocol, TlsConnector};
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -8,10 +12,19 @@ use tokio::time::timeout;
 use super::{Error, Result};
 use crate::config::{AccountConfig, Security};
 
-pub trait Duplex: AsyncRead + AsyncWrite + Unpin + Send {}
-impl<T: AsyncRead + AsyncWrite + Unpin + Send> Duplex for T {}
+pub trait Duplex: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
+impl<T: AsyncRead + AsyncWrite + Unpin + Send + Sync> Duplex for T {}
 
 pub type Stream = Box<dyn Duplex>;
+
+/// The contents of `ca_file`, or nothing for the system's certificates.
+type Trust = Option<Vec<u8>>;
+/// When it was first asked for, and the connector once it is asked for again.
+type Kept = (Instant, Option<native_tls::TlsConnector>);
+
+static CONNECTORS: Mutex<BTreeMap<Trust, Kept>> = Mutex::new(BTreeMap::new());
+/// After this, a change in the system's certificates is noticed.
+const CONNECTOR_LIFETIME: Duration = Duration::from_secs(600);
 
 pub async fn connect(account: &AccountConfig, port: u16) -> Result<Stream> {
     let host = account.host.as_str();
@@ -36,23 +49,44 @@ pub async fn connect(account: &AccountConfig, port: u16) -> Result<Stream> {
 
 pub async fn secure(account: &AccountConfig, stream: Stream) -> Result<Stream> {
     let name = account.tls_name.as_deref().unwrap_or(&account.host);
+    let (trust, certificates) = trusted(account)?;
     let mut builder = native_tls::TlsConnector::builder();
-    builder
-        .min_protocol_version(Some(Protocol::Tlsv12))
-        .disable_built_in_roots(account.ca_file.is_some());
-    for certificate in trusted(account)? {
+    builder.min_protocol_version(Some(Protocol::Tlsv12)).disable_built_in_roots(trust.is_some());
+    for certificate in certificates {
         builder.add_root_certificate(certificate);
     }
-    let connector = TlsConnector::from(builder);
-    match timeout(account.timeout, connector.connect(name, stream)).await {
-        Ok(Ok(stream)) => Ok(Box::new(stream)),
-        Ok(Err(error)) => Err(explain_handshake(name, &error.to_string())),
+    let handshake = async {
+        native_tls::Result::<Stream>::Ok(match kept_connector(trust, &builder)? {
+            Some(kept) => Box::new(kept.connect(name, stream).await?),
+            None => Box::new(TlsConnector::from(builder).connect(name, stream).await?),
+        })
+    };
+    match timeout(account.timeout, handshake).await {
+        Ok(outcome) => outcome.map_err(|error| explain_handshake(name, &error.to_string())),
         Err(_) => Err(Error::Lost(format!("the TLS handshake with {name} timed out"))),
     }
 }
 
-fn trusted(account: &AccountConfig) -> Result<Vec<Certificate>> {
-    let Some(file) = &account.ca_file else { return Ok(Vec::new()) };
+/// async-native-tls parses all of the system's certificates for every connection, and cannot be given a connector
+/// that is already built. Accounts that take turns cannot afford that, so a process that connects again keeps one.
+fn kept_connector(
+    trust: Trust,
+    builder: &native_tls::TlsConnectorBuilder,
+) -> native_tls::Result<Option<tokio_native_tls::TlsConnector>> {
+    let mut connectors = CONNECTORS.lock();
+    connectors.retain(|_, (since, _)| since.elapsed() < CONNECTOR_LIFETIME);
+    let Some((_, kept)) = connectors.get_mut(&trust) else {
+        connectors.insert(trust, (Instant::now(), None));
+        return Ok(None);
+    };
+    if kept.is_none() {
+        *kept = Some(builder.build()?);
+    }
+    Ok(kept.clone().map(Into::into))
+}
+
+fn trusted(account: &AccountConfig) -> Result<(Trust, Vec<Certificate>)> {
+    let Some(file) = &account.ca_file else { return Ok((None, Vec::new())) };
     let unusable =
         |cause: String| Error::Setup(format!("cannot use `ca_file` {}: {cause}", file.display()));
     let pem = std::fs::read(file).map_err(|error| unusable(error.to_string()))?;
@@ -60,7 +94,7 @@ fn trusted(account: &AccountConfig) -> Result<Vec<Certificate>> {
     if certificates.is_empty() {
         Err(unusable("it holds no PEM certificate".into()))
     } else {
-        Ok(certificates)
+        Ok((Some(pem), certificates))
     }
 }
 

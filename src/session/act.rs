@@ -96,7 +96,9 @@ impl Session<'_> {
             for (id, intent) in
                 account.actions().intents().filter(|(id, _)| !self.put_off.contains_key(id))
             {
-                if self.handle.mode != Mode::Command || !intent.kind.is_automatic() {
+                // Snoozed mail comes back even after the owner has switched off.
+                let wakes = intent.kind.ends_snooze() && self.handle.mode != Mode::Command;
+                if self.handle.acts() || wakes || !intent.kind.is_automatic() {
                     let route = Route {
                         from: intent.place.folder,
                         marks: intent.marks(),

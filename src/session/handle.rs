@@ -2,22 +2,23 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{Notify, mpsc, oneshot, watch};
 
-use super::{Login, Trouble};
+use super::{Host, Login, Preferences, Sleep, Trouble};
 use crate::account::{self, Account, Note, Woken};
 use crate::actions::Record;
-use crate::config::{AccountConfig, Config};
+use crate::config::{AccountConfig, Config, Start};
 use crate::mailbox::Place;
 use crate::policy::Shortcoming;
-use crate::store;
 use crate::time::{self, Timestamp};
+use crate::{allocator, private_file, store};
 
 const MANY_ACCOUNTS: usize = 8;
 /// Loading takes twice the memory of what is loaded, and both cores, so accounts take turns.
@@ -43,6 +44,8 @@ impl Mode {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Condition {
     pub connected: bool,
+    /// It is well, and takes turns with other accounts.
+    pub asleep: bool,
     /// The error that keeps the account from working.
     pub problem: Option<String>,
     pub warnings: Vec<Shortcoming>,
@@ -52,8 +55,12 @@ pub struct Condition {
 }
 
 impl Condition {
+    fn asleep(Sleep { warnings, troubles, .. }: Sleep) -> Self {
+        Self { asleep: true, warnings, troubles, ..Self::default() }
+    }
+
     pub fn is_healthy(&self) -> bool {
-        self.connected && !self.troubles.iter().any(Trouble::is_grave)
+        (self.connected || self.asleep) && !self.troubles.iter().any(Trouble::is_grave)
     }
 }
 
@@ -114,6 +121,13 @@ pub struct Handle {
     account: Mutex<Option<Account>>,
     /// Counts the times that the account was thrown out of memory.
     generation: AtomicU64,
+    /// Nothing unless it is asleep with no work left.
+    sleep: Mutex<Option<Sleep>>,
+    /// It changes only while `account` is locked.
+    in_session: AtomicBool,
+    /// Sessions begun.
+    sessions: AtomicU64,
+    delivery: Notify,
     /// Accounts in the config when this one was started.
     neighbours: usize,
     jobs: mpsc::UnboundedSender<Job>,
@@ -127,18 +141,28 @@ impl Handle {
         name: &str,
         config: &Config,
         mode: Mode,
+        host: Arc<Host>,
         listener: impl Fn(Bulletin) + Send + Sync + 'static,
     ) -> anyhow::Result<(Self, mpsc::UnboundedReceiver<Job>)> {
         let (jobs, inbox) = mpsc::unbounded_channel();
         let own =
             config.accounts.get(name).with_context(|| format!("there is no account `{name}`"))?;
+        let own = Preferences::read(&config.state_dir, name)
+            .applied_to(own)
+            .unwrap_or_else(|_| AccountConfig { start: Some(Start::Off), ..own.clone() });
+        let sleep = Sleep::read(&account::directory(&config.state_dir, name));
+        let condition = sleep.clone().filter(|_| host.is_crowded()).map(Condition::asleep);
         let handle = Self {
             name: name.to_owned(),
-            config: own.clone(),
             mode,
             state_dir: config.state_dir.clone(),
-            login: Login::new(own, &config.state_dir, name),
-            condition: Mutex::default(),
+            login: Login::new(&own, &config.state_dir, name, host),
+            config: own,
+            condition: Mutex::new(condition.unwrap_or_default()),
+            sleep: Mutex::new(sleep),
+            in_session: AtomicBool::new(false),
+            sessions: AtomicU64::new(0),
+            delivery: Notify::new(),
             second_connection: Mutex::default(),
             offer: Mutex::default(),
             account: Mutex::default(),
@@ -167,7 +191,89 @@ impl Handle {
 
     pub fn note_problem(&self, problem: String) {
         let mut condition = self.condition.lock();
-        (condition.connected, condition.progress, condition.problem) = (false, None, Some(problem));
+        (condition.connected, condition.asleep) = (false, false);
+        (condition.progress, condition.problem) = (None, Some(problem));
+    }
+
+    /// Whether it moves and marks mail unasked.
+    pub fn acts(&self) -> bool {
+        matches!(self.mode, Mode::Daemon | Mode::Sync) && self.config.acts()
+    }
+
+    /// Stores them. They hold from the account's next start.
+    pub fn prefer(&self, preferences: Preferences) -> anyhow::Result<()> {
+        let all = preferences.or(Preferences::read(&self.state_dir, &self.name));
+        all.applied_to(&self.config)?;
+        all.write(&self.state_dir, &self.name).context("cannot store the choice in `state_dir`")
+    }
+
+    /// The server says that mail has come.
+    pub fn wake(&self) {
+        self.delivery.notify_one();
+    }
+
+    pub async fn woken(&self) {
+        self.delivery.notified().await;
+    }
+
+    pub fn sleep(&self) -> Option<Sleep> {
+        self.sleep.lock().clone()
+    }
+
+    pub fn sleep_on(&self, sleep: Sleep) {
+        *self.condition.lock() = Condition::asleep(sleep);
+    }
+
+    /// For when its session has ended with no work left.
+    pub fn fall_asleep(&self, sleep: Sleep) -> store::Result<()> {
+        self.sleep_on(sleep.clone());
+        // Any other mode leaves work undone.
+        if self.mode.stays_connected() {
+            private_file::write_json(&Sleep::file(&self.directory()), &sleep)?;
+            *self.sleep.lock() = Some(sleep);
+        }
+        self.unload()
+    }
+
+    fn end_sleep(&self) -> store::Result<()> {
+        match self.sleep.lock().take().map(|_| std::fs::remove_file(Sleep::file(&self.directory())))
+        {
+            Some(Err(error)) if error.kind() != std::io::ErrorKind::NotFound => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Keeps the account in memory until the result is dropped.
+    pub(super) fn begin_session(&self) -> store::Result<impl Drop> {
+        struct InSession<'h>(&'h AtomicBool);
+        impl Drop for InSession<'_> {
+            fn drop(&mut self) {
+                self.0.store(false, Ordering::SeqCst);
+            }
+        }
+        let _account = self.account()?;
+        self.end_sleep()?;
+        self.sessions.fetch_add(1, Ordering::SeqCst);
+        self.in_session.store(true, Ordering::SeqCst);
+        Ok(InSession(&self.in_session))
+    }
+
+    /// Nothing during a session. While it stays the same, so does what the server has taught the account.
+    pub fn sessions_ended(&self) -> Option<u64> {
+        let begun = self.sessions.load(Ordering::SeqCst);
+        (!self.in_session.load(Ordering::SeqCst)).then_some(begun)
+    }
+
+    /// Frees the account's memory and descriptors, unless a session or a request is using it.
+    pub fn unload(&self) -> store::Result<()> {
+        let Some(mut slot) = self.account.try_lock() else { return Ok(()) };
+        let Some(mut account) = slot.take_if(|_| !self.in_session.load(Ordering::SeqCst)) else {
+            return Ok(());
+        };
+        let saved = account.commit(time::now()).and_then(|()| account.tidy(true));
+        drop_account(Some(account));
+        allocator::return_free_memory();
+        saved
     }
 
     pub(super) fn condition_mut(&self) -> MutexGuard<'_, Condition> {
@@ -184,7 +290,10 @@ impl Handle {
         work: impl Future<Output = anyhow::Result<T>>,
     ) -> anyhow::Result<T> {
         let _only_one = self.second_connection.lock();
-        super::runtime()?.block_on(work)
+        super::runtime()?.block_on(async {
+            let _leave = self.login.host.connection().await;
+            work.await
+        })
     }
 
     /// It replaces any earlier one.
@@ -216,6 +325,7 @@ impl Handle {
         change: impl FnOnce(&mut Account) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         let mut account = self.account()?;
+        self.end_sleep()?;
         let outcome = change(&mut account);
         let committed = account.commit(time::now());
         drop(account);
@@ -270,8 +380,7 @@ impl Handle {
     pub fn discard_account(&self) {
         let mut slot = self.account.lock();
         self.generation.fetch_add(1, Ordering::SeqCst);
-        // sled panics if its last sync fails.
-        let _ = catch_unwind(AssertUnwindSafe(|| *slot = None));
+        drop_account(slot.take());
     }
 
     /// So many accounts run that their memory matters more than their latency.
@@ -293,4 +402,9 @@ impl Handle {
         account.request_checkpoint(checkpoint, time::now());
         account.commit(time::now())
     }
+}
+
+/// sled panics if its last sync fails.
+fn drop_account(account: Option<Account>) {
+    let _ = catch_unwind(AssertUnwindSafe(|| drop(account)));
 }

@@ -85,6 +85,7 @@ impl Session<'_> {
             self.pass_over_quiet(&mut folders)?;
         }
         self.connection.add_statuses(folders.iter_mut()).await?;
+        self.fingerprint = super::sleep::fingerprint(self.handle, &folders);
         let (renamed, deleted) = self.trace_missing(&folders).await?;
         let server = ServerTraits {
             utf8_names: self.connection.has("UTF8=ACCEPT"),

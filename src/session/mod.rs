@@ -8,23 +8,33 @@ mod confirm;
 mod first_start;
 mod flood;
 mod handle;
+mod host;
 mod identify;
 mod jobs;
 mod listing;
 mod login;
+mod master;
+mod preferences;
+mod proxy_login;
+pub mod refusals;
 mod rename;
 mod report;
 mod rival;
 mod rota;
 mod scan;
+mod sleep;
 mod snooze;
 mod survey;
 mod todos;
 mod together;
 mod trouble;
+mod wait;
 
 pub use handle::{Bulletin, Condition, Handle, Job, Mode, Progress, Task};
+pub use host::{Host, Visit};
 pub use login::Login;
+pub use preferences::Preferences;
+pub use sleep::Sleep;
 pub use survey::with_survey;
 pub use trouble::Trouble;
 
@@ -86,11 +96,14 @@ pub struct Standing {
     in_hand: Option<Identity>,
     /// Messages that made a learner panic.
     shunned: HashSet<Identity>,
+    /// When something last changed in the mailbox, after its first start.
+    pub last_active: Timestamp,
 }
 
 impl Standing {
-    pub fn new(jobs: UnboundedReceiver<Job>) -> Self {
+    pub fn new(jobs: UnboundedReceiver<Job>, last_active: Timestamp) -> Self {
         Self {
+            last_active,
             jobs,
             waiting: Vec::new(),
             excused: 0,
@@ -169,14 +182,21 @@ pub struct Session<'a> {
     mark: Option<String>,
     /// The first start's lessons, while they are being fetched.
     spool: Option<Spool>,
+    /// Of the latest listing.
+    fingerprint: u64,
+    /// The index's revision when the session was last idle, or began. Nothing during the first start.
+    revision: Option<u64>,
 }
 
 impl<'a> Session<'a> {
+    /// Until it is told to stop, or has no work left and no seat. Then it returns what to sleep on.
     pub async fn run(
         handle: &'a Handle,
         mut connection: Connection,
         standing: &'a mut Standing,
-    ) -> Result<()> {
+        visit: &mut Visit<'_>,
+    ) -> Result<Option<Sleep>> {
+        let _in_session = handle.begin_session()?;
         let namespaces = connection.namespaces().await?;
         if handle.mode.stays_connected() {
             connection.listen_to_all_folders().await?;
@@ -209,17 +229,22 @@ impl<'a> Session<'a> {
             closed: BTreeMap::new(),
             mark: None,
             spool: None,
+            fingerprint: 0,
+            revision: None,
         };
+        session.note_activity()?;
+        let mut sleep = None;
         session.remove_spent_spool()?;
-        while !handle.is_stopping() {
+        while !handle.is_stopping() && sleep.is_none() {
             session.slow_echoes().await?;
             session.take_jobs().await?;
-            if !session.round().await? {
-                session.wait().await?;
+            match session.round().await? {
+                true => visit.note_more_work(),
+                false => sleep = session.wait(visit).await?,
             }
         }
         session.connection.log_out().await;
-        Ok(())
+        Ok(sleep)
     }
 
     /// Does a bounded amount of work, so that new mail never waits long. Returns whether more is left.
@@ -275,59 +300,15 @@ impl<'a> Session<'a> {
 
     fn review_waits(&mut self) -> Result<()> {
         // Mail that seems to be gone may be in a flood.
-        if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) && self.floods.is_empty() {
+        if self.handle.acts() && self.floods.is_empty() {
             let (effects, due) = self.account()?.review_waits(&self.handle.config, time::now())?;
-            let waking = self.account()?.next_waking();
-            self.next_due = self.next_due.into_iter().chain(due).chain(waking).min();
+            self.next_due = self.next_due.into_iter().chain(due).min();
             self.take_effects(effects);
         }
+        if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) && self.floods.is_empty() {
+            self.next_due = self.next_due.into_iter().chain(self.account()?.next_waking()).min();
+        }
         Ok(())
-    }
-
-    async fn wait(&mut self) -> Result<()> {
-        self.standing.unfetchable.forget_released();
-        self.refresh_warnings()?;
-        self.report_idle();
-        self.standing.answer(&Ok(()));
-        let handle = self.handle;
-        if !handle.mode.stays_connected() {
-            tokio::select! {
-                Some(job) = self.standing.jobs.recv() => self.begin(job).await?,
-                () = handle.stopped() => {}
-            }
-            return Ok(());
-        }
-        // Leaving INBOX hides what happens in it, so coming back means looking again.
-        if self.connection.selected().is_none_or(|open| open.visit != self.inbox_visit) {
-            self.stale.entry(FolderId::INBOX).or_default();
-            return Ok(());
-        }
-        self.account()?.tidy(handle.is_one_of_many())?;
-        let due = self
-            .next_due
-            .map(|due| Instant::now() + Duration::from_secs((due - time::now()).max(0) as u64));
-        let retries = self.put_off.values().map(|(at, _)| *at);
-        let timers = retries.chain(due).chain(self.standing.unfetchable.next_retry());
-        let wake = timers.fold(self.next_listing, Instant::min);
-        let jobs = &mut self.standing.jobs;
-        let waiting = &mut self.standing.waiting;
-        let mut called = false;
-        let interruption = async {
-            tokio::select! {
-                // Put away at once, so that it is not lost if the connection fails next.
-                Some(job) = jobs.recv() => {
-                    waiting.push(job);
-                    called = true;
-                }
-                () = tokio::time::sleep_until(wake) => {}
-                () = handle.stopped() => {}
-            }
-        };
-        self.connection.wait(handle.config.poll_interval, interruption).await?;
-        match self.standing.waiting.pop_if(|_| called) {
-            Some(job) => self.begin(job).await,
-            None => Ok(()),
-        }
     }
 
     fn take_effects(&mut self, effects: impl IntoIterator<Item = Effect>) {

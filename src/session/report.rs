@@ -18,10 +18,13 @@ impl Session<'_> {
             } else {
                 ""
             };
-            tracing::info!("connected to {}{dry_run}", self.handle.config.host);
+            // An account that takes turns connects again and again.
+            if !self.handle.condition_mut().asleep {
+                tracing::info!("connected to {}{dry_run}", self.handle.config.host);
+            }
             self.refresh_warnings()?;
             let mut condition = self.handle.condition_mut();
-            (condition.connected, condition.problem) = (true, None);
+            (condition.connected, condition.asleep, condition.problem) = (true, false, None);
         }
         Ok(())
     }

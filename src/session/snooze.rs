@@ -17,7 +17,7 @@ impl Session<'_> {
         }
         let permissions =
             Some(self.permissions()).filter(|it| it.can_move && mode != Mode::Command);
-        if permissions.is_some() && self.account()?.needs_snooze_folders(config) {
+        if permissions.is_some() && config.acts() && self.account()?.needs_snooze_folders(config) {
             self.create_snooze_folders().await?;
         }
         let effects = self.account()?.review_snoozes(config, permissions.as_ref(), time::now())?;

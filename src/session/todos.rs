@@ -81,7 +81,7 @@ impl Session<'_> {
             files_held: self.handle.config.file_after_reading.0.is_some(),
             can_move: self.connection.can_move(),
             mark: self.mark.clone(),
-            dry_run: self.handle.mode == Mode::DryRun,
+            dry_run: self.handle.mode == Mode::DryRun || !self.handle.config.acts(),
         }
     }
 
@@ -102,9 +102,7 @@ impl Session<'_> {
                 Todo::Sample(_) => Stage::Sample,
                 Todo::Teach(_) | Todo::PutBack(_) | Todo::Sent => Stage::Lessons,
                 Todo::Judge if self.handle.mode != Mode::Command => Stage::NewMail,
-                Todo::Release if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) => {
-                    Stage::Background
-                }
+                Todo::Release if self.handle.acts() => Stage::Background,
                 Todo::Judge | Todo::Release | Todo::AwaitMove { .. } | Todo::Dragged(_) => {
                     return None;
                 }

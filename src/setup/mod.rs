@@ -21,7 +21,7 @@ pub fn sign_in(config: &Config, name: &str, flow: Option<Flow>) -> Result<String
         "`{name}` does not use OAuth2; give it an [accounts.{name}.oauth] table instead of a password"
     );
     state_dir::become_owner(&config.state_dir)?;
-    let login = Login::new(account, &config.state_dir, name);
+    let login = Login::alone(account, &config.state_dir, name);
     oauth::sign_in(account, &login.tokens, flow)?;
     try_login(&login)?;
     Ok(format!("Signed in to {} as {}.", account.host, account.username))

@@ -41,8 +41,16 @@ pub enum Error {
         "mailroost hit a fault of its own while it read the store, which is sound; please report it"
     )]
     Fault,
-    #[error("cannot use the store ({0}); check the free space and the permissions of `state_dir`")]
+    #[error("cannot use the store ({0}); {remedy}", remedy = remedy(.0))]
     Io(#[from] std::io::Error),
+}
+
+/// sled passes some errors on only as text.
+fn remedy(error: &std::io::Error) -> &'static str {
+    match error.to_string().contains("Too many open files") {
+        true => "raise the limit on open files (`LimitNOFILE`), or lower `connections_per_host`",
+        false => "check the free space and the permissions of `state_dir`",
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

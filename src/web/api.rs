@@ -10,8 +10,9 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use parking_lot::Mutex;
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::api::Request;
+use crate::api::{Answer, Request};
 use crate::daemon::Accounts;
 use crate::words::{Worded, plain};
 
@@ -19,7 +20,8 @@ use crate::words::{Worded, plain};
 struct Question {
     #[serde(default)]
     account: String,
-    request: Request,
+    /// It is looked at only once the asker may see the account.
+    request: Value,
 }
 
 pub struct Api {
@@ -33,27 +35,43 @@ impl Api {
         Self { accounts, drawing: Mutex::default() }
     }
 
+    /// `person` is the only account that the asker may see; the administrator has none.
     pub async fn respond(
         self: Arc<Self>,
+        person: Option<String>,
         request: extract::Request,
     ) -> Result<impl IntoResponse, (StatusCode, String)> {
-        let Json(question) = Json::<Question>::from_request(request, &())
+        let Json(Question { account, request }) = Json::<Question>::from_request(request, &())
             .await
             .map_err(|rejection| (rejection.status(), rejection.body_text()))?;
-        if !is_offered(&question.request) {
+        let is_health = request == "health";
+        if person.as_ref().is_some_and(|own| !is_health && *own != account) {
+            return Err((StatusCode::FORBIDDEN, "you are signed in to another account".into()));
+        }
+        let request = serde_json::from_value(request)
+            .map_err(|error| (StatusCode::UNPROCESSABLE_ENTITY, format!("bad request: {error}")))?;
+        if !is_offered(&request) {
             return Err((StatusCode::FORBIDDEN, "only the command line can ask for that".into()));
         }
-        let json = tokio::task::spawn_blocking(move || self.answer(question))
+        let answer = move || match person.filter(|_| is_health) {
+            Some(own) => Ok(as_json(Answer::Health(self.accounts.health_of(&own)?))),
+            None => self.answer(account, request),
+        };
+        let json = tokio::task::spawn_blocking(answer)
             .await
             .map_err(|_| (StatusCode::INTERNAL_SERVER_ERROR, "see the daemon's log".into()))?
             .map_err(|error| (StatusCode::UNPROCESSABLE_ENTITY, plain(error)))?;
         Ok(([(CONTENT_TYPE, "application/json")], json))
     }
 
-    fn answer(&self, Question { account, request }: Question) -> Result<String> {
+    fn answer(&self, account: String, request: Request) -> Result<String> {
         let _turn = matches!(request, Request::Map).then(|| self.drawing.lock());
-        Ok(Worded::from(self.accounts.answer(&account, request)?).json.to_string())
+        self.accounts.answer(&account, request).map(as_json)
     }
+}
+
+fn as_json(answer: Answer) -> String {
+    Worded::from(answer).json.to_string()
 }
 
 /// A list of what is allowed, so that a new request stays off the web until it is added here.
@@ -64,6 +82,8 @@ fn is_offered(request: &Request) -> bool {
         Health
             | Status
             | Sync
+            | Prefer(_)
+            | Preview { .. }
             | Log(_)
             | Explain { .. }
             | Top { .. }

@@ -5,14 +5,17 @@
 
 use std::net::IpAddr;
 
-use axum::http::header::{HOST, ORIGIN};
+use axum::http::header::{HOST, ORIGIN, REFERER};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 
-use super::token::Token;
 use crate::config::PublicUrl;
+use crate::http;
 
 const TOKEN: &str = "x-mailroost-token";
+
+/// A proxy on this machine makes any request look local, but for these.
+const FORWARDING: [&str; 4] = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"];
 
 pub type Refusal = (StatusCode, &'static str);
 
@@ -57,11 +60,33 @@ pub fn check_origin(headers: &HeaderMap, public: Option<&PublicUrl>) -> Result<(
 }
 
 /// The header is our own, which leaves `Authorization` to a proxy that asks for a password.
-pub fn check_token(headers: &HeaderMap, token: &Token) -> Result<(), Refusal> {
-    let admitted = headers.get(TOKEN).is_some_and(|offered| token.admits(offered.as_bytes()));
-    admitted.then_some(()).ok_or((
-        StatusCode::UNAUTHORIZED,
-        "the token is missing or wrong; `mailroost dashboard` prints the link",
+pub fn token(headers: &HeaderMap) -> &[u8] {
+    headers.get(TOKEN).map_or(&[], |offered| offered.as_bytes())
+}
+
+/// A password may come only from this machine, or from the page at the dashboard's HTTPS address.
+pub fn check_privacy(
+    headers: &HeaderMap,
+    peer: IpAddr,
+    public: Option<&PublicUrl>,
+) -> Result<(), Refusal> {
+    let text = |name| headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok());
+    let page = text(ORIGIN.as_str()).or(text(REFERER.as_str()));
+    let is_forwarded = FORWARDING.iter().any(|&name| headers.contains_key(name));
+    let is_local = peer.to_canonical().is_loopback()
+        && !is_forwarded
+        && host(headers).is_some_and(|it| http::is_loopback(it.host().trim_matches(['[', ']'])))
+        && page.is_none_or(|page| http::host(page).is_some_and(|host| http::is_loopback(&host)));
+    let is_secure = public.filter(|url| url.secure).is_some_and(|url| {
+        let own = format!("{}/", url.origin()).to_lowercase();
+        let by_page = page.map(|page| format!("{page}/").to_lowercase().starts_with(&own));
+        let by_proxy = text("x-forwarded-proto").map(|scheme| scheme.eq_ignore_ascii_case("https"));
+        [by_page, by_proxy].into_iter().flatten().reduce(|a, b| a && b) == Some(true)
+    });
+    (is_local || is_secure).then_some(()).ok_or((
+        StatusCode::FORBIDDEN,
+        "this connection is not encrypted, so no password is taken; open the dashboard's https address, \
+         which its administrator sets as `dashboard.url`",
     ))
 }
 

@@ -1,4 +1,4 @@
-//! The secret that opens the dashboard, kept in the state directory.
+//! A secret that opens the dashboard. The administrator's is kept in the state directory.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -25,16 +25,19 @@ impl Token {
         })
     }
 
+    pub fn random() -> io::Result<Self> {
+        let mut token = Self(Secret::default());
+        getrandom::fill(&mut token.0).map_err(io::Error::other)?;
+        Ok(token)
+    }
+
     pub fn reveal(&self) -> String {
         BASE64_URL_SAFE_NO_PAD.encode(self.0)
     }
 
     /// Takes the same time wherever the two differ.
     pub fn admits(&self, offered: &[u8]) -> bool {
-        decode(offered).is_some_and(|offered| {
-            let pairs = self.0.iter().zip(offered);
-            pairs.fold(0, |difference, (a, b)| std::hint::black_box(difference | (a ^ b))) == 0
-        })
+        decode(offered).is_some_and(|offered| openssl::memcmp::eq(&self.0, &offered))
     }
 
     fn stored(state_dir: &Path) -> Result<Option<Self>> {
@@ -49,8 +52,7 @@ impl Token {
     }
 
     fn create(state_dir: &Path) -> io::Result<Self> {
-        let mut token = Self(Secret::default());
-        getrandom::fill(&mut token.0).map_err(io::Error::other)?;
+        let token = Self::random()?;
         // A temporary file is private from the start.
         let mut file = tempfile::NamedTempFile::new_in(state_dir)?;
         writeln!(file, "{}", token.reveal())?;

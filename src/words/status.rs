@@ -1,5 +1,6 @@
 //! How an account is, and how it has done.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_json::{Map, Value, json};
@@ -17,11 +18,13 @@ use crate::text::printable;
 use crate::time;
 
 const UNNOTICED: &str = "A mistake that you have not noticed counts as right.";
+/// More accounts than this in one state are counted, not named.
+const NAMED_ALIKE: usize = 10;
 
 pub fn health_json(health: &Health) -> Value {
     let accounts: Map<_, _> =
         health.accounts.iter().map(|(name, it)| (name.clone(), condition_json(it))).collect();
-    json!({ "healthy": health.healthy, "accounts": accounts })
+    json!({ "healthy": health.healthy, "site_problem": health.site_problem.as_ref().map(plain), "accounts": accounts })
 }
 
 pub fn json(status: &Status) -> Value {
@@ -65,9 +68,10 @@ fn write_warnings(out: &mut fmt::Formatter<'_>, condition: &Condition) -> fmt::R
 
 fn connection_in_words(condition: &Condition) -> String {
     plain(match &condition.problem {
+        _ if condition.is_healthy() && condition.asleep => "waiting for its turn to connect",
         _ if condition.is_healthy() => "connected",
         _ if condition.troubles.contains(&Trouble::StandingBy) => "standing by",
-        _ if condition.connected => "connected, but new mail may go unsorted",
+        _ if condition.connected || condition.asleep => "connected, but new mail may go unsorted",
         Some(problem) => problem,
         None => "connecting",
     })
@@ -75,10 +79,26 @@ fn connection_in_words(condition: &Condition) -> String {
 
 impl fmt::Display for Health {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.accounts.iter().try_for_each(|(name, condition)| {
-            writeln!(out, "{name}: {}", connection_in_words(condition))?;
-            write_warnings(out, condition)
-        })
+        self.site_problem
+            .iter()
+            .try_for_each(|problem| writeln!(out, "site: {}", plain(problem)))?;
+        let mut alike = BTreeMap::<_, Vec<_>>::new();
+        for (name, condition) in &self.accounts {
+            alike.entry(connection_in_words(condition)).or_default().push((name, condition));
+        }
+        for (state, accounts) in alike {
+            let is_crowd = accounts.len() > NAMED_ALIKE;
+            if is_crowd {
+                writeln!(out, "{} accounts: {state}", accounts.len())?;
+            }
+            for (name, condition) in accounts {
+                if !is_crowd || !condition.troubles.is_empty() {
+                    writeln!(out, "{name}: {state}")?;
+                    write_warnings(out, condition)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -90,6 +110,12 @@ impl fmt::Display for Status {
             "no daemon is running".into()
         };
         writeln!(out, "{}: {state}{}", self.account, if self.dry_run { " (dry run)" } else { "" })?;
+        if !self.on {
+            writeln!(
+                out,
+                "  It is switched off: it learns, and moves nothing by itself. `mailroost on` switches it on."
+            )?;
+        }
         let Some(first_start) = self.first_start else {
             return writeln!(
                 out,

@@ -22,6 +22,7 @@ mod senders;
 mod service;
 mod setup;
 mod sieve;
+mod site;
 mod snooze;
 mod starters;
 mod upgrade;

@@ -9,6 +9,7 @@ mod client;
 mod everyone;
 mod guards;
 mod pages;
+mod people;
 mod priority;
 mod reports;
 mod rules;

@@ -12,6 +12,7 @@ mod offline_client;
 mod owner;
 pub mod proxy;
 mod roost;
+mod site;
 
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,7 @@ pub use link::{Cost, Link};
 pub use offline_client::{OfflineClient, Synchroniser};
 pub use owner::{Owner, Stored};
 pub use roost::Roost;
+pub use site::{MASTER_PASSWORD, Site};
 
 /// Generous, so that a busy machine fails no test. Speed is the benchmarks' business.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -52,6 +52,10 @@ impl Digest {
 
     fn send_once(&self, handle: &Handle) -> Result<()> {
         let mut sent: Sent = private_file::read_json(&self.file)?.unwrap_or_default();
+        let zone = &handle.config.time_zone;
+        if sent.attempt.is_none() && !self.at.has_come_since(sent.until, time::now(), zone) {
+            return Ok(());
+        }
         handle.perform(Task::CatchUp)?;
         if let Some((arrived, until)) = sent.attempt
             && has_arrival(&*handle.account()?, arrived)
@@ -60,7 +64,7 @@ impl Digest {
             self.record(sent)?;
         }
         let now = time::now();
-        if !self.at.has_come_since(sent.until, now, &handle.config.time_zone) {
+        if !self.at.has_come_since(sent.until, now, zone) {
             return Ok(());
         }
         let since = if (1..=now).contains(&sent.until) { sent.until } else { now - DAY };

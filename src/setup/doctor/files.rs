@@ -1,5 +1,6 @@
 //! Permissions and free space.
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
@@ -10,16 +11,19 @@ use crate::config::{AccountConfig, Config};
 const ENOUGH_BYTES: u64 = 500 << 20;
 
 pub fn check_files(config: &Config, config_file: &Path, report: &mut Report) {
-    let accounts = || config.accounts.values();
+    let accounts = || config.accounts.values().chain(config.site.iter().map(|site| &site.common));
     let secret_files = accounts().filter_map(|account| account.password_file.as_deref());
-    let secret_files = secret_files.chain(accounts().any(has_secret).then_some(config_file));
-    let mut problems: Vec<_> = secret_files
+    let secret_files = secret_files
+        .chain(config.wake.token_file.as_deref())
+        .chain(accounts().any(has_secret).then_some(config_file));
+    let problems: Vec<_> = BTreeSet::from_iter(secret_files)
+        .into_iter()
         .filter(|file| anyone_can_read(file))
         .map(|file| {
             format!("every user can read the secret in {0}; run: chmod o-r {0}", file.display())
         })
         .collect();
-    problems.dedup();
+
     report.warn_of("permissions", problems, "no secret is open to other users");
 
     let state_dir = &config.state_dir;

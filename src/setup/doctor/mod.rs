@@ -3,6 +3,7 @@
 mod files;
 mod reading;
 mod server;
+mod site;
 
 use std::fmt;
 
@@ -13,6 +14,7 @@ use crate::text::printable;
 pub use files::check_files;
 pub use reading::check_condition;
 pub use server::check_server;
+pub use site::{check_connections, check_site};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

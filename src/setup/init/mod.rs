@@ -1,29 +1,32 @@
 //! `init`: from an address and a password to a config that is known to work.
 
 mod draft;
+mod mark;
 mod options;
 
 pub use options::Options;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::discover::{discover, is_on_this_host};
 use super::dns::Resolver;
 use super::providers;
 use crate::config::{AccountConfig, OauthConfig, Provider, Secret, Security};
+use crate::daemon::Users;
 use crate::prompt;
 use crate::session::Login;
 use crate::text::printable;
-use draft::Draft;
+use draft::{Draft, Table};
+use mark::Mark;
 
 const FAST_POLL: std::time::Duration = std::time::Duration::from_millis(100);
 
 /// Adds the account to the config `file`, which is written only once the login has worked.
 /// An OAuth2 account is written untried, since `login` needs its config.
 pub fn init(file: &Path, name: &str, options: &Options) -> Result<AccountConfig> {
-    let draft = Draft::begin(file, name)?;
+    let draft = Draft::begin(file, Table::Account(name))?;
     let address =
         given_or_asked(&options.address, "Mail address:", "give the address as an argument")?;
     let mut account = find_server(&address, options)?;
@@ -33,24 +36,49 @@ pub fn init(file: &Path, name: &str, options: &Options) -> Result<AccountConfig>
     }
     if let Some(provider) = options.oauth.or(known.and_then(|known| known.oauth)) {
         account.oauth = application(provider, options)?;
-    } else if let Some(command) = &options.password_command {
-        account.password_command = Some(command.clone());
     } else {
-        account.password = Some(password(&account, options)?);
+        add_password(&mut account, options)?;
     }
     account.poll_interval = (known.is_none() && is_on_this_host(&account)).then_some(FAST_POLL);
     let config = draft.check(&account)?;
     if !account.oauth.is_set() {
-        super::try_login(&Login::new(&account, &config.state_dir, name))
+        super::try_login(&Login::alone(&account, &config.state_dir, name))
             .context("nothing was written")?;
     }
+    account.priority.mark = Mark::given_or_asked(options.mark)?.flag().into();
     draft.write(&account)?;
     Ok(account)
+}
+
+/// Adds the site to the config `file` once the master's login has worked, and returns how many users it has.
+pub fn init_site(file: &Path, options: &Options) -> Result<usize> {
+    let users_file = options.users_file.as_deref().map(std::path::absolute).transpose()?;
+    let users_command = options.users_command.clone();
+    let draft = Draft::begin(file, Table::Site { users_file, users_command })?;
+    let mut common = find_server("", options)?;
+    if common.login.is_none() && common.master_user.is_none() {
+        let question = "The master user's login, such as {user}*admin:";
+        common.login = Some(given_or_asked(&None, question, "give --login or --master-user")?);
+    }
+    // Each person chooses their own on the dashboard.
+    common.priority.mark = options.mark.unwrap_or(Mark::Keyword).flag().into();
+    add_password(&mut common, options)?;
+    let config = draft.check(&common)?;
+    let Users { names, problem } = Users::of(&config);
+    problem.map_or(Ok(()), |problem| Err(anyhow!(problem).context("nothing was written")))?;
+    let first = AccountConfig { username: names[0].clone(), ..common.clone() };
+    super::try_login(&Login::alone(&first, &config.state_dir, "")).with_context(|| {
+        format!("nothing was written, since the login for {} failed", printable(&names[0]))
+    })?;
+    draft.write(&common)?;
+    Ok(names.len())
 }
 
 fn find_server(address: &str, options: &Options) -> Result<AccountConfig> {
     let base = AccountConfig {
         username: options.username.clone().unwrap_or(address.to_owned()),
+        login: options.login.clone(),
+        master_user: options.master_user.clone(),
         port: options.port,
         security: options.security.unwrap_or(Security::Tls),
         ca_file: options.ca_file.as_deref().map(std::path::absolute).transpose()?,
@@ -79,16 +107,22 @@ fn find_server(address: &str, options: &Options) -> Result<AccountConfig> {
     Ok(AccountConfig { host, ..base })
 }
 
-fn password(account: &AccountConfig, options: &Options) -> Result<Secret> {
+fn add_password(account: &mut AccountConfig, options: &Options) -> Result<()> {
+    if options.password_command.is_some() {
+        account.password_command = options.password_command.clone();
+        return Ok(());
+    }
+    let whose = if account.uses_master() { "the master user" } else { &account.username };
     let password = match &options.password_file {
         Some(file) => Secret::from_file(file)?,
-        None => prompt::password(&format!("Password for {}:", account.username))?,
+        None => prompt::password(&format!("Password for {whose}:"))?,
     };
     ensure!(
         !password.expose().is_empty(),
         "the password is empty; type it, or give --password-file"
     );
-    Ok(password)
+    account.password = Some(password);
+    Ok(())
 }
 
 fn application(provider: Provider, options: &Options) -> Result<OauthConfig> {

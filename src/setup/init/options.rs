@@ -3,8 +3,8 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use crate::config::Provider;
-use crate::config::Security;
+use super::mark::Mark;
+use crate::config::{Provider, Security};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,6 +22,21 @@ pub struct Options {
     /// The login name, where it is not the address
     #[arg(long, value_name = "NAME")]
     pub username: Option<String>,
+    /// Add a whole site, whose users are the lines of this file
+    #[arg(long, value_name = "FILE", group = "users", requires = "host", conflicts_with_all = ["address", "username", "oauth"])]
+    pub users_file: Option<PathBuf>,
+    /// Add a whole site, whose users this shell command prints
+    #[arg(long, value_name = "COMMAND", group = "users", requires = "host", conflicts_with_all = ["address", "username", "oauth"])]
+    pub users_command: Option<String>,
+    /// A master user's login, such as '{user}*admin'; the password is then the master's
+    #[arg(long, value_name = "PATTERN", conflicts_with = "oauth")]
+    pub login: Option<String>,
+    /// The same for a server that takes the master's name apart from the user's
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["login", "oauth"])]
+    pub master_user: Option<String>,
+    /// How important mail is marked [default: ask at a terminal, else keyword]
+    #[arg(long)]
+    pub mark: Option<Mark>,
     /// Certificates to trust instead of the system's
     #[arg(long, value_name = "FILE")]
     pub ca_file: Option<PathBuf>,
@@ -46,4 +61,10 @@ pub struct Options {
     /// Look the server up at this DNS server, such as 192.0.2.1:53
     #[arg(long, value_name = "ADDRESS", conflicts_with = "host")]
     pub nameserver: Option<SocketAddr>,
+}
+
+impl Options {
+    pub fn is_for_site(&self) -> bool {
+        self.users_file.is_some() || self.users_command.is_some()
+    }
 }
