@@ -1,17 +1,19 @@
 -- Tells mailroost of each delivery, by Dovecot's push-notification plugin. docs/site.md shows how to install it.
 -- It sends only the user's name. If mailroost is away, the mail is delivered all the same.
 
+-- luacheck: globals dovecot dovecot_lua_notify_begin_txn
+-- luacheck: globals dovecot_lua_notify_event_message_new dovecot_lua_notify_end_txn
+
 local URL = "http://127.0.0.1:8144/wake"
 local TOKEN_FILE = "/etc/dovecot/mailroost-token"
 
 local client
 
--- The first names are those of Dovecot 2.4, the others those of 2.3. Each version is given its own.
+-- Dovecot 2.3 passes over names that it does not know, and 2.4 refuses them.
 local function new_client()
-  if dovecot.version and dovecot.version.minor >= 4 then
-    return dovecot.http.client({ request_timeout = "1s", request_max_attempts = 1 })
-  end
-  return dovecot.http.client({ request_timeout_msecs = 1000, max_attempts = 1 })
+  local settings = { request_absolute_timeout_msecs = 1000, max_attempts = 1 }
+  local is_2_3, made = pcall(dovecot.http.client, settings)
+  return is_2_3 and made or dovecot.http.client({ request_timeout = "1s", request_max_attempts = 1 })
 end
 
 local function wake(user)

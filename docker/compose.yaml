@@ -14,7 +14,9 @@ services:
       MAILROOST__ACCOUNTS__ME__CA_FILE: /shared/cert.pem
       MAILROOST__ACCOUNTS__ME__USERNAME: owner@example.org
       MAILROOST__ACCOUNTS__ME__PASSWORD_FILE: /shared/password
-      MAILROOST__ACCOUNTS__ME__POLL_INTERVAL: 100ms
+      # Dovecot calls this after each delivery. The port is not published.
+      MAILROOST__WAKE__LISTEN: 0.0.0.0:8144
+      MAILROOST__WAKE__TOKEN_FILE: /shared/wake-token
     volumes:
       - state:/var/lib/mailroost
       - shared:/shared:ro
@@ -26,7 +28,8 @@ services:
 
   dovecot:
     build:
-      context: dovecot
+      context: ..
+      dockerfile: docker/dovecot/Dockerfile
       args:
         BASE: ${BASE:-debian:trixie-slim}
     ports:
@@ -39,5 +42,5 @@ services:
 volumes:
   state:
   mail:
-  # The password and the certificate that Dovecot makes at its first start.
+  # The password, the token and the certificate that Dovecot makes at its first start.
   shared:

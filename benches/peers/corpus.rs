@@ -63,7 +63,7 @@ impl Generator {
         }
     }
 
-    fn list_post(&self, number: usize, list: usize) -> Raw {
+    pub fn list_post(&self, number: usize, list: usize) -> Raw {
         let text = &self.good[fastrand::Rng::with_seed(!number as u64).usize(..self.good.len())];
         let text = format!(
             "Message-ID: <generated-{number}@example.org>\r\nList-Id: <list{list}.lists.example>\r\n{text}"

@@ -14,7 +14,7 @@ use crate::measure::{core_percent, median, until};
 const DELIVERIES: usize = 60;
 
 /// Longer than Dovecot's own half second, and out of step with any poll.
-fn pause() {
+pub fn pause() {
     std::thread::sleep(Duration::from_millis(600 + fastrand::u64(..100)));
 }
 
@@ -35,7 +35,7 @@ pub fn all(_corpora: &Path) {
     drags();
 }
 
-fn imapfilter() {
+pub fn imapfilter() {
     let Story { roost, mut owner, dovecot } = Story::new();
     owner.create("News");
     let script = format!(

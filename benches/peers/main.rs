@@ -16,6 +16,7 @@ mod light;
 mod live;
 mod measure;
 mod replay;
+mod site;
 
 use std::path::Path;
 
@@ -37,6 +38,9 @@ const LONG: [Part; 2] = [
     ("million", |corpora| large::account(corpora, 1_000_000, 200)),
     ("lessons", lessons::a_million),
 ];
+/// `site` names them all.
+const SITE: [Part; 3] =
+    [("site-1000", site::thousand), ("site-turns", site::turns), ("site-woken", site::woken)];
 /// `distant` names them all.
 const DISTANT: [Part; 9] = [
     ("distant-mbsync", distant::beside_mbsync),
@@ -56,8 +60,14 @@ fn main() {
     let names: Vec<_> = arguments.collect();
     let named = |name: &String| {
         let is_named = |(known, _): &&Part| known == name || known.split('-').next() == Some(name);
-        let parts: Vec<_> =
-            USUAL.iter().chain(&LONG).chain(&DISTANT).filter(is_named).copied().collect();
+        let parts: Vec<_> = USUAL
+            .iter()
+            .chain(&LONG)
+            .chain(&SITE)
+            .chain(&DISTANT)
+            .filter(is_named)
+            .copied()
+            .collect();
         assert!(!parts.is_empty(), "no part is named {name}");
         parts
     };

@@ -48,6 +48,10 @@ pub fn peak_megabytes(pid: u32) -> f64 {
     field(pid, "status", "VmHWM:") as f64 * 1024.0 / 1e6
 }
 
+pub fn threads(pid: u32) -> u64 {
+    field(pid, "status", "Threads:")
+}
+
 /// Bytes that it has sent towards a disk.
 pub fn written(pid: u32) -> u64 {
     field(pid, "io", "write_bytes:")
@@ -55,19 +59,13 @@ pub fn written(pid: u32) -> u64 {
 
 /// The percentage of one core that it uses over this time.
 pub fn core_percent(pid: u32, over: Duration) -> f64 {
+    // Unlike a sum over its threads, this counts those that have ended.
     let used = || {
-        let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap();
-        let nanoseconds = |thread: fs::DirEntry| {
-            fs::read_to_string(thread.path().join("schedstat"))
-                .ok()?
-                .split(' ')
-                .next()?
-                .parse::<u64>()
-                .ok()
-        };
-        Duration::from_nanos(threads.flatten().filter_map(nanoseconds).sum())
+        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+        let ticks = stat.rsplit(") ").next().unwrap().split(' ').skip(11).take(2);
+        Duration::from_millis(10 * ticks.map(|it| it.parse::<u64>().unwrap()).sum::<u64>())
     };
-    // Idle pool threads take their time with them when they end, ten seconds after their last job.
+    // What it began with is over by then.
     std::thread::sleep(Duration::from_secs(12));
     let before = used();
     std::thread::sleep(over);

@@ -7,6 +7,7 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --system --user-group vmail \
  && install -d -o vmail -g vmail /srv/mail
-COPY dovecot.conf /etc/dovecot/
-COPY start /usr/local/bin/
+COPY docker/dovecot/dovecot.conf config/wake.lua /etc/dovecot/
+RUN sed -i s/127.0.0.1/mailroost/ /etc/dovecot/wake.lua
+COPY docker/dovecot/start /usr/local/bin/
 CMD ["start"]

@@ -78,9 +78,10 @@ pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Worded> {
 }
 
 fn check_accounts(mut config: Config, named: Option<&str>, report: &mut Report) -> Result<()> {
+    // The service may read them by way of a group. If it cannot, the daemon says so.
+    let users = Users::of(&config);
     // From here on it can read only what the service can.
     state_dir::act_as_owner(&mut config)?;
-    let users = Users::of(&config);
     let config = config.with_users(&users.names);
     let mut names = config.pick_accounts(named)?;
     let health = check_daemon(&config, report)?;

@@ -313,11 +313,11 @@ fn init_and_doctor_set_up_a_site() {
     assert!(init(MASTER_PASSWORD).1.contains("already has a site"));
 
     roost.configure("[accounts.nobody]\nstart = \"on\"");
-    let logins = dovecot.log().matches("Login:").count();
+    let logins = site.logins();
     let said = roost.run(&["doctor"]);
     for text in ["60 users", "take turns", "imap-login", "accounts.nobody"] {
         assert!(said.contains(text), "{said}");
     }
-    assert!(dovecot.log().matches("Login:").count() <= logins + 2, "one user stands for all");
+    assert!(site.logins() <= logins + 2, "one user stands for all");
     assert!(roost.run(&["doctor", "-a", "user7@example.org"]).contains("as user7@example.org"));
 }

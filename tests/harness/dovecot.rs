@@ -60,6 +60,10 @@ impl Server {
         Owner::log_in(self.port, self.port + 2, user)
     }
 
+    pub fn deliver(&self, user: &str, mails: impl IntoIterator<Item = impl AsRef<str>>) {
+        super::owner::deliver(self.port + 2, user, mails);
+    }
+
     pub fn path(&self) -> &Path {
         self.directory.path()
     }

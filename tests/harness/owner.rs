@@ -36,6 +36,24 @@ pub fn wire(folder: &str) -> String {
     names::quote(&names::encode(folder))
 }
 
+pub(super) fn deliver(port: u16, user: &str, mails: impl IntoIterator<Item = impl AsRef<str>>) {
+    let mut lmtp = connect(port);
+    let mut say = |lines: &str, replies: usize| {
+        lmtp.get_mut().write_all(lines.as_bytes()).unwrap();
+        let last_lines =
+            lmtp.by_ref().lines().map(Result::unwrap).filter(|line| line.as_bytes()[3] == b' ');
+        last_lines
+            .take(replies)
+            .for_each(|reply| assert!(reply.starts_with(['2', '3']), "delivery failed: {reply}"));
+    };
+    say("", 1);
+    say("LHLO localhost\r\n", 1);
+    for mail in mails {
+        say(&format!("MAIL FROM:<sender@example.org>\r\nRCPT TO:<{user}>\r\nDATA\r\n"), 3);
+        say(&format!("{}.\r\n", mail.as_ref().replace("\n.", "\n..")), 1);
+    }
+}
+
 impl Owner {
     pub fn log_in(imap_port: u16, lmtp_port: u16, user: &str) -> Self {
         let mut owner = Self { imap: connect(imap_port), lmtp_port, user: user.to_owned() };
@@ -78,24 +96,7 @@ impl Owner {
     }
 
     pub fn deliver_all(&mut self, mails: impl IntoIterator<Item = impl AsRef<str>>) {
-        let mut lmtp = connect(self.lmtp_port);
-        let mut say = |lines: &str, replies: usize| {
-            lmtp.get_mut().write_all(lines.as_bytes()).unwrap();
-            let last_lines =
-                lmtp.by_ref().lines().map(Result::unwrap).filter(|line| line.as_bytes()[3] == b' ');
-            last_lines.take(replies).for_each(|reply| {
-                assert!(reply.starts_with(['2', '3']), "delivery failed: {reply}")
-            });
-        };
-        say("", 1);
-        say("LHLO localhost\r\n", 1);
-        for mail in mails {
-            say(
-                &format!("MAIL FROM:<sender@example.org>\r\nRCPT TO:<{}>\r\nDATA\r\n", self.user),
-                3,
-            );
-            say(&format!("{}.\r\n", mail.as_ref().replace("\n.", "\n..")), 1);
-        }
+        deliver(self.lmtp_port, &self.user, mails);
     }
 
     pub fn append(&mut self, folder: &str, flags: &str, mail: &str) {

@@ -69,6 +69,9 @@ impl Site {
             .replace("127.0.0.1:8144", &format!("127.0.0.1:{port}"))
             .replace("/etc/dovecot/mailroost-token", token.to_str().unwrap());
         fs::write(site.dovecot.path().join("wake.lua"), script).unwrap();
+        // Dovecot 2.4 reads it when it starts.
+        site.dovecot.stop();
+        site.dovecot.resume();
         let table =
             format!("[wake]\nlisten = \"127.0.0.1:{port}\"\ntoken_file = {token:?}\n[site]");
         site.roost.edit_config(|config| config.replace("[site]", &table));
@@ -86,6 +89,11 @@ impl Site {
     #[track_caller]
     pub fn await_asleep(&self, count: usize) {
         eventually("the others sleep", || self.accounts_that_are("asleep").len() >= count);
+    }
+
+    /// By the site's users.
+    pub fn logins(&self) -> usize {
+        self.dovecot.log().matches(": user=<user").count()
     }
 
     /// The logins that Dovecot has refused.
