@@ -1,6 +1,6 @@
 //! Untidy owners, played against the real daemon for four simulated weeks.
 //!
-//! `cargo bench --bench owners -- [--seed N] [--misses] [OWNER...]`; docs/filing.md has the figures.
+//! `cargo bench --bench owners -- [--seed N] [--misses] [OWNER...]`; docs/accuracy.md has the figures.
 
 #[path = "../../tests/harness/mod.rs"]
 mod harness;

@@ -1,5 +1,5 @@
 //! Which folder a message belongs in: readable rules, a statistical second opinion, and one gate
-//! that decides whether to act. `docs/filing.md` describes the method.
+//! that decides whether to act. `docs/learners.md` describes the method.
 
 mod accuracy;
 mod by_kind;

@@ -1,5 +1,5 @@
 //! The spam filter: a panel of learners, and a record that says when it may act.
-//! `docs/spam.md` describes and measures it.
+//! `docs/learners.md` describes it.
 
 mod bayes;
 mod counts;
