@@ -38,6 +38,7 @@ pub fn run(
     serve: impl AsyncFnOnce(&Config, Arc<Accounts>) -> Result<()>,
 ) -> Result<()> {
     crate::allocator::keep_large_blocks_apart();
+    let mut users = Users::of(&config);
     let _lock = StateLock::for_daemon(&config.state_dir)?;
     let runtime = session::runtime()?;
     let accounts = Arc::new(Accounts::new(mode)?);
@@ -49,15 +50,16 @@ pub fn run(
         serve(&config, Arc::clone(&accounts)).await?;
         metrics::start(&config.metrics, Arc::clone(&accounts)).await?;
         wake::start(&config.wake, Arc::clone(&accounts)).await?;
+        // Before anything is awaited, so that no request finds the accounts missing.
+        enlist(&accounts, &config, &users)?;
         let mut current = config.clone();
-        let mut users = enlist(&accounts, &current, None).await?;
         tokio::spawn(systemd::keep_informed(Arc::clone(&accounts)));
         systemd::ready();
         loop {
             let interval = Users::interval(&current);
             let look = async {
                 tokio::time::sleep(interval.unwrap_or_default()).await;
-                enlist(&accounts, &current, Some(users.clone())).await
+                refresh(&accounts, &current, Some(users.clone())).await
             };
             tokio::select! {
                 _ = terminate.recv() => return Ok(()),
@@ -67,7 +69,7 @@ pub fn run(
                     systemd::reloading();
                     match reload().and_then(|new| check_change(&config, new)) {
                         Ok(new) => {
-                            (users, current) = (enlist(&accounts, &new, None).await?, new);
+                            (users, current) = (refresh(&accounts, &new, None).await?, new);
                             tracing::info!("reloaded the config");
                         }
                         Err(error) => tracing::error!("kept the old config: {error:#}"),
@@ -97,13 +99,22 @@ fn check_change(old: &Config, new: Config) -> Result<Config> {
 }
 
 /// Reads the site's users, and applies the config with them unless they are the `known` ones.
-async fn enlist(accounts: &Arc<Accounts>, config: &Config, known: Option<Users>) -> Result<Users> {
+async fn refresh(accounts: &Arc<Accounts>, config: &Config, known: Option<Users>) -> Result<Users> {
     // A command may take seconds, and so may an account that stops, while the socket and the watchdog must be served.
+    let (accounts, config) = (Arc::clone(accounts), config.clone());
     let listed = config.clone();
-    let users = spawn_blocking(move || Users::of(&listed)).await?;
+    let mut users = spawn_blocking(move || Users::of(&listed)).await?;
+    // What is on disk is older if the disk was full.
+    if let Some(known) = known.as_ref().filter(|_| users.problem.is_some()) {
+        users.names.clone_from(&known.names);
+    }
     if known.as_ref() == Some(&users) {
         return Ok(users);
     }
+    spawn_blocking(move || enlist(&accounts, &config, &users).map(|()| users)).await?
+}
+
+fn enlist(accounts: &Accounts, config: &Config, users: &Users) -> Result<()> {
     match &users.problem {
         Some(problem) => tracing::error!("{problem}; the users stay as they were"),
         None if config.site.is_some() => {
@@ -115,7 +126,5 @@ async fn enlist(accounts: &Arc<Accounts>, config: &Config, known: Option<Users>)
         None => {}
     }
     accounts.note_list_problem(users.problem.clone());
-    let (accounts, config) = (Arc::clone(accounts), config.clone().with_users(&users.names));
-    spawn_blocking(move || accounts.apply(&config)).await??;
-    Ok(users)
+    accounts.apply(&config.clone().with_users(&users.names))
 }

@@ -237,6 +237,8 @@ fn a_restarted_server_is_found_again() {
     let Story { roost, owner: _, dovecot } = Story::trained();
     dovecot.stop();
     eventually("it notices", || !roost.is_healthy());
+    // If each of these doubled the pause, it would outlast the test's patience.
+    (0..12).for_each(|_| drop(roost.fails(&["sync"])));
     dovecot.resume();
     let mut owner = dovecot.owner("owner");
     owner.deliver(&news(4));
