@@ -32,6 +32,7 @@ const FILES: &[(&str, &str)] = embed![
     "pages/priority.js",
     "pages/rules.js",
     "pages/senders.js",
+    "pages/settings.js",
     "pages/sign-in.js",
     "pages/waiting.js",
     "parts/clause-editor.js",

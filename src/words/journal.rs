@@ -160,14 +160,17 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
             format!("you were given the address to unsubscribe from {}", record.from)
         }
         Cause::Edited { edit, .. } => {
-            let what = match edit {
-                RuleEdit::Pin(new) => format!("pinned {}", show(new)),
-                RuleEdit::Accept(new) => format!("accepted {}", show(new)),
-                RuleEdit::Disable(new) => format!("disabled {}", show(new)),
-                RuleEdit::Forget(old) => format!("forgot {}", show(old)),
-                RuleEdit::Replace { old, new } => format!("changed {} to {}", show(old), show(new)),
+            let (verb, clause) = match edit {
+                RuleEdit::Pin(new) => ("pinned", show(new)),
+                RuleEdit::Accept(new) => ("accepted", show(new)),
+                RuleEdit::Disable(new) => ("disabled", show(new)),
+                RuleEdit::Forget(old) => ("forgot", show(old)),
+                RuleEdit::Replace { old, new } => {
+                    ("changed", format!("{}, to {}", show(old), show(new)))
+                }
             };
-            format!("you {what} in the rule for {}", record.folder.as_deref().unwrap_or_default())
+            let folder = record.folder.as_deref().unwrap_or_default();
+            format!("you {verb} a clause for {folder}: {clause}")
         }
         Cause::Rated { important: true } => "you said that it is important".into(),
         Cause::Rated { important: false } => "you said that it is not important".into(),

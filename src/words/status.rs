@@ -113,7 +113,7 @@ impl fmt::Display for Status {
         if !self.on {
             writeln!(
                 out,
-                "  It is switched off: it learns, and moves nothing by itself. `mailroost on` switches it on."
+                "  It is switched off: it learns, and moves nothing by itself. \"mailroost on\" switches it on."
             )?;
         }
         let Some(first_start) = self.first_start else {

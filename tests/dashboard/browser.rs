@@ -171,7 +171,11 @@ impl Browser {
     #[track_caller]
     pub fn assert_no_errors(&self) {
         let log = self.command("/se/log", json!({ "type": "browser" })).unwrap();
-        let is_refusal = |entry: &Value| entry["message"].to_string().contains("/api - Failed");
+        let is_refusal = |entry: &Value| {
+            ["/api - Failed", "/sign-in - Failed"]
+                .iter()
+                .any(|it| entry["message"].to_string().contains(it))
+        };
         assert!(log.as_array().unwrap().iter().all(is_refusal), "{log}");
     }
 

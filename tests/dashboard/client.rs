@@ -73,6 +73,7 @@ pub fn send(method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> Re
 
 /// A reverse proxy that serves the dashboard's `port` below `/mail/`, and passes on only the rest of the path.
 pub fn proxy(listener: TcpListener, port: u16) {
+    const OWN_HEADERS: &str = "Connection: close\r\nX-Forwarded-For: 192.0.2.1\r\n";
     let relay = move |mut browser: TcpStream| -> io::Result<()> {
         let (mut request, mut first) = (BufReader::new(browser.try_clone()?), String::new());
         request.read_line(&mut first)?;
@@ -80,7 +81,7 @@ pub fn proxy(listener: TcpListener, port: u16) {
             return browser.write_all(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n");
         }
         let mut daemon = TcpStream::connect(("127.0.0.1", port))?;
-        write!(daemon, "{}Connection: close\r\n", first.replacen(" /mail/", " /", 1))?;
+        write!(daemon, "{}{OWN_HEADERS}", first.replacen(" /mail/", " /", 1))?;
         let mut onwards = daemon.try_clone()?;
         thread::spawn(move || io::copy(&mut request, &mut onwards));
         io::copy(&mut daemon, &mut browser)?;

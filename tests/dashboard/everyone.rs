@@ -43,6 +43,7 @@ fn weeks_of_mail_are_accessible_on_a_desktop_and_a_phone_in_a_browser() {
             ("Waiting", "Snooze"),
             ("Senders", "outfitter"),
             ("Health", "News"),
+            ("Settings", "digest"),
         ] {
             visit(page, text);
             browser.assert_usable();
@@ -91,6 +92,7 @@ fn a_dry_run_behind_a_proxy_offers_no_moves_in_a_browser() {
     assert!(!["Undo", "Move"].iter().any(|verb| browser.text().contains(verb)));
     browser.click(&row("issue 4"), "Why");
     browser.sees("It would have been filed in News");
+    browser.assert_usable();
     browser.click("", "Priority");
     browser.click(&row("issue 4"), "Important");
     browser.sees("You said that it is important");

@@ -8,6 +8,7 @@ mod browser;
 mod client;
 mod everyone;
 mod guards;
+mod household;
 mod pages;
 mod people;
 mod priority;

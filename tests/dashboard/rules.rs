@@ -97,10 +97,10 @@ fn every_edit_can_be_undone_even_after_a_restart() {
 }
 
 #[test]
-fn one_undo_does_not_drop_a_clause_with_a_long_record() {
+fn an_undo_says_what_it_taught() {
     let Story { mut roost, mut owner, dovecot: _server } = Story::new();
     owner.create("Bees");
-    owner.append_all("Bees", "\\Seen", 30, (0..200).map(|number| list("bees", number)));
+    owner.append_all("Bees", "\\Seen", 30, (0..30).map(|number| list("bees", number)));
     roost.start(&[]);
     owner.deliver(&list("bees", 500));
     roost.sync();

@@ -20,6 +20,7 @@ fn an_outage_is_shown_alike_everywhere_and_then_goes_away_in_a_browser() {
     browser.click(&row("issue 4"), "Undo");
     browser.sees("Dismiss");
     assert!(!browser.text().contains(['`']) && !browser.text().contains("os error"));
+    browser.assert_usable();
     browser.press(TAB);
     browser.finds("document.activeElement.textContent === 'Dismiss'");
     browser.press(ESCAPE);
@@ -48,7 +49,7 @@ fn signing_out_empties_every_tab_in_a_browser() {
     train(&mut owner, &roost);
     let browser = Browser::open(&dashboard.link);
     browser.sees("Garden Weekly");
-    let back = browser.open_tab(&format!("http://127.0.0.1:{}/#page=health", dashboard.port));
+    let back = browser.open_tab(&format!("http://127.0.0.1:{}/#page=settings", dashboard.port));
     browser.click("", "Sign out of this browser");
     browser.click("//dialog", "Sign out");
     browser.sees("Sign in");

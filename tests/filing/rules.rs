@@ -1,7 +1,7 @@
 //! How rules grow and shrink, and how the owner steers them.
 
-use mailroost::learn::filing::{Clause, ClauseState, RuleEdit};
-use mailroost::lesson::Strength::Ordinary;
+use mailroost::learn::filing::{Clause, ClauseReport, ClauseState, RuleEdit};
+use mailroost::lesson::Strength::{Ordinary, Weak};
 
 use crate::owner::{DEV, INBOX, NEWS, NEWSLETTER, Owner, WORK};
 
@@ -136,4 +136,22 @@ fn no_clause_is_made_of_function_words_numbers_or_the_owners_address() {
             }
         }
     }
+}
+
+#[test]
+fn the_drag_that_puts_a_long_record_on_trial_does_not_drop_its_clause() {
+    let mut owner = Owner::new(8);
+    owner.settle_in(200);
+    let is_on_the_edge = |it: &ClauseReport| it.right < 9 * (it.wrong + 1);
+    for _ in 0..40 {
+        if !is_on_the_edge(&owner.clauses(DEV)[0]) {
+            let left = owner.post();
+            owner.teach(&left, INBOX, Weak);
+        }
+    }
+    let taken_back = owner.post();
+    owner.assess(&taken_back);
+    owner.drag(&taken_back, None, INBOX);
+    let clauses = owner.clauses(DEV);
+    assert!(clauses.iter().any(|it| it.right >= 199), "{clauses:?}");
 }

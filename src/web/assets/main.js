@@ -13,12 +13,23 @@ import { insights } from "./pages/insights.js";
 import { priority } from "./pages/priority.js";
 import { rules } from "./pages/rules.js";
 import { senders } from "./pages/senders.js";
+import { settings } from "./pages/settings.js";
 import { signIn } from "./pages/sign-in.js";
 import { waiting } from "./pages/waiting.js";
 import { clearFrame, drawCondition, drawMenus, isInProgress } from "./parts/frame.js";
 
 const PAGES = new Map(
-  Object.entries({ activity, priority, waiting, senders, rules, backlog, insights, health }),
+  Object.entries({
+    activity,
+    priority,
+    waiting,
+    senders,
+    rules,
+    backlog,
+    insights,
+    health,
+    settings,
+  }),
 );
 const IDLE_SECONDS = 5;
 
@@ -39,7 +50,7 @@ function newPage() {
       let shown;
       const update = newestOnly(load, (answer) => {
         const source = JSON.stringify(answer);
-        if (source === shown) return;
+        if (source === shown && !content.querySelector("[data-stale]")) return;
         shown = source;
         const refocus = holdFocus();
         draw(answer);
@@ -86,6 +97,7 @@ async function show() {
 async function draw(page, name, wanted) {
   page.health = await ask("", "health");
   const names = Object.keys(page.health.accounts);
+  if (names.length === 0) throw new Error(page.health.site_problem ?? "there is no account yet");
   page.account = names.includes(wanted) ? wanted : names[0];
   page.condition = page.health.accounts[page.account];
   if (page !== current) return null;
@@ -138,10 +150,9 @@ async function keepWatch() {
 
 /** A page that could not be drawn comes back by itself. */
 async function retry(page) {
-  const answer = await ask(page.account ?? "", page.account ? "status" : "health").catch(
-    () => null,
-  );
-  if (answer && !page.status && page === current) await show();
+  const accounts = async () => Object.keys((await ask("", "health")).accounts).length;
+  const isBack = await (page.account ? page.ask("status") : accounts()).catch(() => false);
+  if (isBack && !page.status && page === current) await show();
 }
 
 addEventListener("hashchange", show);

@@ -4,32 +4,56 @@
 const TOKEN_KEY = `mailroost-token:${new URL(".", location.href).pathname}`;
 
 let waiting = 0;
+let expired = false;
 
 export const isWaiting = () => waiting > 0;
+export const hasExpired = () => expired;
 export const hasToken = () => localStorage.getItem(TOKEN_KEY) !== null;
 
 /** Keeps the token only if it works, so that a stranger's link cannot sign the owner out. */
 export async function offerToken(token) {
-  await send(encodeURIComponent(token), { request: "health" });
+  await call("api", encodeURIComponent(token), { request: "health" });
   localStorage.setItem(TOKEN_KEY, token);
 }
 
-export function signOut() {
+/** The guards refuse a request before anything puts their words into plain ones. */
+const quoted = (text) => text.replaceAll("`", '"');
+
+/** Whether a mail password is taken from this browser, and if that is refused, why. */
+export async function signInOffer() {
+  const { passwords, refusal } = await call("sign-in");
+  return { passwords, refusal: refusal && quoted(refusal) };
+}
+
+export async function offerPassword(name, password) {
+  localStorage.setItem(TOKEN_KEY, (await call("sign-in", "", { name, password })).token);
+}
+
+export async function signOut() {
+  const token = localStorage.getItem(TOKEN_KEY);
+  dropToken(false);
+  // This browser is signed out whatever the daemon says, and the token expires in any case.
+  await call("sign-out", token, {}).catch(() => null);
+}
+
+function dropToken(unasked) {
+  expired = unasked;
   localStorage.removeItem(TOKEN_KEY);
   dispatchEvent(new Event("token-changed"));
 }
 
 /** `request` is a `Request` of the daemon's, and the answer is what `--json` would print. */
 export const ask = (account, request) =>
-  send(localStorage.getItem(TOKEN_KEY), { account, request });
+  call("api", localStorage.getItem(TOKEN_KEY), { account, request });
 
-async function send(token, question) {
+/** With a `body`, it is a POST. */
+async function call(path, token, body) {
+  const headers = { "content-type": "application/json", "x-mailroost-token": token ?? "" };
   waiting++;
-  const response = await fetch("api", {
-    method: "POST",
-    headers: { "content-type": "application/json", "x-mailroost-token": token ?? "" },
-    body: JSON.stringify(question),
-  })
+  const response = await fetch(
+    path,
+    body && { method: "POST", headers, body: JSON.stringify(body) },
+  )
     .catch(() => null)
     .finally(() => waiting--);
   if (response?.ok) return response.json();
@@ -37,8 +61,11 @@ async function send(token, question) {
   if (!response?.headers.get("content-type")?.startsWith("text/plain")) {
     throw new Error("the daemon does not answer");
   }
-  if (response.status === 401 && token === localStorage.getItem(TOKEN_KEY)) signOut();
-  throw new Error(await response.text());
+  if (response.status !== 401 || token !== localStorage.getItem(TOKEN_KEY)) {
+    throw new Error(quoted(await response.text()));
+  }
+  dropToken(true);
+  throw new Error("that was not done, as you are no longer signed in");
 }
 
 // Another tab has signed in or out.

@@ -131,7 +131,7 @@ export function panel() {
     control.ariaExpanded = "false";
     return control;
   };
-  return { element, disclosure, ondismiss: closes(close) };
+  return { element, disclosure, close, ondismiss: closes(close) };
 }
 
 /** Asks before something that a stray tap must not do, and resolves to whether the answer was yes. */

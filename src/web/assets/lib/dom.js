@@ -29,21 +29,24 @@ const drawnFrom = new WeakMap();
 
 /**
  * Makes the children of `parent` show `items`, and rebuilds only those that have changed, or passes
- * them to `update`. One with a form in it is left alone, since somebody is typing there.
+ * them to `update`. One in which somebody is typing, or has a link to follow, is only marked as stale.
  */
 export function keyed(parent, items, key, build, update) {
   const spare = new Map([...parent.children].map((child) => [child.dataset.key, child]));
-  const isInUse = (child) => child.querySelector("form");
+  const isInUse = (child) => child.querySelector("form, .panel:not([hidden]) a");
   const wanted = items.map((item) => {
     const [name, source] = [`${key(item)}`, JSON.stringify(item)];
     let child = spare.get(name);
     if (child && (update || isInUse(child) || drawnFrom.get(child) === source)) spare.delete(name);
     else drawnFrom.set((child = build(item)), source);
     child.dataset.key = name;
+    child.toggleAttribute("data-stale", !update && drawnFrom.get(child) !== source);
     update?.(child, item);
     return child;
   });
-  spare.forEach((child) => isInUse(child) || child.remove());
+  spare.forEach((child) =>
+    isInUse(child) ? child.toggleAttribute("data-stale", true) : child.remove(),
+  );
   let next = parent.firstElementChild;
   for (const child of wanted) {
     while (next && !wanted.includes(next)) next = next.nextElementSibling;

@@ -1,35 +1,26 @@
 // Each account's connection, and what is known of this one's folders.
 
-import { signOut } from "../lib/api.js";
-import { button, confirmed, toast } from "../lib/controls.js";
+import { button, toast } from "../lib/controls.js";
 import { fill, html } from "../lib/dom.js";
 import { count, day, number, sentence } from "../lib/format.js";
-import {
-  actions,
-  badge,
-  card,
-  details,
-  folder,
-  heading,
-  muted,
-  notice,
-  table,
-} from "../lib/widgets.js";
+import { badge, card, details, folder, heading, muted, notice, table } from "../lib/widgets.js";
 import { link } from "../parts/frame.js";
 import { UNNOTICED } from "../parts/trend-chart.js";
 
 /** Of more other accounts than this, only those in trouble are listed. */
 const ACCOUNTS_SHOWN = 20;
 
-function connection([name, { connected, problem, warnings }]) {
+function connection([name, { connected, asleep, problem, warnings }]) {
+  const isWell = connected || asleep;
   const state = problem ? badge("bad", "Not connected") : badge("warm", "Connecting");
   return html.li(
     html.p(
       { class: "deed" },
       html.a({ href: link("health", name) }, name),
-      connected ? badge("good", "Connected") : state,
+      isWell ? badge("good", asleep ? "Working" : "Connected") : state,
     ),
-    !connected && problem && muted(sentence(problem)),
+    asleep && muted("It takes turns with other accounts, and is not connected just now."),
+    !isWell && problem && muted(sentence(problem)),
     warnings.map((warning) => notice("warm", sentence(warning))),
   );
 }
@@ -37,7 +28,7 @@ function connection([name, { connected, problem, warnings }]) {
 /** This account's line comes from the same answer as the frame's, so the two cannot disagree. */
 function connections({ account, condition, health, status }) {
   const others = Object.entries(health?.accounts ?? {}).filter(([name]) => name !== account);
-  const troubled = others.filter(([, { connected, problem }]) => !connected && problem);
+  const troubled = others.filter(([, it]) => !it.connected && !it.asleep && it.problem);
   const shown = others.length > ACCOUNTS_SHOWN ? troubled.slice(0, ACCOUNTS_SHOWN) : others;
   const rest = `${count(others.length, "other account")}, ${number(troubled.length)} not connected.`;
   const own = [account, { ...condition, warnings: status.warnings }];
@@ -90,9 +81,6 @@ export async function health(page) {
     await page.act("sync");
     toast("Everything on the server is learned and acted on.");
   };
-  const leave = async () =>
-    (await confirmed("Sign out?", "You will have to sign in again in this browser.", "Sign out")) &&
-    signOut();
   return [
     heading(
       "Health",
@@ -102,6 +90,5 @@ export async function health(page) {
     card("Connection", null, accounts),
     card(`What it knows of ${page.account}`, null, known),
     counts,
-    actions(button("Sign out of this browser", leave)),
   ];
 }

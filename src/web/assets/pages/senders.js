@@ -25,6 +25,7 @@ function senderRow(page, line) {
   const more = panel();
 
   async function choose(chosen) {
+    more.close();
     const { id, reason } = await page.act({ choose: { sender, choice: chosen } });
     toast(`${reason}.`, { undo: () => undoAction(page, id) });
   }

@@ -1,11 +1,14 @@
 // What surrounds every page: the menus, and how the daemon is doing.
 
-import { clearFailures } from "../lib/controls.js";
+import { button, clearFailures, toast } from "../lib/controls.js";
 import { fill, html } from "../lib/dom.js";
 import { sentence } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { closes } from "../lib/input.js";
-import { notice } from "../lib/widgets.js";
+import { actions, notice } from "../lib/widgets.js";
+
+const DRY_RUN = "This is a dry run: it shows what mailroost would do, and no mail is moved.";
+const OFF = "mailroost is switched off for this account. It learns, and moves no mail by itself.";
 
 const element = (id) => document.getElementById(id);
 
@@ -17,6 +20,8 @@ export function clearFrame() {
 }
 
 export function drawMenus(pages, shown, account, accounts) {
+  // Its button and links belong to the last page.
+  announce("mode", "");
   const pageLink = (name) =>
     html.a(
       { href: link(name, account), "aria-current": name === shown && "page" },
@@ -56,15 +61,38 @@ function announce(id, text, render) {
   fill(box, text && render(text));
 }
 
-let wasConnected = true;
+export async function switchOn(page) {
+  await page.act({ prefer: { on: true } });
+  toast("mailroost is on. It deals with new mail from now on.");
+}
 
-export function drawCondition({ condition: { connected, problem, progress }, status }) {
-  if (connected && !wasConnected) clearFailures();
-  wasConnected = connected;
-  element("account").classList.toggle("connected", connected);
-  const trouble = !connected && problem ? `Not connected: ${problem}` : "";
-  announce("trouble", trouble, (text) => notice("bad", text));
-  const dryRun = "This is a dry run: it shows what mailroost would do, and no mail is moved.";
-  announce("mode", status?.dry_run ? dryRun : "", (text) => notice("info", text));
-  announce("progress", sentence(progress ?? ""), (text) => [html.span({ class: "spinner" }), text]);
+const offNotice = (page) => (text) =>
+  notice(
+    "warm",
+    text,
+    " You can ",
+    html.a({ href: link("settings", page.account) }, "see what it would do"),
+    ", or ",
+    html.a({ href: link("backlog", page.account) }, "start with a few folders"),
+    ".",
+    actions(button("Switch on", () => switchOn(page), { class: "primary" })),
+  );
+
+let wasWell = true;
+
+export function drawCondition(page) {
+  const { condition, health, status } = page;
+  const isWell = Boolean(condition.connected || condition.asleep);
+  if (isWell && !wasWell) clearFailures();
+  wasWell = isWell;
+  element("account").classList.toggle("connected", isWell);
+  const troubles = [
+    !isWell && condition.problem && `Not connected: ${condition.problem}`,
+    health?.site_problem && `For all users: ${health.site_problem}`,
+  ].filter(Boolean);
+  announce("trouble", troubles.join(), () => troubles.map((text) => notice("bad", text)));
+  if (status?.dry_run) announce("mode", DRY_RUN, (text) => notice("info", text));
+  else announce("mode", status?.on === false ? OFF : "", offNotice(page));
+  const progress = sentence(condition.progress ?? "");
+  announce("progress", progress, (text) => [html.span({ class: "spinner" }), text]);
 }
