@@ -39,6 +39,11 @@ fn learn(site: &Site, users: usize) {
     sleep(Duration::from_secs(5));
 }
 
+/// Some other posts are rightly held in INBOX, which would leave nothing to time.
+fn routine_post(mail: &Generator) -> String {
+    mail.list_post(1000, 0).text
+}
+
 /// Returns a check of whether it has been filed.
 fn deliver<'s>(site: &'s Site, user: &'s str, mail: &str) -> impl Fn() -> bool + use<'s> {
     let before = files_in(&site.dovecot, user, FOLDER);
@@ -54,7 +59,7 @@ pub fn thousand(corpora: &Path) {
     println!("  every first start was over after {first_start:.0?}");
     let stop = timed(|| assert!(site.roost.stop().success()));
     let last = users.last().unwrap();
-    site.dovecot.deliver(last, [mail.list_post(1000, 0).text]);
+    site.dovecot.deliver(last, [routine_post(&mail)]);
     let (before, logins) = (files_in(&site.dovecot, last, FOLDER), site.logins());
     let began = Instant::now();
     watched(&mut site, |site| {
@@ -119,7 +124,7 @@ pub fn turns(corpora: &Path) {
     start(&mut site);
     learn(&site, users.len());
     sleep(Duration::from_secs(60));
-    let post = mail.list_post(1000, 0).text;
+    let post = routine_post(&mail);
     let mut waiting: Vec<_> =
         users.iter().map(|it| (deliver(&site, it, &post), Instant::now())).collect();
     let mut delays = Vec::new();
@@ -141,13 +146,13 @@ pub fn woken(corpora: &Path) {
     fill(&site, &users, &mail);
     start(&mut site);
     learn(&site, users.len());
-    let mut number = 1000;
-    for state in ["connected", "asleep"] {
-        let delays: Vec<_> = (site.accounts_that_are(state).iter().take(40))
+    let post = routine_post(&mail);
+    // Chosen first, since each account that is woken puts another to sleep.
+    for (state, users) in ["connected", "asleep"].map(|it| (it, site.accounts_that_are(it))) {
+        let delays: Vec<_> = (users.iter().take(40))
             .map(|user| {
                 latency::pause();
-                number += 1;
-                until(deliver(&site, user, &mail.list_post(number, 0).text))
+                until(deliver(&site, user, &post))
             })
             .collect();
         let worst = *delays.iter().max().unwrap();
