@@ -8,7 +8,7 @@ use crate::learn::spam::SpamEvidence;
 use crate::learn::{Assessment, Models};
 use crate::mailbox::Folders;
 use crate::message::{Identity, Kind, Message};
-use crate::policy::Reason;
+use crate::policy::{self, Hold, Reason};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +34,8 @@ pub struct Note {
     /// Log-odds.
     pub priority: f64,
     pub priority_evidence: Vec<PriorityEvidence>,
+    /// Why it is to be read first, whatever its `priority`.
+    pub claim: Option<Hold>,
 }
 
 impl Note {
@@ -65,6 +67,7 @@ impl Note {
             spam_evidence: models.spam().explain(people, message, spam),
             priority: priority.log_odds,
             priority_evidence: models.ranker().explain(people, message, priority),
+            claim: policy::claim_on_reader(assessment),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::undo::{Outcome, outcome};
 use crate::actions::State;
 use crate::flags::Flags;
 use crate::learn::priority::PriorityEvidence;
-use crate::policy::{self, Heeds};
+use crate::policy::{self, Heeds, Hold};
 use crate::session::{Handle, Mode, Task};
 use crate::time::{self, Timestamp};
 
@@ -34,6 +34,7 @@ pub struct Unread {
     pub name: String,
     pub subject: String,
     pub reasons: Vec<PriorityEvidence>,
+    pub claim: Option<Hold>,
 }
 
 pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
@@ -47,7 +48,12 @@ pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
                 && !entry.flags.intersects(Flags::SEEN | Flags::DELETED | Flags::JUNK)
         });
         let Some((place, entry)) = waiting else { continue };
-        let look = ranker.second_look(note.message, note.priority, note.priority_evidence);
+        let look = ranker.second_look(
+            note.message,
+            note.priority,
+            note.priority_evidence,
+            note.claim.is_some(),
+        );
         unread.push(Unread {
             key: note.message.0.to_string(),
             priority: look.log_odds,
@@ -60,10 +66,13 @@ pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
             name: note.name,
             subject: note.subject,
             reasons: look.reasons,
+            claim: note.claim.filter(|_| look.stands_out && look.called_important.is_none()),
         });
     }
-    let word = |it: &Unread| it.called_important.map_or(0, |yes| if yes { 1 } else { -1 });
-    unread.sort_by(|a, b| word(b).cmp(&word(a)).then(b.priority.total_cmp(&a.priority)));
+    let group = |it: &Unread| {
+        (it.stands_out, it.called_important.map_or(0, |yes| if yes { 1 } else { -1 }))
+    };
+    unread.sort_by(|a, b| group(b).cmp(&group(a)).then(b.priority.total_cmp(&a.priority)));
     unread.truncate(limit);
     Ok(Top { unread, questions: questions(&account, limit)? })
 }

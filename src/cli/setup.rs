@@ -15,6 +15,7 @@ use crate::setup::doctor::{
     Level, Report, check_condition, check_connections, check_files, check_server, check_site,
 };
 use crate::setup::init::{self, Options};
+use crate::text::count;
 use crate::words::Worded;
 use crate::{account, prompt};
 
@@ -35,10 +36,11 @@ pub fn init(
     };
     if options.is_for_site() {
         let users = init::init_site(&path, options)?;
-        let added = format!("Added a site of {users} users to {}.", path.display());
+        let added = format!("Added a site of {} to {}.", count(users, "user"), path.display());
         let mut done = Worded::done(&format!("{added} To start learning: {start}"));
         done.text += &format!(
-            "Nobody's mail is moved until they switch on, on the dashboard, or you do: {program} --account USER on\n"
+            "Nobody's mail is moved until it is switched on: {program} --account USER on\n\
+             To let people do that themselves, set \"url\" under [dashboard] to the address of your HTTPS proxy.\n"
         );
         return Ok(done);
     }

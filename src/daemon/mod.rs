@@ -27,6 +27,7 @@ use tokio::task::spawn_blocking;
 
 use crate::config::Config;
 use crate::session::{self, Mode};
+use crate::text::count;
 use state_dir::StateLock;
 
 /// Runs until SIGTERM or SIGINT. On SIGHUP, `reload` gives the config anew. `serve` starts the
@@ -118,7 +119,7 @@ fn enlist(accounts: &Accounts, config: &Config, users: &Users) -> Result<()> {
     match &users.problem {
         Some(problem) => tracing::error!("{problem}; the users stay as they were"),
         None if config.site.is_some() => {
-            tracing::info!("the site has {} users", users.names.len());
+            tracing::info!("the site has {}", count(users.names.len(), "user"));
             if let Err(error) = users.remember(config) {
                 tracing::warn!("cannot keep the list of users in `state_dir`: {error}");
             }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Obstacle;
 use crate::flags::{Flags, Marker};
-use crate::learn::{Addressed, Needs};
+use crate::learn::{Addressed, Assessment, Needs};
 use crate::lesson::FolderId;
 use crate::mailbox::{Mailbox, Marks, Place};
 use crate::message::{Identity, Kind};
@@ -30,6 +30,16 @@ pub fn hold(needs: &Needs, important: bool) -> Option<Hold> {
         seen.left_by_filter.then_some(Hold::LeftByFilter),
     ];
     rows.into_iter().flatten().next().filter(|_| !needs.waived)
+}
+
+/// Why it is to be read first even if it ranks low, as all mail may while the ranking has little to go by.
+pub fn claim_on_reader(Assessment { needs, spam, .. }: &Assessment) -> Option<Hold> {
+    let is_good = !spam.suspect && spam.log_odds <= 0.0;
+    hold(needs, false).filter(|hold| match hold {
+        Hold::Kind(_) => is_good && needs.credible,
+        Hold::Addressed(_) => is_good,
+        Hold::Important | Hold::Unusual | Hold::LeftByFilter => false,
+    })
 }
 
 /// What the owner has so far done with a held message.

@@ -22,7 +22,7 @@ pub use conversations::{Letter, Question, open_questions};
 pub use decide::{Decision, Destinations, Reason, decide, folder_for};
 pub use flag_lessons::attention_shown;
 pub use folder_names::{is_ordinary_name, role_by_name};
-pub use holds::{Hold, Progress, hold, progress};
+pub use holds::{Hold, Progress, claim_on_reader, hold, progress};
 pub use lessons::{Attended, react, settle_copies};
 pub use promises::{
     Licence, Obstacle, Survivor, is_backlog, may_move_to, may_sweep, owner_came_first, survivor,

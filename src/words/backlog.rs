@@ -6,7 +6,7 @@ use crate::api::backlog::Suggestions;
 use crate::api::map::{Map, Pair};
 use crate::api::sweep::SweepPlan;
 use crate::learn::topics::{Headline, Suggestion};
-use crate::text::printable;
+use crate::text::{count, printable};
 
 /// For an account that has no folders to learn from.
 pub const FIRST_STEP: &str =
@@ -25,7 +25,8 @@ impl fmt::Display for Suggestions {
             return writeln!(out, "INBOX has no large, steady topic without a folder.");
         }
         for suggestion in &self.0 {
-            writeln!(out, "{}: {} messages", printable(&suggestion.name), suggestion.count)?;
+            let messages = count(suggestion.count, "message");
+            writeln!(out, "{}: {messages}", printable(&suggestion.name))?;
             suggestion.clauses.iter().try_for_each(|clause| writeln!(out, "  rule: {clause}"))?;
             suggestion.samples.iter().try_for_each(|sample| writeln!(out, "  {sample}"))?;
             writeln!(out)?;
@@ -49,19 +50,19 @@ impl fmt::Display for Suggestions {
 impl fmt::Display for SweepPlan {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (folder, share) in &self.folders {
-            writeln!(
-                out,
-                "{}: {} messages; the least certain are",
-                printable(folder),
-                share.messages
-            )?;
+            let messages = count(share.messages, "message");
+            writeln!(out, "{}: {messages}, the least certain first", printable(folder))?;
             for (from, subject, number) in
                 share.samples.iter().take(if out.alternate() { usize::MAX } else { SHOWN })
             {
                 writeln!(out, "{number:>8}  {}", printable(&format!("\"{subject}\" from {from}")))?;
             }
         }
-        writeln!(out, "{} messages in INBOX belong in existing folders.", self.messages)
+        writeln!(
+            out,
+            "A sweep would move {} from INBOX to your folders.",
+            count(self.messages, "message")
+        )
     }
 }
 

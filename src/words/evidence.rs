@@ -121,6 +121,11 @@ fn sign_of_spam(note: &Note) -> String {
 
 /// The few strongest, and at least one.
 pub fn priority_reasons(evidence: &[PriorityEvidence]) -> Vec<String> {
+    let reasons = priority_phrases(evidence);
+    if reasons.is_empty() { vec!["nothing about it stands out".into()] } else { reasons }
+}
+
+pub(super) fn priority_phrases(evidence: &[PriorityEvidence]) -> Vec<String> {
     let mut reasons = Vec::new();
     for evidence in evidence {
         let reason = match *evidence {
@@ -145,9 +150,6 @@ pub fn priority_reasons(evidence: &[PriorityEvidence]) -> Vec<String> {
         }
     }
     reasons.truncate(MAX_PRIORITY_REASONS);
-    if reasons.is_empty() {
-        reasons.push("nothing about it stands out".into());
-    }
     reasons
 }
 

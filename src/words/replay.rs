@@ -71,7 +71,10 @@ impl fmt::Display for Report {
             let (trial, proven): (Vec<_>, Vec<_>) =
                 rule.clauses.iter().partition(|clause| clause.state == ClauseState::Trial);
             if !proven.is_empty() {
-                writeln!(out, "{} ({} more on trial)", printable(&rule.folder), trial.len())?;
+                match trial.len() {
+                    0 => writeln!(out, "{}", printable(&rule.folder))?,
+                    more => writeln!(out, "{} ({more} more on trial)", printable(&rule.folder))?,
+                }
                 for clause in proven {
                     writeln!(
                         out,

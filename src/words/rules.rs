@@ -8,7 +8,7 @@ use crate::api::trial::Matches;
 use crate::export::LeftOut;
 use crate::learn::filing::ClauseState;
 use crate::managesieve::{Installed, SCRIPT};
-use crate::text::printable;
+use crate::text::{count, printable};
 
 impl fmt::Display for ClauseState {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -53,9 +53,9 @@ impl fmt::Display for Matches {
         let at_least = if self.partial { "at least " } else { "" };
         writeln!(
             out,
-            "{} matches {at_least}{} messages, of those in INBOX and the recent ones elsewhere.",
+            "{} matches {at_least}{}, of those in INBOX and the recent ones elsewhere.",
             self.clause,
-            self.folders.values().sum::<usize>()
+            count(self.folders.values().sum(), "message")
         )?;
         self.folders
             .iter()

@@ -14,7 +14,7 @@ use crate::learn::spam::{SpamStanding, Stall};
 use crate::policy::Shortcoming;
 use crate::role::Role;
 use crate::session::{Condition, Progress, Trouble};
-use crate::text::printable;
+use crate::text::{count, printable};
 use crate::time;
 
 const UNNOTICED: &str = "A mistake that you have not noticed counts as right.";
@@ -113,7 +113,8 @@ impl fmt::Display for Status {
         if !self.on {
             writeln!(
                 out,
-                "  It is switched off: it learns, and moves nothing by itself. \"mailroost on\" switches it on."
+                "  It is switched off: it learns, and moves nothing by itself. To switch it on: mailroost --account {} on",
+                self.account
             )?;
         }
         let Some(first_start) = self.first_start else {
@@ -124,9 +125,9 @@ impl fmt::Display for Status {
         };
         writeln!(
             out,
-            "  {} messages in {} folders, watched since {}",
-            self.messages,
-            self.folders.len(),
+            "  {} in {}, watched since {}",
+            count(self.messages as usize, "message"),
+            count(self.folders.len(), "folder"),
             time::local(first_start)
         )?;
         writeln!(out, "  Spam: {}\n  Priority: {}", self.spam, self.priority)?;
@@ -144,7 +145,7 @@ impl fmt::Display for Status {
             writeln!(out, "  Snoozed: {}; \"mailroost waiting\" lists them", self.snoozed)?;
         }
         if self.pending_actions > 0 {
-            writeln!(out, "  {} actions are pending", self.pending_actions)?;
+            writeln!(out, "  {} pending", count(self.pending_actions, "action"))?;
         }
         self.condition
             .progress
@@ -217,12 +218,12 @@ impl fmt::Display for Progress {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Learning { left } => {
-                write!(out, "learning from the newest mail: {left} messages to go")
+                write!(out, "learning from the newest mail: {} to go", count(*left, "message"))
             }
             Self::Indexing { done, total } => {
                 write!(out, "indexing older mail: {done} of {total} messages")
             }
-            Self::Moving { left } => write!(out, "moving mail: {left} messages to go"),
+            Self::Moving { left } => write!(out, "moving mail: {} to go", count(*left, "message")),
             Self::Reading { folder, done, total } => {
                 write!(out, "reading {}: {done} of {total}", printable(folder))
             }
@@ -264,12 +265,18 @@ impl fmt::Display for Stall {
 
 impl fmt::Display for PriorityStanding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "learned from {} messages; ", self.lessons)?;
+        write!(out, "learned from {}; ", count(self.lessons as usize, "message"))?;
         match self.auc {
-            None => write!(out, "too few to judge by, so nothing is marked yet"),
+            None => write!(
+                out,
+                "it needs more that you answer, flag or ignore, and marks only alerts until then"
+            ),
             Some(_) if self.marks => write!(out, "it ranks well enough to mark important mail"),
             Some(_) => {
-                write!(out, "its ranking is not clearly better than chance, so nothing is marked")
+                write!(
+                    out,
+                    "its ranking is not clearly better than chance, so it marks only alerts"
+                )
             }
         }
     }

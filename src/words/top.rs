@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use super::evidence::priority_phrases;
 use super::{overlay, priority_reasons, question_lines};
 use crate::api::top::{Top, Unread};
 use crate::text::printable;
@@ -17,7 +18,11 @@ pub fn json(top: &Top) -> Value {
 /// Only those that account for its place, so that no row argues with itself.
 fn reasons(mail: &Unread) -> Vec<String> {
     let agreeing = mail.reasons.iter().take_while(|it| it.raises() != Some(!mail.stands_out));
-    priority_reasons(&mail.reasons[..agreeing.count()])
+    let agreeing = &mail.reasons[..agreeing.count()];
+    match mail.claim {
+        Some(claim) => [claim.to_string()].into_iter().chain(priority_phrases(agreeing)).collect(),
+        None => priority_reasons(agreeing),
+    }
 }
 
 pub fn details(top: &Top) -> Vec<String> {
@@ -32,9 +37,7 @@ impl fmt::Display for Top {
             lines.push("No recent mail is unread.".to_owned());
         }
         for group in self.unread.chunk_by(|a, b| a.stands_out == b.stands_out) {
-            lines.push(
-                if group[0].stands_out { "Read these first:" } else { "These can wait:" }.into(),
-            );
+            lines.push(if group[0].stands_out { "Read these first:" } else { "The rest:" }.into());
             for mail @ Unread { arrived, folder, from, subject, .. } in group {
                 let arrived = time::local(*arrived);
                 lines.push(format!("  \"{subject}\" from {from}, in {folder}, {arrived}"));

@@ -4,8 +4,28 @@ use serde_json::Value;
 
 use crate::browser::{Browser, row};
 use crate::client::Dashboard;
-use crate::harness::mail::{from_boss, news};
+use crate::harness::mail::{advert, from_boss, genuine, letter, news, shop_code};
 use crate::harness::{Story, answer_the_boss};
+
+#[test]
+fn on_the_first_day_people_and_codes_come_first_and_no_habit_is_alleged() {
+    let Story { roost, mut owner, dovecot: _server } = Story::new();
+    owner.append_all("INBOX", "", 1, (0..40).map(advert));
+    roost.sync();
+    let note = letter("note", "ann@home.example", "Keys", "", "Under the mat.");
+    let imitation = shop_code(2).replace("outfitter", "stranger");
+    owner.deliver_all([
+        note.replace("To: owner@", "To: family@"),
+        genuine(shop_code(1)),
+        imitation,
+    ]);
+    roost.sync();
+    let top = roost.run(&["top", "-n", "500"]);
+    let (first, rest) = top.split_once("The rest:").unwrap();
+    assert!(first.contains("a person wrote it to you") && first.contains("it is a code"), "{top}");
+    assert!(!first.contains("Sale") && rest.contains("stranger.example"), "{top}");
+    assert!(!top.contains("you seldom act"), "{top}");
+}
 
 #[test]
 fn the_owners_word_changes_rank_reason_and_mark_in_a_browser() {
@@ -27,7 +47,7 @@ fn the_owners_word_changes_rank_reason_and_mark_in_a_browser() {
     assert!(owner.flags(&from_boss(100), "INBOX").is_empty());
     assert!(leads(top().last().unwrap(), "you said that it is not important"));
 
-    browser.click("//section[h2='These can wait']//li[contains(., 'member')]", "Important");
+    browser.click("//section[h2='The rest']//li[contains(., 'member')]", "Important");
     browser.sees("now ranks higher");
     owner.flag(&post, "INBOX", "+$Important");
     roost.sync();

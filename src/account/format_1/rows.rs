@@ -138,6 +138,7 @@ impl From<OldNote> for Note {
                 .into_iter()
                 .map(PriorityEvidence::Quoted)
                 .collect(),
+            claim: None,
         }
     }
 }

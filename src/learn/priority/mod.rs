@@ -59,6 +59,18 @@ pub enum PriorityEvidence {
 }
 
 impl PriorityEvidence {
+    /// It says that the owner passes over such mail, which a new account's record cannot show.
+    fn alleges_neglect(&self) -> bool {
+        use Factor::{AudienceActedOn, DomainActedOn, FolderActedOn, SubjectActedOn};
+        matches!(
+            self,
+            Self::Factor {
+                factor: AudienceActedOn | DomainActedOn | FolderActedOn | SubjectActedOn,
+                raises: false
+            }
+        )
+    }
+
     /// Nothing if that is not known.
     pub fn raises(&self) -> Option<bool> {
         match *self {
@@ -75,7 +87,7 @@ pub struct SecondLook {
     pub log_odds: f64,
     /// What the owner has called it.
     pub called_important: Option<bool>,
-    /// It ranks above ordinary mail, or the owner has said so.
+    /// It ranks above ordinary mail, has a claim on the owner, or they have said so.
     pub stands_out: bool,
     /// First those that agree with `stands_out`.
     pub reasons: Vec<PriorityEvidence>,

@@ -180,6 +180,9 @@ impl Ranker {
         let all =
             shipped.chain([(personal, PriorityEvidence::Personal { raises: personal > 0.0 })]);
         let mut notable: Vec<_> = all.filter(|(weight, _)| weight.abs() >= NOTABLE).collect();
+        if self.record.auc().is_none() {
+            notable.retain(|(_, evidence)| !evidence.alleges_neglect());
+        }
         let upwards = estimate.important || estimate.log_odds > f64::from(self.global.bias);
         let rank = |weight: f32| if upwards { -weight } else { weight };
         notable.sort_by(|a, b| rank(a.0).total_cmp(&rank(b.0)));
@@ -187,11 +190,13 @@ impl Ranker {
     }
 
     /// `log_odds` and `reasons` are those of its delivery, which stand if it is no longer remembered.
+    /// With `has_claim` it stands out whatever its rank, unless the owner dismisses such mail.
     pub fn second_look(
         &self,
         id: Identity,
         mut log_odds: f64,
         mut reasons: Vec<PriorityEvidence>,
+        mut has_claim: bool,
     ) -> SecondLook {
         let mut called_important = None;
         if let Some(position) = self.deliveries.position(id) {
@@ -199,6 +204,7 @@ impl Ranker {
             log_odds = self.log_odds(features).into();
             called_important = fate.is_correction().then_some(*fate == Fate::CalledImportant);
             let personal = self.personal.log_odds(features);
+            has_claim &= personal >= DISMISSED;
             reasons.retain(|it| !matches!(it, PriorityEvidence::Personal { .. }));
             if personal.abs() >= NOTABLE {
                 let place = if personal.abs() >= CORRECTION_MARGIN { 0 } else { reasons.len() };
@@ -210,7 +216,7 @@ impl Ranker {
             );
         }
         let ordinary = self.bounds().average.max(self.global.bias);
-        let stands_out = called_important.unwrap_or(log_odds > ordinary.into());
+        let stands_out = called_important.unwrap_or(has_claim || log_odds > ordinary.into());
         reasons.sort_by_key(|it| it.raises() == Some(!stands_out));
         SecondLook { log_odds, called_important, stands_out, reasons }
     }

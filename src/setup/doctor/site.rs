@@ -6,6 +6,7 @@ use super::{Level, Report};
 use crate::api::status::Health;
 use crate::config::Config;
 use crate::daemon::Users;
+use crate::text::count;
 
 /// Each TLS client keeps one of Dovecot's login processes, of which it has this many by default.
 const DOVECOT_LOGIN_PROCESSES: usize = 100;
@@ -15,7 +16,9 @@ pub fn check_site(config: &Config, users: &Users, health: Option<&Health>, repor
     let Some(site) = &config.site else { return };
     match &users.problem {
         Some(problem) => report.add("users", Level::Failure, problem),
-        None => report.add("users", Level::Ok, format!("{} users are listed", users.names.len())),
+        None => {
+            report.add("users", Level::Ok, format!("{} listed", count(users.names.len(), "user")))
+        }
     }
     for name in site.overrides.keys().filter(|name| !config.accounts.contains_key(*name)) {
         let detail =

@@ -4,7 +4,7 @@ const date = (seconds) => new Date(seconds * 1000);
 
 export const number = (value) => value.toLocaleString();
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const sentence = (text) => text.replace(/^(?!mailroost)./, (first) => first.toUpperCase());
 export const subject = (text) => text || "(no subject)";
 
 /** Rounded down, so that 100% means all. */

@@ -55,7 +55,7 @@ export async function priority(page) {
     (unread) => {
       const groups = Map.groupBy(unread, (mail) => mail.stands_out);
       first.show("Read these first", groups.get(true) ?? []);
-      rest.show("These can wait", groups.get(false) ?? []);
+      rest.show("The rest", groups.get(false) ?? []);
       fill(blank, unread.length === 0 && empty("priority", "No recent mail is unread", advice));
       fill(standing, `mailroost has ${page.status.priority}.`);
     },
