@@ -106,5 +106,7 @@ fn an_undo_says_what_it_taught() {
     roost.sync();
     let said = roost.run(&["undo", &roost.records("filed")[0]["id"].to_string()]);
     assert!(said.contains("stays in INBOX") && !said.contains("dropped"), "{said}");
-    assert!(roost.run(&["rules"]).contains("list is \"bees.lists.example\"    (proven"));
+    let rules = roost.run(&["rules"]);
+    assert!(rules.starts_with("Bees\n  list is \"bees") && rules.contains("(proven: "), "{rules}");
+    assert!(!rules.contains("INBOX"), "every post is addressed to the owner: {rules}");
 }

@@ -3,7 +3,7 @@
 use mailroost::learn::filing::{Clause, ClauseReport, ClauseState, RuleEdit};
 use mailroost::lesson::Strength::{Ordinary, Weak};
 
-use crate::owner::{DEV, INBOX, NEWS, NEWSLETTER, Owner, WORK};
+use crate::owner::{DEV, INBOX, NEWS, NEWSLETTER, Owner, WORK, lesson};
 
 const LIST: &str = r#"list is "dev.example.org""#;
 
@@ -154,4 +154,18 @@ fn the_drag_that_puts_a_long_record_on_trial_does_not_drop_its_clause() {
     owner.drag(&taken_back, None, INBOX);
     let clauses = owner.clauses(DEV);
     assert!(clauses.iter().any(|it| it.right >= 199), "{clauses:?}");
+}
+
+#[test]
+fn a_copy_to_the_owner_is_a_correction_only_where_it_sets_a_post_apart() {
+    for (own_address, is_set_apart) in [("mine@example.org", true), ("me@example.org", false)] {
+        let mut owner = Owner::new(8);
+        owner.people.configure(&[own_address.to_owned()]);
+        owner.settle_in(30);
+        let taken_back = owner.post_with("Cc: mine@example.org\nPrecedence: list\n");
+        owner.teach(&taken_back, DEV, Ordinary);
+        owner.drag(&taken_back, lesson(DEV, Ordinary), INBOX);
+        let kept = owner.texts(INBOX);
+        assert_eq!(kept.iter().any(|it| it.contains("recipient is")), is_set_apart, "{kept:?}");
+    }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use super::features::Features;
+use super::features::{Features, key_of};
 use super::folders::{FolderIndex, INBOX};
 use super::{Clause, ClauseState, Filer, Predicate, RuleChange, Template};
 use crate::lesson::FolderId;
@@ -30,8 +30,15 @@ impl Filer {
         let own_sort = filed().filter(|(_, it)| it.sort == Sort::of(message.kind)).count();
         let owner =
             message.to.iter().chain(&message.cc).find(|to| people.owner().has_address(&to.email));
-        let predicate = if let Some(owner) = owner.filter(|_| message.kind == Kind::Discussion) {
-            Predicate { template: Template::RecipientIs, text: owner.email.clone() }
+        // Some lists address every post to each member.
+        let is_rare = |it: &Predicate| {
+            let having = filed().filter(|&(slot, _)| self.examples.has(slot, key_of(it)));
+            2 * having.count() <= filed().count()
+        };
+        let copied = (owner.filter(|_| message.kind == Kind::Discussion))
+            .map(|owner| Predicate { template: Template::RecipientIs, text: owner.email.clone() });
+        let predicate = if let Some(copied) = copied.filter(is_rare) {
+            copied
         } else if message.kind.is_alert() && 2 * own_sort <= filed().count() {
             Predicate::kind_is(message.kind)
         } else if let Some(word) = new_word(message, filed().map(|(_, it)| &*it.subject)) {
