@@ -16,6 +16,8 @@ const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LONGEST_RETRY: Duration = Duration::from_secs(120);
 /// How often a refused password is checked for a change, which is tried at once.
 const PASSWORD_CHECK: Duration = Duration::from_secs(15);
+/// Users who have logged in before try the master password first, since a refusal makes everyone wait.
+const HEAD_START: Duration = Duration::from_secs(1);
 /// A session that lasted this long resets the back-off.
 const STEADY: Duration = Duration::from_secs(30);
 /// After a stop signal, the time given to the command in hand.
@@ -42,6 +44,9 @@ pub(super) async fn run(running: &Running, jobs: UnboundedReceiver<Job>) {
     let standing = Standing::new(jobs, handle.sleep().map_or(0, |sleep| sleep.last_active));
     let mut worker = Worker { handle, all_failures, standing, failures: 0, has_slept: false };
     let mut due = Instant::now();
+    if handle.is_unproven_user() {
+        due += HEAD_START;
+    }
     loop {
         let occasion = worker.rest(due).await;
         if handle.is_stopping() {

@@ -21,6 +21,8 @@ use crate::time::{self, Timestamp};
 use crate::{allocator, private_file, store};
 
 const MANY_ACCOUNTS: usize = 8;
+/// A file in the store's directory, which can be looked for without opening the store.
+const LOGGED_IN: &str = "logged-in";
 /// Loading takes twice the memory of what is loaded, and both cores, so accounts take turns.
 static LOADING: Mutex<()> = Mutex::new(());
 
@@ -243,6 +245,11 @@ impl Handle {
         }
     }
 
+    /// A user of the site who has never been logged in, and may be one whom the server refuses.
+    pub fn is_unproven_user(&self) -> bool {
+        self.config.is_listed && !self.directory().join(LOGGED_IN).exists()
+    }
+
     /// Keeps the account in memory until the result is dropped.
     pub(super) fn begin_session(&self) -> store::Result<impl Drop> {
         struct InSession<'h>(&'h AtomicBool);
@@ -253,6 +260,9 @@ impl Handle {
         }
         let _account = self.account()?;
         self.end_sleep()?;
+        if self.is_unproven_user() {
+            private_file::write_json(&self.directory().join(LOGGED_IN), &true)?;
+        }
         self.sessions.fetch_add(1, Ordering::SeqCst);
         self.in_session.store(true, Ordering::SeqCst);
         Ok(InSession(&self.in_session))

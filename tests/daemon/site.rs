@@ -132,7 +132,7 @@ fn a_master_password_that_stops_working_gets_no_host_banned() {
 /// Each user's place in the list decides whether their refusal comes before any login has worked.
 #[test]
 fn users_who_cannot_log_in_stop_nobody_else() {
-    let mut site = Site::new(&["abe", "ann", "bob", "zed"]);
+    let mut site = Site::new(&["abe", "ann", "bob"]);
     let proxy = Proxy::to(site.dovecot.port);
     proxy.hide(&["AUTH=PLAIN"]);
     proxy.script(|it| match it.asks("LOGIN \"abe") || it.asks("LOGIN \"zed") {
@@ -142,10 +142,21 @@ fn users_who_cannot_log_in_stop_nobody_else() {
     site.connect_through(proxy.port);
     site.roost.spawn(&[]);
     eventually("the others connect", || site.accounts_that_are("connected") == ["ann", "bob"]);
+    site.list(&["abe", "ann", "bob", "zed"]);
     site.roost.await_problem("zed: the server refused the login");
     site.roost.await_problem("abe: the server refused the login");
     assert!(site.roost.is_healthy());
     assert_eq!((proxy.count("LOGIN \"abe"), proxy.count("LOGIN \"zed")), (1, 1));
+
+    site.roost.stop();
+    let earlier = proxy.commands().len();
+    site.roost.start(&[]);
+    let first = proxy.commands().into_iter().skip(earlier).find(|it| it.starts_with("LOGIN"));
+    let first = first.unwrap();
+    assert!(
+        first.contains("ann") || first.contains("bob"),
+        "who has logged in goes first: {first}"
+    );
 }
 
 #[test]
