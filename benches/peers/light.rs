@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::corpus::Generator;
 use crate::harness::proxy::Verdict;
-use crate::harness::{Dovecot, Proxied, Roost};
+use crate::harness::{Dovecot, Proxied, Roost, Story, mail};
 use crate::measure::{core_percent, peak_megabytes, until, written};
 
 pub fn fifty_accounts(corpora: &Path) {
@@ -48,6 +48,25 @@ pub fn quiet_hour(corpora: &Path) {
             "{messages} messages: {} bytes written, {} bytes of traffic",
             written(roost.pid()) - before,
             traffic.load(SeqCst)
+        );
+    }
+}
+
+pub fn snoozed(_corpora: &Path) {
+    for folder in ["Archive", "Snooze/3 days"] {
+        let Story { mut roost, mut owner, dovecot: _server } = Story::new();
+        owner.create(folder);
+        owner.append_all(folder, "\\Seen", 1, (0..10_000).map(mail::personal));
+        roost.configure("snooze.enabled = true");
+        roost.start(&[]);
+        roost.sync();
+        std::thread::sleep(Duration::from_secs(3));
+        let before = written(roost.pid());
+        let load = core_percent(roost.pid(), Duration::from_secs(65));
+        println!(
+            "10,000 in {folder}, {} of them snoozed: {load:.2}% of a core, {} bytes written",
+            roost.json(&["status"])[0]["snoozed"],
+            written(roost.pid()) - before
         );
     }
 }

@@ -22,7 +22,7 @@ use std::path::Path;
 
 type Part = (&'static str, fn(&Path));
 
-const USUAL: [Part; 9] = [
+const USUAL: [Part; 10] = [
     ("spam", replay::spam),
     ("folders", replay::folders),
     ("message", lessons::one_message),
@@ -32,6 +32,7 @@ const USUAL: [Part; 9] = [
     ("large", |corpora| large::account(corpora, 100_000, 200)),
     ("accounts", light::fifty_accounts),
     ("quiet", light::quiet_hour),
+    ("snoozed", light::snoozed),
 ];
 /// These take many minutes, and run only by name.
 const LONG: [Part; 2] = [
