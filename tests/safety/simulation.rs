@@ -26,6 +26,9 @@ const NOT_DUE: &str = "Snooze/Next week";
 struct Expected {
     text: String,
     copies: usize,
+    /// Copies made since the last check out of a folder that the daemon moves from. If it moves the original to
+    /// the same place in that instant, the two become one, as they do for a second instance.
+    mergeable: usize,
     /// The daemon has had the chance to see it.
     known: bool,
     /// The owner has had the last word on where its only copy is.
@@ -38,6 +41,7 @@ struct World {
     folders: Vec<String>,
     messages: BTreeMap<String, Expected>,
     serial: usize,
+    merged: usize,
 }
 
 impl World {
@@ -68,7 +72,7 @@ impl World {
         let settled_in = read.then(|| "INBOX".to_owned());
         self.messages.insert(
             mail::id(&text).to_owned(),
-            Expected { text, copies: 1, known: false, settled_in },
+            Expected { text, copies: 1, settled_in, ..Expected::default() },
         );
     }
 
@@ -126,6 +130,7 @@ impl World {
         commands.iter().for_each(|command| drop(client.command(&format!("UID {command}"))));
         let expected = self.messages.get_mut(id).unwrap_or_else(|| panic!("{id} should be gone"));
         expected.copies = expected.copies.strict_add_signed(change);
+        expected.mergeable += usize::from(change > 0 && ["INBOX", DUE].contains(&&*from));
         if lands || change != 0 || !expected.known {
             let rests_in = if to == DUE && !is_deleted { "INBOX".to_owned() } else { to };
             expected.settled_in =
@@ -185,9 +190,14 @@ impl World {
             *copies.entry(&stored.id).or_default() += 1;
         }
         for (id, expected) in &mut self.messages {
-            assert_eq!(copies.get(id.as_str()), Some(&expected.copies), "the copies of {id}");
-            expected.known = true;
+            let found = copies.get(id.as_str()).copied().unwrap_or_default();
+            let fewest = expected.copies.saturating_sub(std::mem::take(&mut expected.mergeable));
+            assert!((fewest..=expected.copies).contains(&found), "{found} of {id}: {expected:?}");
+            self.merged += expected.copies - found;
+            (expected.copies, expected.known) = (found, true);
         }
+        self.messages.retain(|_, expected| expected.copies > 0);
+        assert!(self.merged <= story.proxy.count("UID EXPUNGE"), "a copy vanished by itself");
         let is_asleep = |stored: &&Stored| !stored.flags.contains("\\Deleted");
         assert_eq!(everything[DUE].iter().find(is_asleep), None, "it is due");
         assert_eq!(everything.len(), self.folders.len(), "no folder came back");
@@ -226,6 +236,7 @@ fn no_message_is_lost_doubled_or_changed() {
         folders,
         messages: BTreeMap::new(),
         serial: 0,
+        merged: 0,
     };
 
     // Dovecot itself can double a message that two sessions move in the same instant, so a client
@@ -293,6 +304,7 @@ fn no_message_is_lost_doubled_or_changed() {
     assert!(woken > operations / 400, "the daemon woke only {woken} messages");
     assert!(!story.roost.log().contains("panicked") && !story.roost.log().contains("damaged"));
     println!(
-        "{operations} operations, {kills} kills, {restarts} server restarts, {made} moves and {woken} wakings by the daemon"
+        "{operations} operations, {kills} kills, {restarts} server restarts, {made} moves and {woken} wakings by the daemon, {} copies merged",
+        world.merged
     );
 }
