@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use crate::harness::mail::{self, list, personal};
 use crate::harness::proxy::Verdict;
-use crate::harness::{Owner, Proxied, Stored};
+use crate::harness::{Owner, Proxied, Stored, eventually};
 
 const OPERATIONS_PER_KILL: usize = 60;
 const OPERATIONS_PER_RESTART: usize = 700;
@@ -136,6 +136,10 @@ impl World {
             expected.settled_in =
                 (lands && expected.copies == 1 && expected.known).then_some(rests_in);
         }
+        // It was marked deleted before the daemon could wake it.
+        if from == DUE && matches!(&commands[..], [only] if only.contains("\\Deleted")) {
+            expected.settled_in = None;
+        }
         self.messages.retain(|_, expected| expected.copies > 0);
     }
 
@@ -169,7 +173,11 @@ impl World {
     }
 
     fn check(&mut self, story: &mut Proxied) {
-        story.roost.sync_eventually();
+        // A move to a folder that has just been renamed may wait for the next listing.
+        eventually("no action is pending", || {
+            story.roost.sync_eventually();
+            story.roost.json(&["status"])[0]["pending_actions"] == 0
+        });
         let everything = story.dovecot.owner("owner").everything();
         let mut copies: BTreeMap<&str, usize> = BTreeMap::new();
         for (folder, stored) in everything
@@ -184,8 +192,9 @@ impl World {
             assert_eq!(
                 expected.settled_in.as_ref().unwrap_or(folder),
                 folder,
-                "{} was moved against the owner",
-                stored.id
+                "{} with the flags {:?} was moved against the owner",
+                stored.id,
+                stored.flags
             );
             *copies.entry(&stored.id).or_default() += 1;
         }
@@ -207,7 +216,6 @@ impl World {
             copies.values().sum::<usize>(),
             "the index matches the server"
         );
-        assert_eq!(status[0]["pending_actions"], 0);
     }
 }
 
