@@ -4,23 +4,23 @@ import { button, toast } from "../lib/controls.js";
 import { fill, html } from "../lib/dom.js";
 import { count, day, number, sentence } from "../lib/format.js";
 import { badge, card, details, folder, heading, muted, notice, table } from "../lib/widgets.js";
-import { link } from "../parts/frame.js";
+import { isWell, link } from "../parts/frame.js";
 import { UNNOTICED } from "../parts/trend-chart.js";
 
 /** Of more other accounts than this, only those in trouble are listed. */
 const ACCOUNTS_SHOWN = 20;
 
-function connection([name, { connected, asleep, problem, warnings }]) {
-  const isWell = connected || asleep;
+function connection([name, condition]) {
+  const { asleep, problem, warnings } = condition;
   const state = problem ? badge("bad", "Not connected") : badge("warm", "Connecting");
   return html.li(
     html.p(
       { class: "deed" },
       html.a({ href: link("health", name) }, name),
-      isWell ? badge("good", asleep ? "Working" : "Connected") : state,
+      isWell(condition) ? badge("good", asleep ? "Working" : "Connected") : state,
     ),
     asleep && muted("It takes turns with other accounts, and is not connected just now."),
-    !isWell && problem && muted(sentence(problem)),
+    !isWell(condition) && problem && muted(sentence(problem)),
     warnings.map((warning) => notice("warm", sentence(warning))),
   );
 }
@@ -28,7 +28,7 @@ function connection([name, { connected, asleep, problem, warnings }]) {
 /** This account's line comes from the same answer as the frame's, so the two cannot disagree. */
 function connections({ account, condition, health, status }) {
   const others = Object.entries(health?.accounts ?? {}).filter(([name]) => name !== account);
-  const troubled = others.filter(([, it]) => !it.connected && !it.asleep && it.problem);
+  const troubled = others.filter(([, it]) => !isWell(it) && it.problem);
   const shown = others.length > ACCOUNTS_SHOWN ? troubled.slice(0, ACCOUNTS_SHOWN) : others;
   const rest = `${count(others.length, "other account")}, ${number(troubled.length)} not connected.`;
   const own = [account, { ...condition, warnings: status.warnings }];

@@ -78,16 +78,19 @@ const offNotice = (page) => (text) =>
     actions(button("Switch on", () => switchOn(page), { class: "primary" })),
   );
 
+/** An account that sleeps is well, and only waits for its turn. */
+export const isWell = ({ connected, asleep }) => Boolean(connected || asleep);
+
 let wasWell = true;
 
 export function drawCondition(page) {
   const { condition, health, status } = page;
-  const isWell = Boolean(condition.connected || condition.asleep);
-  if (isWell && !wasWell) clearFailures();
-  wasWell = isWell;
-  element("account").classList.toggle("connected", isWell);
+  const well = isWell(condition);
+  if (well && !wasWell) clearFailures();
+  wasWell = well;
+  element("account").classList.toggle("connected", well);
   const troubles = [
-    !isWell && condition.problem && `Not connected: ${condition.problem}`,
+    !well && condition.problem && `Not connected: ${condition.problem}`,
     health?.site_problem && `For all users: ${health.site_problem}`,
   ].filter(Boolean);
   announce("trouble", troubles.join(), () => troubles.map((text) => notice("bad", text)));
