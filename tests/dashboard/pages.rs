@@ -16,7 +16,7 @@ fn mail_is_questioned_undone_and_corrected_in_a_browser() {
     let dashboard = Dashboard::start(&mut roost, "url = \"http://localhost:{port}/mail/\"");
     let browser = Browser::open(&format!("http://localhost:{}/mail", dashboard.port));
     browser.enter(&format!("wrong{ENTER}"));
-    browser.sees("token is missing");
+    browser.sees("token is missing, wrong or too old");
     browser.go(&dashboard.link);
     browser.sees("drag two or three messages");
     assert!(!browser.script("return location.href").to_string().contains(&dashboard.token));

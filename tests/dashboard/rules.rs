@@ -107,6 +107,7 @@ fn an_undo_says_what_it_taught() {
     let said = roost.run(&["undo", &roost.records("filed")[0]["id"].to_string()]);
     assert!(said.contains("stays in INBOX") && !said.contains("dropped"), "{said}");
     let rules = roost.run(&["rules"]);
-    assert!(rules.starts_with("Bees\n  list is \"bees") && rules.contains("(proven: "), "{rules}");
+    let narrowed = "list is \"bees.lists.example\" and not from is \"member7@host0.example\"";
+    assert!(rules.contains(&format!("{narrowed}    (proven")), "{rules}");
     assert!(!rules.contains("INBOX"), "every post is addressed to the owner: {rules}");
 }
