@@ -340,7 +340,8 @@ fn a_checkpoint_changes_nothing() {
     original.models.assess(&pending, 0);
     let mut restored = Account { models: Models::default(), random: original.random.clone() };
     for part in Part::ALL {
-        restored.models.decode(part, &original.models.encode(part).unwrap()).unwrap();
+        let bytes = original.models.encode(part).unwrap();
+        restored.models.decode(part, &mut postcard::Deserializer::from_bytes(&bytes)).unwrap();
     }
     restored.models.configure(&spam_settings(&settings));
     let [first, second] = [original, restored].map(|mut account| {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::learn::{Models, Part};
+use crate::store::layout::Layout;
 use crate::store::{self, Batch, Key, PIECE_BYTES, Result, Space, Store};
 
 const HEADER: Key = (1, 0);
@@ -38,8 +39,16 @@ impl Checkpoint {
         for part in Part::ALL {
             let stored = self.parts.get(part as usize).filter(|it| it.version == part.version());
             let bytes = stored.map(|it| read_pieces(store, self.major(part as usize), it.pieces));
-            if bytes.transpose()?.flatten().is_none_or(|bytes| models.decode(part, &bytes).is_err())
-            {
+            let decode = |bytes: Vec<u8>| match Layout::of_older(store.format()) {
+                None => {
+                    models.decode(part, &mut postcard::Deserializer::from_bytes(&bytes)).is_ok()
+                }
+                Some(layout) => layout
+                    .reader(part.name(), &mut &*bytes)
+                    .and_then(|it| models.decode(part, it))
+                    .is_ok(),
+            };
+            if !bytes.transpose()?.flatten().is_some_and(decode) {
                 lost.push(part);
             }
         }
@@ -58,23 +67,20 @@ impl Checkpoint {
             (0..stored.pieces)
                 .for_each(|it| batch.discard(Space::Checkpoint, (self.major(part), it)));
         }
-        *self = Self::write_ahead(store, self.slot ^ 1, Some(models), sequence)?;
+        *self = Self::write_ahead(store, self.slot ^ 1, models, sequence)?;
         batch.put(Space::Meta, HEADER, self)
     }
 
-    /// For a store that is being upgraded. Without `models`, they are rebuilt when it is opened.
-    pub fn write_first(store: &Store, models: Option<&Models>, sequence: u64) -> Result<()> {
-        store.put_ahead(Space::Meta, HEADER, &Self::write_ahead(store, 0, models, sequence)?)
+    /// For a store that is being upgraded. The `lost` parts stay lost.
+    pub fn write_first(store: &Store, models: &Models, lost: &[Part], sequence: u64) -> Result<()> {
+        let mut checkpoint = Self::write_ahead(store, 0, models, sequence)?;
+        lost.iter().for_each(|&part| checkpoint.parts[part as usize].version = 0);
+        store.put_ahead(Space::Meta, HEADER, &checkpoint)
     }
 
-    fn write_ahead(
-        store: &Store,
-        slot: u64,
-        models: Option<&Models>,
-        sequence: u64,
-    ) -> Result<Self> {
+    fn write_ahead(store: &Store, slot: u64, models: &Models, sequence: u64) -> Result<Self> {
         let mut checkpoint = Self { sequence, slot, parts: Vec::new() };
-        for (models, part) in models.into_iter().flat_map(|it| Part::ALL.map(|part| (it, part))) {
+        for part in Part::ALL {
             let bytes = store::deflate(&models.encode(part).map_err(std::io::Error::other)?);
             for (number, piece) in (0..).zip(bytes.chunks(PIECE_BYTES)) {
                 store.write_ahead(

@@ -68,7 +68,9 @@ impl Account {
                 Progress::Unknown => continue,
                 Progress::Unread => wait.read_at = None,
                 Progress::Read { place, answered } => {
-                    wait.read_at = Some(wait.read_at.map_or(now, |at| at.min(now)));
+                    let arrived = self.mailbox.index().get(place).map_or(0, |it| it.arrived.into());
+                    let time = self.mailbox.time_for(arrived, now);
+                    wait.read_at = Some(wait.read_at.map_or(time, |at| at.min(time)));
                     wait.question.take_if(|_| answered);
                     match config.file_after_reading.0.and_then(|delay| wait.due(delay)) {
                         Some(due) if due <= now => self.mailbox.annotate(place, |entry| {

@@ -8,6 +8,7 @@ use super::Event;
 use super::checkpoint::Checkpoint;
 use super::event::Applied;
 use super::retention::{self, Example};
+use crate::learn::Part;
 use crate::learn::{Models, Settings};
 use crate::lesson::Lesson;
 use crate::mailbox::Folders;
@@ -86,10 +87,13 @@ impl Learning {
         self.models = passing_over_faults(|replay| {
             let (mut models, lost) = self.checkpoint.read(store)?;
             if !lost.is_empty() && first > 0 {
-                let rebuilt = rebuild(store, folders, &self.settings, first, replay)?;
+                // The examples lack most of the owner's corrections.
+                if lost.contains(&Part::People) {
+                    return Err(store::Error::Damaged("the owner's orders cannot be read".into()));
+                }
+                let mut rebuilt = rebuild(store, folders, &self.settings, first, replay)?;
                 for &part in &lost {
-                    let moved = rebuilt.encode(part).and_then(|bytes| models.decode(part, &bytes));
-                    moved.map_err(std::io::Error::other)?;
+                    models.swap(part, &mut rebuilt);
                 }
                 name_folders(&mut models, folders);
                 tracing::info!("rebuilt the models from the retained examples: {lost:?}");
@@ -105,7 +109,7 @@ impl Learning {
             };
             for item in store.scan_range(Space::Event, (first, 0), (u64::MAX, 0)) {
                 let ((number, _), value) = item?;
-                let (at, event): (Timestamp, Event) = store::decompress(value.bytes())?;
+                let (at, event): (Timestamp, Event) = value.unpack()?;
                 apply(number, at, &event);
             }
             self.unsaved.iter().for_each(|(number, at, event)| apply(*number, *at, event));
@@ -211,7 +215,7 @@ impl Learning {
         for item in store.scan(Space::Event) {
             let (key, value) = item?;
             if key.0 >= self.checkpoint.sequence && !struck.contains(&key.0) {
-                let (at, event) = store::decompress(value.bytes())?;
+                let (at, event): (Timestamp, Event) = value.unpack()?;
                 examples.extend(Example::of(key.0, at, event)?);
             }
             batch.discard(Space::Event, key);
@@ -241,7 +245,7 @@ fn rebuild(
         if number >= before {
             break;
         }
-        let (at, mut event): (Timestamp, Event) = store::decompress(value.bytes())?;
+        let (at, mut event): (Timestamp, Event) = value.unpack()?;
         if let Event::Received { lesson, .. } = &mut event {
             lesson.filing.take_if(|filing| !policy::is_taught(folders, filing.folder));
         }
@@ -294,7 +298,7 @@ fn passing_over_faults<T>(mut load: impl FnMut(&Replay) -> Result<T>) -> Result<
 pub fn examples(store: &Store) -> impl Iterator<Item = Result<(Message, Lesson)>> + use<> {
     let events = store.scan(Space::Example).chain(store.scan(Space::Event));
     events.filter_map(|item| {
-        match item.and_then(|(_, value)| store::decompress::<(Timestamp, Event)>(value.bytes())) {
+        match item.and_then(|(_, value)| value.unpack::<(Timestamp, Event)>()) {
             Ok((
                 _,
                 Event::Received { message, lesson, .. }

@@ -8,6 +8,7 @@ mod digest_seal;
 mod event;
 mod folders;
 mod format_1;
+mod format_2;
 mod holding;
 mod learning;
 mod notes;
@@ -16,6 +17,7 @@ mod retention;
 mod senders;
 mod snoozing;
 mod steering;
+mod stored;
 mod teaching;
 mod todos;
 
@@ -29,6 +31,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::actions::Cause;
 use crate::actions::{self, Act, Actions, MarkChange, Plan, Record, State};
 use crate::allocator;
 use crate::config::AccountConfig;
@@ -72,6 +75,9 @@ struct Meta {
     mark: u32,
     /// The store began as format 1.
     has_sized_identities: bool,
+    /// Format 2 kept this preference in the store. It waits here until it is moved to the others.
+    #[serde(default)]
+    snooze_choice: Option<bool>,
 }
 
 pub struct Account {
@@ -99,7 +105,7 @@ pub fn directory(state_dir: &Path, account: &str) -> PathBuf {
 impl Account {
     pub fn open(directory: &Path, config: &AccountConfig, now: Timestamp) -> Result<Self> {
         let mut store = Store::open(directory)?;
-        store.upgrade(format_1::convert)?;
+        store.upgrade(if store.format() == 1 { format_1::convert } else { format_2::convert })?;
         let stored_meta = store.get(Space::Meta, META)?;
         let meta = match stored_meta {
             Some(meta) => meta,
@@ -205,6 +211,10 @@ impl Account {
 
     pub fn server(&self) -> ServerTraits {
         self.meta.server
+    }
+
+    pub fn take_snooze_choice(&mut self) -> Option<bool> {
+        self.meta.snooze_choice.take()
     }
 
     pub fn is_primed(&self) -> bool {
@@ -349,6 +359,16 @@ impl Account {
             true => self.conclude_waking(record),
             false => Effect::Journalled(record),
         }))
+    }
+
+    /// Reports that the move of this number has left a second copy in its destination.
+    pub fn note_double(&mut self, id: u32, now: Timestamp) -> Result<Option<Effect>> {
+        let Some(moved) = self.record(id)? else { return Ok(None) };
+        let record = Record::new(Act::Doubled, Cause::MetMove(id), moved.message, now)
+            .about_the_same(&moved);
+        let record = self
+            .note(moved.folder_id.unwrap_or_default(), Record { state: State::Done, ..record })?;
+        Ok(Some(Effect::Journalled(record)))
     }
 
     /// For an account from a backup. Nothing tells who has moved what since, so all that is on the

@@ -1,8 +1,8 @@
 //! The latest so many values of one sort. They stay on disk, and so cost no memory.
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
+use crate::store::Stored;
 use crate::store::{Batch, Result, Space, Store};
 
 pub struct Recent<T> {
@@ -12,7 +12,7 @@ pub struct Recent<T> {
     unsaved: Vec<T>,
 }
 
-impl<T: Clone + Serialize + DeserializeOwned> Recent<T> {
+impl<T: Clone + Serialize + Stored> Recent<T> {
     pub fn load(store: &Store, space: Space, kept: u64) -> Result<Self> {
         let last = store.scan(space).next_back().transpose()?;
         let saved = last.map_or(0, |((number, _), _)| number + 1);

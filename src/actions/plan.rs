@@ -10,7 +10,7 @@ use crate::flags::Flags;
 use crate::lesson::FolderId;
 use crate::mailbox::{Entry, Index, Mailbox, Place};
 use crate::message::Identity;
-use crate::policy::{self, Licence, Obstacle, Receives, Survivor};
+use crate::policy::{self, Licence, Obstacle, Receives};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,9 +64,8 @@ impl Intent {
 pub enum Plan {
     Send,
     /// A move by copy was cut short, and has left the message in both places.
-    RemoveDouble {
-        keep: Place,
-        remove: Place,
+    RemoveOriginal {
+        copy: Place,
     },
     Conclude(State),
 }
@@ -89,10 +88,9 @@ pub fn plan(mailbox: &Mailbox, intent: &Intent, may_be_half_done: bool) -> Plan 
         };
     };
     if let Some((place, copy)) = arrived.filter(|_| may_be_half_done && !intent.refused) {
-        return match policy::survivor(original.flags, copy.flags) {
-            Survivor::Copy => Plan::RemoveDouble { keep: place, remove: intent.place },
-            Survivor::Original => Plan::RemoveDouble { keep: intent.place, remove: place },
-            Survivor::Both => give_up(Obstacle::OwnerCameFirst),
+        return match policy::may_finish_move(original.flags, copy.flags) {
+            true => Plan::RemoveOriginal { copy: place },
+            false => give_up(Obstacle::LeftInBoth),
         };
     }
     let ours = intent.mark.as_ref().map_or(Flags::empty(), |mark| Flags::named(&mark.flag, ""));
@@ -173,11 +171,11 @@ mod tests {
     }
 
     #[test]
-    fn a_copy_is_removed_only_if_it_can_be_half_of_this_move() {
+    fn the_original_is_removed_only_if_a_copy_can_be_half_of_this_move() {
         let (mut world, intent) = filing();
         let (original, copy) = (intent.place, world.put(MAIL, WORK, Flags::empty()));
         let next = |world: &World, intent: &Intent| plan(&world.mailbox, intent, true);
-        assert_eq!(next(&world, &intent), Plan::RemoveDouble { keep: copy, remove: original });
+        assert_eq!(next(&world, &intent), Plan::RemoveOriginal { copy });
         assert_eq!(plan(&world.mailbox, &intent, false), dropped(Obstacle::OwnerCameFirst));
         for other in [
             Intent { refused: true, ..intent.clone() },
@@ -186,9 +184,7 @@ mod tests {
             assert_eq!(next(&world, &other), dropped(Obstacle::OwnerCameFirst));
         }
         world.flag(INBOX, [(original.uid, Flags::SEEN)]);
-        assert_eq!(next(&world, &intent), Plan::RemoveDouble { keep: original, remove: copy });
-        world.flag(WORK, [(copy.uid, Flags::FLAGGED)]);
-        assert_eq!(next(&world, &intent), dropped(Obstacle::OwnerCameFirst));
+        assert_eq!(next(&world, &intent), dropped(Obstacle::LeftInBoth));
     }
 
     #[test]

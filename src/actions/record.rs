@@ -47,6 +47,8 @@ pub enum Act {
     Edited,
     /// The owner's word on whether a message is important.
     Rated,
+    /// Somebody else put the message in the folder as mailroost moved it there.
+    Doubled,
 }
 
 impl Act {
@@ -127,6 +129,8 @@ pub enum Cause {
     Rated {
         important: bool,
     },
+    /// It met the move of this number.
+    MetMove(u32),
 }
 
 impl Cause {

@@ -120,7 +120,7 @@ pub fn accept(handle: &Handle, folder: &str, clauses: Vec<String>) -> Result<Rul
     let known = account.folders().named(folder);
     ensure!(
         known.map_or_else(
-            || policy::would_accept_filing(account.folders(), folder, &handle.config),
+            || policy::would_accept_filing(account.folders(), folder, &handle.config()),
             |id| policy::accepts_filing(account.folders(), id)
         ),
         "mailroost files nothing in a folder named {folder:?}; choose another name"

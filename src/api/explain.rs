@@ -63,6 +63,6 @@ pub fn explain(handle: &Handle, query: &str) -> Result<Explanation> {
         .mailbox()
         .present_copies(message)
         .map(|(place, _)| account.folders().name(place.folder).to_owned());
-    let waits_until = until_of(&account, &handle.config, message);
+    let waits_until = until_of(&account, &handle.config(), message);
     Ok(Explanation { judgement, actions, now_in: now_in.collect(), waits_until })
 }

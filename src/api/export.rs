@@ -44,7 +44,7 @@ pub fn keep_updated(handle: &Handle, Uploaded(last): &mut Uploaded) -> Result<Op
 fn render(handle: &Handle, format: Format) -> Result<Export> {
     let examples = handle.account()?.examples();
     let retained = examples.map(|example| Ok(example?.0)).collect::<Result<Vec<_>>>()?;
-    let (config, account) = (&handle.config, handle.account()?);
+    let (config, account) = (&handle.config(), handle.account()?);
     let folders = &account.folders();
     let exportable =
         account.models().filer().rules(crate::time::now()).into_iter().filter_map(|mut rule| {
@@ -83,7 +83,7 @@ fn install(handle: &Handle, script: &str, reactivate: bool) -> Result<Installed>
     );
     handle.with_second_connection(async {
         managesieve::install(
-            &handle.config,
+            &handle.config(),
             &handle.login.credential(None).await?,
             script,
             reactivate,

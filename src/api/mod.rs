@@ -9,7 +9,7 @@ mod preview;
 pub mod questions;
 pub mod rules;
 pub mod senders;
-mod snooze;
+mod settings;
 pub mod status;
 
 pub mod sweep;
@@ -19,7 +19,7 @@ pub mod trial;
 pub mod undo;
 pub mod waiting;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::account::Account;
@@ -41,8 +41,10 @@ pub enum Request {
     /// Checks every stored value, and gives their count.
     Verify,
     Sync,
-    /// The daemon answers this one too, since it starts the account again.
     Prefer(Preferences),
+    Reinstate {
+        entry: String,
+    },
     Log(activity::Filter),
     Explain {
         query: String,
@@ -61,9 +63,7 @@ pub enum Request {
     Questions {
         limit: usize,
     },
-    SwitchSnooze {
-        on: bool,
-    },
+
     Senders {
         limit: usize,
     },
@@ -151,7 +151,14 @@ pub enum Answer {
 pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
     Ok(match request {
         Request::Health => Answer::Health(status::own_health(handle)),
-        Request::Prefer(_) => bail!("only the accounts' supervisor can change a preference"),
+        Request::Prefer(preferences) => {
+            settings::prefer(handle, preferences)?;
+            Answer::Status(status::status(handle)?)
+        }
+        Request::Reinstate { entry } => {
+            settings::reinstate(handle, &entry)?;
+            Answer::Status(status::status(handle)?)
+        }
         Request::Status => Answer::Status(status::status(handle)?),
         Request::Snapshot => Answer::Snapshot(backup::snapshot(handle)?),
         Request::Verify => Answer::Verified(backup::verify(handle)?),
@@ -164,15 +171,12 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
         Request::Top { limit } => Answer::Top(top::top(handle, limit)?),
         Request::Rate { key, important } => Answer::Moves(top::rate(handle, &key, important)?),
         Request::Waiting { limit } => {
-            Answer::Waiting(waiting::waiting(&*handle.account()?, &handle.config, limit)?)
+            Answer::Waiting(waiting::waiting(&*handle.account()?, &handle.config(), limit)?)
         }
         Request::Questions { limit } => {
             Answer::Questions(questions::questions(&*handle.account()?, limit)?)
         }
-        Request::SwitchSnooze { on } => {
-            snooze::switch(handle, on)?;
-            Answer::Status(status::status(handle)?)
-        }
+
         Request::Senders { limit } => {
             Answer::Senders(senders::senders(&*handle.account()?, limit)?)
         }

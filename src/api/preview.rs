@@ -16,7 +16,7 @@ pub fn preview(handle: &Handle, limit: usize) -> Result<Report> {
         let listing = survey.connection.list(&namespaces).await?;
         let (mut folders, mut wires, mut newest, mut skipped) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for listed in policy::describe(&listing, &handle.config) {
+        for listed in policy::describe(&listing, &handle.config()) {
             if policy::meaning(listed.role).holds == Holds::Anything {
                 continue;
             }
@@ -60,7 +60,7 @@ pub fn preview(handle: &Handle, limit: usize) -> Result<Report> {
         Some(Letter { folder, index, message: store::decompress(&bytes.ok()?).ok()? })
     });
     let settings = crate::learn::Settings::of(
-        &handle.config,
+        &handle.config(),
         folders.iter().map(|folder| folder.name.as_str()),
     );
     Ok(Report {

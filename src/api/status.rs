@@ -19,6 +19,8 @@ pub struct Health {
     pub healthy: bool,
     /// What is wrong for all of the site's users.
     pub site_problem: Option<String>,
+    /// Why some of them are not served.
+    pub clashes: Vec<String>,
     pub accounts: BTreeMap<String, Condition>,
 }
 
@@ -26,12 +28,13 @@ pub struct Health {
 pub fn health<'a>(
     handles: impl IntoIterator<Item = &'a Handle>,
     list_problem: Option<String>,
+    clashes: Vec<String>,
 ) -> Health {
     let (mut accounts, mut refusal) = (BTreeMap::new(), None);
     let (mut tables_are_well, mut site_is_well) = (true, None);
     for handle in handles {
         let condition = handle.condition();
-        if handle.config.is_listed {
+        if handle.configured.is_listed {
             *site_is_well.get_or_insert(false) |= condition.connected && condition.is_healthy();
             refusal = refusal.or_else(|| handle.login.master_refusal());
         } else {
@@ -41,13 +44,18 @@ pub fn health<'a>(
     }
     let site_problem = list_problem.or(refusal.map(|it| printable(&it.to_string())));
     let is_well = tables_are_well && site_is_well != Some(false) && site_problem.is_none();
-    Health { healthy: is_well && !accounts.is_empty(), site_problem, accounts }
+    Health { healthy: is_well && !accounts.is_empty(), site_problem, clashes, accounts }
 }
 
 pub fn own_health(handle: &Handle) -> Health {
     let condition = handle.condition();
     let healthy = condition.is_healthy();
-    Health { healthy, site_problem: None, accounts: [(handle.name.clone(), condition)].into() }
+    Health {
+        healthy,
+        site_problem: None,
+        clashes: Vec::new(),
+        accounts: [(handle.name.clone(), condition)].into(),
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -121,22 +129,22 @@ pub fn status(handle: &Handle) -> Result<Status> {
     folders.sort_by_cached_key(|line| (line.role != Role::Inbox, line.name.to_lowercase()));
     let mut condition = handle.condition();
     if !condition.connected && !condition.asleep {
-        condition.warnings = account.shortcomings(&handle.config);
+        condition.warnings = account.shortcomings(&handle.config());
     }
     condition.warnings.extend(account.models().spam().stall().map(Shortcoming::SpamStalled));
     Ok(Status {
         account: handle.name.clone(),
         daemon: handle.mode.stays_connected(),
         dry_run: handle.mode == Mode::DryRun,
-        on: handle.config.acts(),
-        digest_at: handle.config.digest_at.map(|at| at.0.strftime("%H:%M").to_string()),
-        mark: handle.config.priority.mark.clone(),
+        on: handle.config().acts(),
+        digest_at: handle.config().digest_at.map(|at| at.0.strftime("%H:%M").to_string()),
+        mark: handle.config().priority.mark.clone(),
         condition,
         first_start: (!folders.is_empty()).then_some(account.mailbox().first_start()),
         messages: folders.iter().map(|line| line.messages).sum(),
         pending_actions: account.actions().intents().count(),
         waiting: account.actions().waits().iter().len(),
-        snooze_on: account.is_snooze_on(&handle.config),
+        snooze_on: handle.config().snooze.enabled,
         snoozed: account.snoozed().len(),
         spam: account.models().spam().standing(),
         priority: account.models().ranker().standing(),

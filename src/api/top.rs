@@ -79,7 +79,7 @@ pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
 
 /// Takes the owner's word on a message of `top`, and sets or removes the mark to match.
 pub fn rate(handle: &Handle, key: &str, important: bool) -> Result<Outcome> {
-    let mark = Some(handle.config.priority.mark.clone());
+    let mark = Some(handle.config().priority.mark.clone());
     let mark = mark.filter(|mark| !mark.is_empty() && handle.mode != Mode::DryRun);
     let record = handle.amend(|account| {
         let note = account.notes().flatten().find(|note| note.message.0.to_string() == key);

@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail, ensure};
 use lz4_flex::frame::{FrameDecoder, FrameEncoder, FrameInfo};
 use serde::{Deserialize, Serialize};
 
-use crate::session::Preferences;
 use crate::store::Row;
 use crate::time::Timestamp;
 
@@ -22,8 +21,10 @@ pub(super) enum Item {
     Account(Origin),
     Row(Row),
     End,
-    /// It comes straight after its account.
-    Preferences(Preferences),
+    /// Release 0.2.0 wrote this in place of `Preferences`: on or off, the digest's time and the mark.
+    FirstPreferences(Option<bool>, Option<String>, Option<String>),
+    /// In JSON, so that there can be more of them. It comes straight after its account.
+    Preferences(String),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -105,8 +105,12 @@ fn read_rows(
                 rows.extend(store.is_some().then_some(row));
                 None
             }
-            Item::Preferences(stored) => {
-                preferences = stored;
+            Item::FirstPreferences(on, digest_at, mark) => {
+                preferences = Preferences { on, digest_at, mark, ..Preferences::default() };
+                None
+            }
+            Item::Preferences(json) => {
+                preferences = serde_json::from_str(&json)?;
                 None
             }
             other => Some(other),

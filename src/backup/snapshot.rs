@@ -30,8 +30,8 @@ pub fn snapshot(handle: &Handle) -> Result<Option<u32>> {
     }
     let origin = Origin {
         name: handle.name.clone(),
-        username: handle.config.username.clone(),
-        host: handle.config.host.clone(),
+        username: handle.config().username.clone(),
+        host: handle.config().host.clone(),
         taken: time::now(),
         store_format: store::FORMAT,
     };
@@ -40,7 +40,8 @@ pub fn snapshot(handle: &Handle) -> Result<Option<u32>> {
     private_file::replace(&path, move |file| {
         let mut out = BufWriter::new(file);
         Item::Account(origin).write(&mut out)?;
-        Item::Preferences(Preferences::read(&handle.state_dir, &handle.name)).write(&mut out)?;
+        let preferences = Preferences::read(&handle.state_dir, &handle.name);
+        Item::Preferences(serde_json::to_string(&preferences)?).write(&mut out)?;
         account.rows().try_for_each(|row| Item::Row(row?).write(&mut out))?;
         anyhow::Ok(out.flush()?)
     })?;

@@ -183,6 +183,11 @@ pub enum Command {
         #[arg(long)]
         by_name: bool,
     },
+    /// Give an account what was put away when its user left the site, keeping its present store aside
+    Reinstate {
+        /// A directory in `state_dir`/left, such as ann-1799000000
+        entry: String,
+    },
     /// Generate the references, man pages or shell completions
     #[command(subcommand)]
     Reference(Reference),

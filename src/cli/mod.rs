@@ -96,6 +96,7 @@ fn execute(arguments: Arguments) -> Result<bool> {
         Command::Restore { file: path, by_name } => {
             backup::restore(&load(file)?, account, &path, by_name)?
         }
+        Command::Reinstate { entry } => ask(Request::Reinstate { entry })?,
         Command::Reference(reference) => Worded::of(reference.render()?),
         Command::Run { dry_run, .. } => {
             let mut config = load_file(file)?;
@@ -166,6 +167,7 @@ fn load(file: Option<&Path>) -> Result<Config> {
     let config = load_file(file)?;
     let users = Users::of(&config);
     let config = config.with_users(&users.names);
+    config.clashes.iter().for_each(|clash| eprintln!("mailroost: {}", printable(clash)));
     if let Some(problem) = users.problem {
         anyhow::ensure!(!config.accounts.is_empty(), problem);
         eprintln!("mailroost: {}; the users stay as they were", plain(problem));

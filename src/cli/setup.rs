@@ -108,6 +108,9 @@ fn check_accounts(mut config: Config, named: Option<&str>, report: &mut Report) 
             report.add("store", Level::Ok, "none yet; the first start makes it");
         } else if let Some(verdict) = report.require("store", verify(&mut client, name)) {
             report.add("store", Level::Ok, verdict);
+            if let Answer::Status(status) = client.ask(name, Request::Status)? {
+                report.add_shortcomings(&status.condition.warnings);
+            }
         }
     }
     for name in listed.iter().filter(|&name| Some(name) != sample && has_store(name)) {

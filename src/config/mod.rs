@@ -60,6 +60,9 @@ pub struct Config {
     pub dashboard: DashboardConfig,
     pub metrics: MetricsConfig,
     pub wake: WakeConfig,
+    /// Why some of the site's users are not served.
+    #[serde(skip)]
+    pub clashes: Vec<String>,
 }
 
 impl Default for Config {
@@ -73,6 +76,7 @@ impl Default for Config {
             dashboard: DashboardConfig::default(),
             metrics: MetricsConfig::default(),
             wake: WakeConfig::default(),
+            clashes: Vec::new(),
         }
     }
 }

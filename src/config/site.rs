@@ -115,12 +115,25 @@ impl Config {
         let on_site =
             self.accounts.values().filter(|it| it.host.eq_ignore_ascii_case(&site.common.host));
         let taken: Vec<_> = on_site.map(|it| account_name(&it.username)).collect();
-        for user in users {
+        // Of names that differ only in case, the one in lower case is served.
+        let (plain, others): (Vec<_>, Vec<_>) =
+            users.iter().partition(|&it| *it == it.to_lowercase());
+        for user in plain.into_iter().chain(others) {
             let name = account_name(user);
-            if !taken.contains(&name) {
-                let settings = site.overrides.get(&name).unwrap_or(&site.common);
-                let account = AccountConfig { username: user.clone(), ..settings.clone() };
-                self.accounts.entry(name).or_insert(account);
+            match self.accounts.get(&name) {
+                _ if taken.contains(&name) => {}
+                Some(other) if other.is_listed => self.clashes.push(format!(
+                    "the user {user} is not served, because the name differs from {} only in case; rename one of them",
+                    other.username
+                )),
+                Some(other) => self.clashes.push(format!(
+                    "the user {user} is not served, because [accounts.{name}] is for the mailbox of {}; rename that table",
+                    other.username
+                )),
+                None => {
+                    let settings = site.overrides.get(&name).unwrap_or(&site.common);
+                    self.accounts.insert(name, AccountConfig { username: user.clone(), ..settings.clone() });
+                }
             }
         }
         self

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use parking_lot::{Mutex, RwLock};
 
+use super::Users;
 use super::running::Running;
 use super::threads::Threads;
 use crate::api::status::Health;
@@ -26,6 +27,9 @@ pub struct Accounts {
     applied: Mutex<Applied>,
     /// What is wrong with the site's list of users.
     list_problem: Mutex<Option<String>>,
+    clashes: Mutex<Vec<String>>,
+    /// By account, a hash of the password that the site's list has for it.
+    stamps: Mutex<HashMap<String, u64>>,
     lately_asked: Mutex<VecDeque<Arc<Running>>>,
     filing: Threads,
     aside: Threads,
@@ -45,6 +49,8 @@ impl Accounts {
             running: RwLock::default(),
             applied: Mutex::default(),
             list_problem: Mutex::default(),
+            clashes: Mutex::default(),
+            stamps: Mutex::default(),
             lately_asked: Mutex::default(),
             filing: Threads::new("filing", FILING_THREADS)?,
             aside: Threads::new("chores", OTHER_THREADS)?,
@@ -55,8 +61,9 @@ impl Accounts {
     pub fn apply(&self, config: &Config) -> Result<()> {
         let mut applied = self.applied.lock();
         applied.config = config.clone();
+        self.clashes.lock().clone_from(&config.clashes);
         let mut outdated = self.all();
-        outdated.retain(|it| config.accounts.get(&it.handle.name) != Some(&it.configured));
+        outdated.retain(|it| config.accounts.get(&it.handle.name) != Some(&it.handle.configured));
         self.replace(&mut applied, &outdated)
     }
 
@@ -71,22 +78,16 @@ impl Accounts {
         if let Request::Health = request {
             return Ok(Answer::Health(self.health()));
         }
-        let account = self.get(name)?;
-        let Request::Prefer(preferences) = request else {
-            return self.ask(&account, |handle| api::answer(handle, request));
-        };
-        {
-            let mut applied = self.applied.lock();
-            account.handle.prefer(preferences)?;
-            let current = self.running.read().get(name).cloned();
-            self.replace(&mut applied, current.as_slice())?;
-        }
-        self.answer(name, Request::Status)
+        self.ask(&self.get(name)?, |handle| api::answer(handle, request))
     }
 
     pub fn health(&self) -> Health {
         let list_problem = self.list_problem.lock().clone();
-        api::status::health(self.all().iter().map(|it| &it.handle), list_problem)
+        api::status::health(
+            self.all().iter().map(|it| &it.handle),
+            list_problem,
+            self.clashes.lock().clone(),
+        )
     }
 
     /// All that the account's own user may know.
@@ -98,8 +99,10 @@ impl Accounts {
         self.running.read().get(account)?.handle.condition().progress
     }
 
-    pub fn has(&self, account: &str) -> bool {
-        self.running.read().contains_key(account)
+    /// While this stays the same, so do the person behind the account and their password.
+    pub fn tenure(&self, account: &str) -> Option<(u64, Option<u64>)> {
+        let binding = self.running.read().get(account)?.handle.binding()?;
+        Some((binding.tenure, self.stamps.lock().get(account).copied()))
     }
 
     /// Tells the accounts of this user that mail has come. Returns whether there are any.
@@ -112,13 +115,27 @@ impl Accounts {
     pub(super) fn of_user(&self, user: &str) -> Vec<Arc<Running>> {
         let (name, running) = (account_name(user), self.running.read());
         let is_theirs = |it: &AccountConfig| !it.is_listed && account_name(&it.username) == name;
-        let listed = running.get(&name).filter(|it| it.configured.is_listed);
-        let tables = running.values().filter(|it| is_theirs(&it.configured));
+        let listed = running.get(&name).filter(|it| it.handle.configured.is_listed);
+        let tables = running.values().filter(|it| is_theirs(&it.handle.configured));
         listed.into_iter().chain(tables).cloned().collect()
     }
 
-    pub(super) fn note_list_problem(&self, problem: Option<String>) {
-        *self.list_problem.lock() = problem;
+    pub(super) fn note_list(&self, users: &Users) {
+        self.list_problem.lock().clone_from(&users.problem);
+        if users.problem.is_none() {
+            self.stamps.lock().clone_from(&users.stamps);
+        }
+    }
+
+    pub(super) fn hosts(&self) -> Vec<Arc<Host>> {
+        let mut hosts =
+            Vec::from_iter(self.all().iter().map(|it| Arc::clone(&it.handle.login.host)));
+        hosts.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        hosts
+    }
+
+    pub(super) fn running(&self, name: &str) -> Option<Arc<Running>> {
+        self.running.read().get(name).cloned()
     }
 
     pub(super) fn all(&self) -> Vec<Arc<Running>> {
@@ -170,9 +187,15 @@ impl Accounts {
         }
         running.extend(new.iter().map(|it| (it.account.handle.name.clone(), it.account.clone())));
         *self.running.write() = running;
-        // Those that were not asleep come first, and then the recently active.
-        new.sort_by_cached_key(|it| it.account.handle.sleep().map(|it| Reverse(it.last_active)));
-        new.into_iter().for_each(|account| account.start(&self.filing, &self.aside));
+        // Those that were not asleep come first, and then the recently active. Equals are taken from all over the list,
+        // since users whom the server refuses tend to stand together.
+        let mut new = Vec::from_iter(new.into_iter().enumerate());
+        new.sort_by_cached_key(|(at, it)| {
+            (it.account.handle.sleep().map(|it| Reverse(it.last_active)), at.reverse_bits())
+        });
+        new.into_iter()
+            .enumerate()
+            .for_each(|(rank, (_, it))| it.start(rank, &self.filing, &self.aside));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use tokio::sync::Semaphore;
 
 use super::digest::Digest;
 use crate::api::export;
-use crate::session::{Handle, Mode, Trouble};
+use crate::session::{Handle, Trouble};
 use crate::text::printable;
 
 /// A chore may fail by a refused login, which must not be repeated soon.
@@ -18,19 +18,15 @@ static TURNS: Semaphore = Semaphore::const_new(4);
 
 type Work = Box<dyn FnMut(&Handle) -> Result<()> + Send>;
 
-pub(super) struct Chore {
+struct Chore {
     name: &'static str,
     work: Work,
     failed: Option<Instant>,
 }
 
-/// Those that the account's config asks for.
-pub(super) fn of(handle: &Handle) -> Vec<Chore> {
+fn of(handle: &Handle) -> Vec<Chore> {
     let mut chores = Vec::new();
-    if handle.mode != Mode::Daemon || !handle.acts() {
-        return chores;
-    }
-    if handle.config.sieve.keep_updated {
+    if handle.config().sieve.keep_updated {
         let (mut uploaded, mut seen) = (export::Uploaded::default(), None);
         let work = Box::new(move |handle: &Handle| {
             let sessions = handle.sessions_ended();
@@ -44,17 +40,20 @@ pub(super) fn of(handle: &Handle) -> Vec<Chore> {
         });
         chores.push(Chore { name: "updating the Sieve script", work, failed: None });
     }
-    if let Some(at) = handle.config.digest_at {
-        let mut digest = Digest::new(at, &handle.state_dir, &handle.name);
-        let work = Box::new(move |handle: &Handle| digest.send_if_due(handle));
-        chores.push(Chore { name: "sending the digest", work, failed: None });
-    }
+    let mut digest = Digest::new(&handle.state_dir, &handle.name);
+    let work = Box::new(move |handle: &Handle| digest.send_if_due(handle));
+    chores.push(Chore { name: "sending the digest", work, failed: None });
     chores
 }
 
 /// Runs them after every `sweep_interval` while the account is well and caught up.
-pub(super) async fn run(handle: &Handle, mut chores: Vec<Chore>) {
-    while tokio::time::timeout(handle.config.sweep_interval, handle.stopped()).await.is_err() {
+pub(super) async fn run(handle: &Handle) {
+    let mut chores = of(handle);
+    while tokio::time::timeout(handle.config().sweep_interval, handle.stopped()).await.is_err() {
+        let config = handle.config();
+        if !config.acts() || (config.digest_at.is_none() && !config.sieve.keep_updated) {
+            continue;
+        }
         let _turn = tokio::select! {
             turn = TURNS.acquire() => turn,
             () = handle.stopped() => return,

@@ -83,7 +83,7 @@ pub(super) async fn run(handle: &Handle, mut queue: Receiver<Important>) {
         loop {
             tokio::select! {
                 biased;
-                Some(mail) = queue.recv() => call(handle, &mail).await,
+                Some(mail) = queue.recv() => if handle.acts() { call(handle, &mail).await },
                 () = handle.stopped() => break,
             }
         }
@@ -92,7 +92,7 @@ pub(super) async fn run(handle: &Handle, mut queue: Receiver<Important>) {
 }
 
 async fn call(handle: &Handle, mail: &Important) {
-    let hook = &handle.config.hook;
+    let hook = &handle.configured.hook;
     let mut json = serde_json::json!(mail);
     json["account"] = handle.name.as_str().into();
     let json = format!("{json}\n");

@@ -26,8 +26,10 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::spawn_blocking;
 
 use crate::config::Config;
+use crate::session::Shelf;
 use crate::session::{self, Mode};
 use crate::text::count;
+use crate::text::printable;
 use state_dir::StateLock;
 
 /// Runs until SIGTERM or SIGINT. On SIGHUP, `reload` gives the config anew. `serve` starts the
@@ -126,6 +128,16 @@ fn enlist(accounts: &Accounts, config: &Config, users: &Users) -> Result<()> {
         }
         None => {}
     }
-    accounts.note_list_problem(users.problem.clone());
-    accounts.apply(&config.clone().with_users(&users.names))
+    accounts.note_list(users);
+    let config = config.clone().with_users(&users.names);
+    config.clashes.iter().for_each(|clash| tracing::error!("{}", printable(clash)));
+    accounts.apply(&config)?;
+    if config.site.is_some()
+        && users.problem.is_none()
+        && let Err(error) =
+            Shelf::of(&config.state_dir).put_away_leavers(|name| config.accounts.contains_key(name))
+    {
+        tracing::error!("cannot put away what was learned for a user who has left: {error}");
+    }
+    Ok(())
 }

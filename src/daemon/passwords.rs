@@ -8,8 +8,11 @@ use tokio::time::timeout;
 
 use super::Accounts;
 
+use super::running::Running;
 use crate::config::{Secret, account_name};
+use crate::session;
 use crate::session::refusals::Refusals;
+use std::sync::Arc;
 
 const TRIES_PER_NAME: usize = 3;
 const NAMES_REMEMBERED: usize = 10_000;
@@ -29,6 +32,8 @@ pub enum Denial {
 pub struct Passwords {
     /// Held during an attempt, so that many at once cannot outrun the limits.
     refusals: Mutex<HashMap<String, Refusals>>,
+    /// Wrong passwords that a server has been shown.
+    typed: Refusals,
 }
 
 impl Passwords {
@@ -48,6 +53,12 @@ impl Passwords {
         outcome
     }
 
+    /// Whether the server now refuses a password that it took at a sign-in.
+    pub async fn is_outdated(&self, accounts: &Accounts, name: &str, password: Secret) -> bool {
+        let Some(account) = accounts.running(name) else { return true };
+        timeout(PATIENCE, admits(&account, password)).await == Ok(Some(false))
+    }
+
     async fn attempt(
         &self,
         accounts: &Accounts,
@@ -62,27 +73,38 @@ impl Passwords {
             refusals.retain(|name, it| it.recent() > 0 && !accounts.of_user(name).is_empty());
         }
         let refusals = refusals.entry(key).or_default();
-        if refusals.recent() >= TRIES_PER_NAME {
+        // Neither answer may depend on whether the name is a user's.
+        let hosts = accounts.hosts();
+        let is_near_a_ban =
+            self.typed.recent() > 0 && !hosts.iter().all(|it| it.refusals.has_room());
+        if refusals.recent() >= TRIES_PER_NAME || is_near_a_ban {
             return Err(Denial::TooMany);
         }
         let mut theirs = accounts.of_user(name).into_iter();
-        let account = theirs.find(|it| it.configured.takes_sign_in(site));
+        let account = theirs.find(|it| it.handle.configured.takes_sign_in(site));
         // Some servers take an empty password for an anonymous login, and NUL would end the field.
         let is_possible = !password.expose().is_empty() && !password.expose().contains('\0');
         if let Some(account) = account.filter(|_| is_possible) {
-            let login = &account.handle.login;
-            if !login.host.refusals.has_room() {
-                return Err(Denial::TooMany);
-            }
-            match timeout(PATIENCE, login.is_password(password)).await {
-                Ok(Ok(true)) => return Ok(account.handle.name.clone()),
-                Ok(Ok(false)) => {}
-                Ok(Err(_)) => return Err(Denial::ServerAway),
+            match timeout(PATIENCE, admits(&account, password)).await {
+                Ok(Some(true)) => return Ok(account.handle.name.clone()),
+                Ok(Some(false)) => {}
+                Ok(None) => return Err(Denial::ServerAway),
                 // The server may be drawing out a refusal.
-                Err(_) => login.host.refusals.note(),
+                Err(_) => account.handle.login.host.refusals.note(),
             }
+            self.typed.note();
+        } else if hosts.iter().any(|it| it.outage.is_on()) {
+            return Err(Denial::ServerAway);
         }
         refusals.note();
         Err(Denial::Wrong)
     }
+}
+
+/// Nothing if that cannot be found out. It may open a store, and so has a thread of its own.
+async fn admits(account: &Arc<Running>, password: Secret) -> Option<bool> {
+    let account = Arc::clone(account);
+    let check =
+        move || session::runtime().ok()?.block_on(session::admit(&account.handle, password)).ok();
+    tokio::task::spawn_blocking(check).await.ok()?
 }

@@ -11,15 +11,14 @@ use super::metrics::KeptStatus;
 use super::threads::{self, Threads};
 use super::{chores, hook, worker};
 use crate::actions::Act;
-use crate::config::{AccountConfig, Config};
+use crate::config::Config;
 use crate::session::{Bulletin, Handle, Host, Job, Mode};
 use crate::text::printable;
 use crate::words;
 
 pub(super) struct Running {
     pub handle: Handle,
-    /// Without the person's preferences.
-    pub configured: AccountConfig,
+
     /// Sessions that failed or could not begin.
     pub failures: AtomicU64,
     pub kept_status: KeptStatus,
@@ -42,7 +41,7 @@ impl Running {
         let (alive, tasks) = mpsc::channel();
         let account = Arc::new(Self {
             handle,
-            configured: config.accounts[name].clone(),
+
             failures: AtomicU64::new(0),
             kept_status: KeptStatus::default(),
             tasks: Mutex::new(tasks),
@@ -59,17 +58,17 @@ impl Running {
 
 impl Prepared {
     /// Chores and hooks run `aside`, so that filing never waits for them.
-    pub fn start(self, filing: &Threads, aside: &Threads) {
+    pub fn start(self, rank: usize, filing: &Threads, aside: &Threads) {
         let Self { account, jobs, important, alive } = self;
         // Not `name`, under which JSON logs give the span's own.
         let span = tracing::error_span!("account", id = %account.handle.name);
         let (own, own_alive) = (Arc::clone(&account), alive.clone());
         let sessions = async move {
-            threads::blocking(worker::run(&own, jobs)).await;
+            threads::blocking(worker::run(&own, jobs, rank)).await;
             drop(own_alive);
         };
         filing.spawn(sessions.instrument(span.clone()));
-        if account.handle.acts() && account.handle.config.hook.is_set() {
+        if account.handle.mode != Mode::DryRun && account.handle.configured.hook.is_set() {
             let (own, alive) = (Arc::clone(&account), alive.clone());
             let calls = async move {
                 hook::run(&own.handle, important).await;
@@ -77,10 +76,9 @@ impl Prepared {
             };
             aside.spawn(calls.instrument(span.clone()));
         }
-        let chores = chores::of(&account.handle);
-        if !chores.is_empty() {
+        if account.handle.mode == Mode::Daemon {
             let rounds = async move {
-                chores::run(&account.handle, chores).await;
+                chores::run(&account.handle).await;
                 drop(alive);
             };
             aside.spawn(rounds.instrument(span));

@@ -8,6 +8,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::running::Running;
 use super::threads::surviving;
+use crate::session::refusals::Prompt;
 use crate::session::{Failure, Handle, Job, Session, Standing};
 use crate::text::printable;
 use crate::{imap, store, time};
@@ -18,6 +19,8 @@ const LONGEST_RETRY: Duration = Duration::from_secs(120);
 const PASSWORD_CHECK: Duration = Duration::from_secs(15);
 /// Users who have logged in before try the master password first, since a refusal makes everyone wait.
 const HEAD_START: Duration = Duration::from_secs(1);
+/// Keeps the first few of the others in their order.
+const FIRST_IN_LINE: Duration = Duration::from_millis(100);
 /// A session that lasted this long resets the back-off.
 const STEADY: Duration = Duration::from_secs(30);
 /// After a stop signal, the time given to the command in hand.
@@ -39,13 +42,14 @@ enum Occasion {
     Called,
 }
 
-pub(super) async fn run(running: &Running, jobs: UnboundedReceiver<Job>) {
+/// `rank` is its place among the accounts that start together.
+pub(super) async fn run(running: &Running, jobs: UnboundedReceiver<Job>, rank: usize) {
     let (handle, all_failures) = (&running.handle, &running.failures);
     let standing = Standing::new(jobs, handle.sleep().map_or(0, |sleep| sleep.last_active));
     let mut worker = Worker { handle, all_failures, standing, failures: 0, has_slept: false };
     let mut due = Instant::now();
     if handle.is_unproven_user() {
-        due += HEAD_START;
+        due += HEAD_START + FIRST_IN_LINE * rank.min(5) as u32;
     }
     loop {
         let occasion = worker.rest(due).await;
@@ -109,7 +113,8 @@ impl Worker<'_> {
                 }
             };
             let visit = host.visit(&handle.name, urgent).await;
-            handle.login.connect().await.map(|connection| (visit, connection))
+            let prompt = if self.standing.has_jobs() { Prompt::Asked } else { Prompt::Unasked };
+            handle.login.connect_for(prompt).await.map(|connection| (visit, connection))
         };
         let (mut visit, mut connection) = tokio::select! {
             connected = connect => connected?,
@@ -143,7 +148,7 @@ impl Worker<'_> {
 
     fn interval(&self) -> Duration {
         let handle = self.handle;
-        handle.login.host.interval(handle.config.sweep_interval, self.standing.last_active)
+        handle.login.host.interval(handle.config().sweep_interval, self.standing.last_active)
     }
 
     /// Says what went wrong, once, and returns how long to wait.
@@ -175,7 +180,7 @@ impl Worker<'_> {
         }
         let condition = handle.condition();
         let is_own =
-            !handle.config.is_listed || matches!(failure, Failure::Imap(imap::Error::Login(_)));
+            !handle.config().is_listed || matches!(failure, Failure::Imap(imap::Error::Login(_)));
         let is_news = condition.problem.as_ref() != Some(&problem)
             && (is_own || host.is_news(Some(&problem)));
         // A command reports the problem itself.

@@ -55,7 +55,11 @@ impl Connection {
     ) -> Result<()> {
         self.check_removable()?;
         self.transfer("COPY", &[consignment], copies).await?.remove(0)?;
-        self.remove_copied(consignment.0).await
+        // Another session may have taken a message away first, but one that was not copied is never removed.
+        let is_copied = |uid: &u32| !copies.complete || copies.made.contains_key(uid);
+        let copied = Vec::from_iter(consignment.0.iter().copied().filter(is_copied));
+        self.mark_copied(&copied).await?;
+        self.expunge_copied(&copied).await
     }
 
     async fn transfer(
@@ -96,10 +100,13 @@ impl Connection {
         Ok(outcomes)
     }
 
-    /// The second half of a move by copy (RFC 4315 §2.1).
-    pub async fn remove_copied(&mut self, uids: &[u32]) -> Result<()> {
+    /// With `expunge_copied`, the second half of a move by copy (RFC 4315 §2.1).
+    pub async fn mark_copied(&mut self, uids: &[u32]) -> Result<()> {
         self.check_removable()?;
-        self.set_flag(uids, "\\Deleted", true).await?;
+        self.set_flag(uids, "\\Deleted", true).await
+    }
+
+    pub async fn expunge_copied(&mut self, uids: &[u32]) -> Result<()> {
         self.for_uids("EXPUNGE", uids, "").await
     }
 

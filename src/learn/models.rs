@@ -11,6 +11,8 @@ use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Kind, Message};
 use crate::people::{People, Sorts};
 use crate::time::Timestamp;
+use serde::{Deserialize, Deserializer};
+use std::mem::swap;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
@@ -69,6 +71,11 @@ pub enum Part {
 impl Part {
     pub const ALL: [Self; 5] =
         [Self::People, Self::Filing, Self::Spam, Self::Priority, Self::Usual];
+
+    /// Its name in the store's layout files.
+    pub fn name(self) -> &'static str {
+        ["people", "filing", "spam", "priority", "usual"][self as usize]
+    }
 
     pub fn version(self) -> u32 {
         match self {
@@ -135,15 +142,29 @@ impl Models {
     }
 
     /// Replaces one part, and changes nothing when it fails.
-    pub fn decode(&mut self, part: Part, bytes: &[u8]) -> postcard::Result<()> {
+    pub fn decode<'de, D: Deserializer<'de>>(
+        &mut self,
+        part: Part,
+        from: D,
+    ) -> Result<(), D::Error> {
         match part {
-            Part::People => self.people = postcard::from_bytes(bytes)?,
-            Part::Filing => self.filer = postcard::from_bytes(bytes)?,
-            Part::Spam => self.spam = postcard::from_bytes(bytes)?,
-            Part::Priority => self.ranker = postcard::from_bytes(bytes)?,
-            Part::Usual => self.usual = postcard::from_bytes(bytes)?,
+            Part::People => self.people = Deserialize::deserialize(from)?,
+            Part::Filing => self.filer = Deserialize::deserialize(from)?,
+            Part::Spam => self.spam = Deserialize::deserialize(from)?,
+            Part::Priority => self.ranker = Deserialize::deserialize(from)?,
+            Part::Usual => self.usual = Deserialize::deserialize(from)?,
         }
         Ok(())
+    }
+
+    pub fn swap(&mut self, part: Part, other: &mut Self) {
+        match part {
+            Part::People => swap(&mut self.people, &mut other.people),
+            Part::Filing => swap(&mut self.filer, &mut other.filer),
+            Part::Spam => swap(&mut self.spam, &mut other.spam),
+            Part::Priority => swap(&mut self.ranker, &mut other.ranker),
+            Part::Usual => swap(&mut self.usual, &mut other.usual),
+        }
     }
 
     pub fn name_folder(&mut self, folder: FolderId, name: &str) {

@@ -47,6 +47,9 @@ pub struct Folder {
     pub(super) latest_delivery: Timestamp,
     /// Until it has, `latest_delivery` is when INBOX was last known to have had none.
     pub(super) has_had_mail: bool,
+    /// Its highest UID when its role last changed, and the UIDVALIDITY then.
+    #[serde(default)]
+    pub(super) role_changed: (u32, u32),
 }
 
 impl Deref for Folder {
@@ -60,6 +63,12 @@ impl Deref for Folder {
 impl Folder {
     pub fn cursor(&self) -> &Cursor {
         &self.cursor
+    }
+
+    /// Mail up to this UID was there before the folder had its present role.
+    pub fn uid_at_last_role(&self) -> u32 {
+        let (uid, validity) = self.role_changed;
+        if validity == self.cursor.validity() { uid } else { 0 }
     }
 
     pub fn is_sampled(&self) -> bool {
@@ -149,6 +158,7 @@ impl Folders {
             sampled: false,
             latest_delivery: 0,
             has_had_mail: false,
+            role_changed: (0, 0),
         };
         self.all.insert(id, folder);
         self.changed.insert(id);

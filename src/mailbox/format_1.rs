@@ -58,6 +58,7 @@ impl OldFolder {
             sampled: self.sampled,
             latest_delivery: self.latest_delivery,
             has_had_mail: self.latest_delivery != 0,
+            role_changed: (0, 0),
         }
     }
 }

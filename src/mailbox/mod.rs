@@ -23,6 +23,7 @@ use crate::flags::Flags;
 use crate::lesson::FolderId;
 use crate::message::Identity;
 use crate::time::Timestamp;
+use crate::time::{DAY, HOUR};
 
 #[derive(Default)]
 pub struct Mailbox {
@@ -51,6 +52,16 @@ impl Mailbox {
 
     pub fn set_first_start(&mut self, at: Timestamp) {
         self.first_start = at;
+    }
+
+    /// The time for a timer about a message that `arrived` then. A clock that is far behind the server's arrival times
+    /// is slow, unless INBOX's newest mail bears it out.
+    pub fn time_for(&self, arrived: Timestamp, clock: Timestamp) -> Timestamp {
+        let newest = self.index.folder(FolderId::INBOX).next_back();
+        let newest = newest.map_or(0, |(_, entry)| i64::from(entry.arrived));
+        let latest = newest.max(arrived);
+        let is_borne_out = (clock - DAY..=clock).contains(&newest);
+        if latest > clock + HOUR && !is_borne_out { latest } else { clock }
     }
 
     /// Every message on the server.
@@ -137,7 +148,12 @@ impl Mailbox {
         if description.view == View::Unwatched && self.folders.view(id) != View::Unwatched {
             self.invalidate(id);
         }
-        self.folders.update(id, |folder| folder.description = description);
+        self.folders.update(id, |folder| {
+            if folder.role != description.role {
+                folder.role_changed = (folder.cursor.top_uid(), folder.cursor.validity());
+            }
+            folder.description = description;
+        });
     }
 
     pub fn delete_folder(&mut self, id: FolderId) {

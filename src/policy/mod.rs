@@ -25,7 +25,7 @@ pub use folder_names::{is_ordinary_name, role_by_name};
 pub use holds::{Hold, Progress, claim_on_reader, hold, progress};
 pub use lessons::{Attended, react, settle_copies};
 pub use promises::{
-    Licence, Obstacle, Survivor, is_backlog, may_move_to, may_sweep, owner_came_first, survivor,
+    Licence, Obstacle, is_backlog, may_finish_move, may_move_to, may_sweep, owner_came_first,
 };
 pub use resting::{age, pick_first_lessons, sample_size};
 pub use roles::{

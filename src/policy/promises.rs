@@ -42,6 +42,8 @@ pub enum Obstacle {
     NeverRead,
     /// The config leaves held mail in INBOX.
     NeverFiled,
+    /// Its move by copy was cut short, and the owner has touched the original since.
+    LeftInBoth,
 }
 
 /// The owner has dealt with a new message before it was judged.
@@ -86,22 +88,9 @@ pub fn owner_came_first(
         }
 }
 
-#[derive(Debug, PartialEq)]
-pub enum Survivor {
-    Copy,
-    Original,
-    Both,
-}
-
-/// A move by copy was cut short. Whichever of the two the owner has touched since is the one that stays.
-pub fn survivor(original: Flags, copy: Flags) -> Survivor {
-    let touched =
-        |one: Flags, other: Flags| (one - other - Flags::DELETED).intersects(TOUCHED | Flags::JUNK);
-    match (touched(original, copy), touched(copy, original)) {
-        (false, _) => Survivor::Copy,
-        (true, false) if !original.contains(Flags::DELETED) => Survivor::Original,
-        (true, _) => Survivor::Both,
-    }
+/// A move by copy was cut short. It is finished unless the owner has touched the original since.
+pub fn may_finish_move(original: Flags, copy: Flags) -> bool {
+    !(original - copy - Flags::DELETED).intersects(TOUCHED | Flags::JUNK)
 }
 
 /// `as_a` is the least that the folder must receive for a move of this sort.

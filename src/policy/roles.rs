@@ -227,6 +227,8 @@ pub enum Shortcoming {
     SnoozeParent(String),
     /// Mail lies in this folder, which snooze would serve if it were on.
     SnoozeOff(String),
+    /// This snooze folder had its mail before it was one.
+    NeverSnoozed(String),
 }
 
 /// Where the folders on the server fall short of what the config expects.

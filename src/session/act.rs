@@ -7,6 +7,7 @@ use tokio::time::Instant;
 use super::rival::Race;
 use super::{Mode, Progress, Result, Session};
 use crate::actions::{Intent, MarkChange, Plan, State};
+use crate::flags::Flags;
 use crate::imap::{self, Copies};
 use crate::lesson::FolderId;
 use crate::mailbox::Place;
@@ -28,11 +29,13 @@ pub(super) struct Refusal {
     pub obstacle: Obstacle,
     /// The server said "later".
     pub passing: bool,
+    /// Its cause has gone since.
+    pub is_mended: bool,
 }
 
 impl From<Obstacle> for Refusal {
     fn from(obstacle: Obstacle) -> Self {
-        Self { obstacle, passing: false }
+        Self { obstacle, passing: false, is_mended: false }
     }
 }
 
@@ -236,14 +239,14 @@ impl Session<'_> {
             let Some(plan) = self.account()?.plan(*id, fresh) else { continue };
             match plan {
                 Plan::Send => uids.push(intent.place.uid),
-                Plan::RemoveDouble { keep, remove } => {
+                Plan::RemoveOriginal { copy } => {
                     errand.refusal =
-                        self.remove_double(keep, remove).await?.or(errand.refusal.take())
+                        self.finish_move(intent.place, copy).await?.or(errand.refusal.take())
                 }
                 Plan::Conclude(State::Done)
                     if intent.is_automatic_move() && (fresh || intent.refused) =>
                 {
-                    self.settle_race(*id, Race::Lost).await?;
+                    self.settle_race(*id, Race::Lost)?;
                     errand.races.push((*id, Race::Lost));
                 }
                 Plan::Conclude(state) => self.conclude(*id, state)?,
@@ -267,10 +270,10 @@ impl Session<'_> {
             }
             for (id, intent) in &intents {
                 if refusal.is_none() {
-                    self.account()?.marked(intent.place, mark, &self.handle.config.priority.mark);
+                    self.account()?.marked(intent.place, mark, &self.config.priority.mark);
                 }
                 // A server that refuses keywords is no error, and is not asked again.
-                if intent.to.is_none() {
+                if intent.to.is_none() && route.marks.last() == Some(mark) {
                     let dropped = refusal.as_ref().map(|it| State::Dropped(it.obstacle.clone()));
                     self.conclude(*id, dropped.unwrap_or(State::Done))?;
                 }
@@ -279,31 +282,40 @@ impl Session<'_> {
         Ok(None)
     }
 
-    /// Mends a move that was cut short or made twice. This is the only removal that the server has not vouched for, so
-    /// both messages are read and compared first.
-    pub(super) async fn remove_double(
-        &mut self,
-        keep: Place,
-        remove: Place,
-    ) -> Result<Option<Refusal>> {
-        let mut contents = Vec::new();
-        for (place, to_change) in [(keep, false), (remove, true)] {
-            if self.enter(place.folder, to_change).await?.is_some() {
-                let uids = [place.uid];
-                let read = self.connection.read_contents(
-                    &uids,
-                    &mut self.standing.unfetchable,
-                    |content| contents.push(content.raw.to_vec()),
-                );
-                read.await?;
+    /// Ends a move by copy that was cut short. The owner has had time to see both messages and to delete one, so the
+    /// two are compared first, and the copy is looked for again once the original shows as deleted.
+    async fn finish_move(&mut self, original: Place, copy: Place) -> Result<Option<Refusal>> {
+        let (kept, doubled) =
+            (self.content(copy, false).await?, self.content(original, true).await?);
+        if kept.is_none() || kept != doubled {
+            return Ok(Some(Obstacle::CopyUnverified.into()));
+        }
+        if let Some(refusal) = refusal_in(self.connection.mark_copied(&[original.uid]).await)? {
+            return Ok(Some(refusal));
+        }
+        let is_kept = self.enter(copy.folder, false).await?.is_some()
+            && (self.connection.flags_of(&[copy.uid]).await?.get(&copy.uid))
+                .is_some_and(|flags| !flags.contains(Flags::DELETED));
+        self.stale.entry(original.folder).or_default().all_flags = true;
+        match self.enter(original.folder, true).await? {
+            None => Ok(Some(Obstacle::FolderClosed.into())),
+            Some(_) if is_kept => refusal_in(self.connection.expunge_copied(&[original.uid]).await),
+            Some(_) => {
+                refusal_in(self.connection.set_flag(&[original.uid], "\\Deleted", false).await)?;
+                Ok(Some(Obstacle::CopyUnverified.into()))
             }
         }
-        match &contents[..] {
-            [kept, double] if kept == double => {
-                refusal_in(self.connection.remove_copied(&[remove.uid]).await)
-            }
-            _ => Ok(Some(Obstacle::CopyUnverified.into())),
+    }
+
+    async fn content(&mut self, place: Place, to_change: bool) -> Result<Option<Vec<u8>>> {
+        let mut found = None;
+        if self.enter(place.folder, to_change).await?.is_some() {
+            let (uids, unfetchable) = ([place.uid], &mut self.standing.unfetchable);
+            self.connection
+                .read_contents(&uids, unfetchable, |it| found = Some(it.raw.to_vec()))
+                .await?;
         }
+        Ok(found)
     }
 }
 
@@ -313,5 +325,5 @@ fn refusal_in(outcome: imap::Result<()>) -> Result<Option<Refusal>> {
     if !passing && !error.is_setback() {
         return Err(error.into());
     }
-    Ok(Some(Refusal { obstacle: Obstacle::Quoted(error.to_string()), passing }))
+    Ok(Some(Refusal { obstacle: Obstacle::Quoted(error.to_string()), passing, is_mended: false }))
 }

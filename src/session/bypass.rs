@@ -47,7 +47,7 @@ impl Session<'_> {
         }
         if self.skipped_uids.take_new() {
             let latest_intent = account.actions().next_id() - 1;
-            self.standing.rival.heed(&[(latest_intent, Race::Lost)], self.round_began);
+            self.standing.rival.heed(&[(latest_intent, Race::Lost)], self.round_began, time::now());
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::act::{Convoy, Errand, Refusal};
-use super::rival::{Race, Spare};
+use super::rival::Race;
 use super::{Result, Session};
 use crate::actions::{Plan, State};
 use crate::imap::{self, Changes, Copies};
@@ -26,15 +26,26 @@ impl Session<'_> {
         if !destinations.is_empty() {
             self.probe(&convoy).await?;
         }
+        let names = self.wire_names(&destinations)?;
+        // A destination that refuses mail may have a new name.
+        if convoy.errands.iter().any(|it| it.refusal.as_ref().is_some_and(|it| !it.passing)) {
+            self.list_folders(false).await?;
+        }
+        let is_renamed = names != self.wire_names(&destinations)?;
         let unread = self.scan_all(destinations).await?;
-        for errand in convoy.errands {
+        for mut errand in convoy.errands {
+            errand.refusal.iter_mut().for_each(|it| it.is_mended = is_renamed);
             let confirmed = errand.to.is_none_or(|to| !unread.contains(&to));
-            self.settle_errand(convoy.route.from, errand, &convoy.copies, confirmed).await?;
+            self.settle_errand(convoy.route.from, errand, &convoy.copies, confirmed)?;
         }
         Ok(())
     }
 
-    async fn settle_errand(
+    fn wire_names(&self, folders: &[FolderId]) -> Result<Vec<Option<String>>> {
+        folders.iter().map(|&id| Ok(self.watched(id)?.map(|it| it.wire.clone()))).collect()
+    }
+
+    fn settle_errand(
         &mut self,
         from: FolderId,
         mut errand: Errand,
@@ -42,7 +53,7 @@ impl Session<'_> {
         confirmed: bool,
     ) -> Result<()> {
         let refused = errand.refusal.is_some();
-        let Refusal { obstacle, passing } =
+        let Refusal { obstacle, passing, is_mended } =
             errand.refusal.take().unwrap_or(Obstacle::Ignored.into());
         for (id, intent) in &errand.intents {
             let Some(plan) = self.account()?.plan(*id, false) else { continue };
@@ -54,15 +65,16 @@ impl Session<'_> {
                         && errand.sent.binary_search(&intent.place.uid).is_ok() =>
                 {
                     let race = Race::of(self.account()?.mailbox(), intent, copies);
-                    self.settle_race(*id, race).await?;
+                    self.settle_race(*id, race)?;
                     errand.races.push((*id, race));
                 }
                 Plan::Conclude(state) => self.conclude(*id, state)?,
+                Plan::Send if is_mended => self.has_retries = true,
                 // The owner is waiting for the answer to a command, and does not expect it to act later.
                 Plan::Send if !intent.kind.is_automatic() || age > GIVE_UP_AFTER => {
                     self.conclude(*id, State::Dropped(obstacle.clone()))?;
                 }
-                Plan::Send | Plan::RemoveDouble { .. } => {
+                Plan::Send | Plan::RemoveOriginal { .. } => {
                     let folder =
                         self.account()?.folders().name(errand.to.unwrap_or(from)).to_owned();
                     let warning = Shortcoming::Obstructed { folder, obstacle: obstacle.clone() };
@@ -72,22 +84,20 @@ impl Session<'_> {
                 }
             }
         }
-        self.standing.rival.heed(&errand.races, self.round_began);
+        self.standing.rival.heed(&errand.races, self.round_began, time::now());
         Ok(())
     }
 
-    pub(super) async fn settle_race(&mut self, id: u32, race: Race) -> Result<()> {
-        if let Race::Doubled { spare: Some(Spare { keep, remove }) } = race {
-            match self.remove_double(keep, remove).await? {
-                Some(_) => tracing::warn!("action #{id} has left a second copy of its message"),
-                None => self.stale.entry(remove.folder).or_default().reopen = true,
-            }
+    pub(super) fn settle_race(&mut self, id: u32, race: Race) -> Result<()> {
+        self.conclude(
+            id,
+            if race == Race::Lost { State::Dropped(Obstacle::MessageGone) } else { State::Done },
+        )?;
+        if matches!(race, Race::Won | Race::Doubled) {
+            let effect = self.account()?.note_double(id, time::now())?;
+            self.take_effects(effect);
         }
-        let state = match race {
-            Race::Lost => State::Dropped(Obstacle::MessageGone),
-            _ => State::Done,
-        };
-        self.conclude(id, state)
+        Ok(())
     }
 
     /// Asks the source folder for exactly these messages.

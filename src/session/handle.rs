@@ -11,6 +11,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 
+use super::{Belongings, Binding, Shelf};
 use super::{Host, Login, Preferences, Sleep, Trouble};
 use crate::account::{self, Account, Note, Woken};
 use crate::actions::Record;
@@ -19,10 +20,9 @@ use crate::mailbox::Place;
 use crate::policy::Shortcoming;
 use crate::time::{self, Timestamp};
 use crate::{allocator, private_file, store};
+use std::path::Path;
 
 const MANY_ACCOUNTS: usize = 8;
-/// A file in the store's directory, which can be looked for without opening the store.
-const LOGGED_IN: &str = "logged-in";
 /// Loading takes twice the memory of what is loaded, and both cores, so accounts take turns.
 static LOADING: Mutex<()> = Mutex::new(());
 
@@ -112,10 +112,16 @@ pub type Offer = (u32, Vec<(Place, Record)>);
 
 pub struct Handle {
     pub name: String,
-    pub config: AccountConfig,
+    /// Without the person's preferences.
+    pub configured: AccountConfig,
+    config: Mutex<Arc<AccountConfig>>,
     pub mode: Mode,
     pub state_dir: PathBuf,
     pub login: Login,
+    /// Nothing until the mailbox has been seen.
+    binding: Mutex<Option<Binding>>,
+    /// Held while it is found out whose mailbox this is.
+    pub(super) recognising: tokio::sync::Mutex<()>,
     condition: Mutex<Condition>,
     /// Held while the account's second connection is open, so that there is never a third.
     second_connection: Mutex<()>,
@@ -149,17 +155,23 @@ impl Handle {
         let (jobs, inbox) = mpsc::unbounded_channel();
         let own =
             config.accounts.get(name).with_context(|| format!("there is no account `{name}`"))?;
-        let own = Preferences::read(&config.state_dir, name)
-            .applied_to(own)
-            .unwrap_or_else(|_| AccountConfig { start: Some(Start::Off), ..own.clone() });
+        let belongings = Belongings::of(&config.state_dir, name);
+        let mut binding = Binding::read(&belongings.store);
+        if binding.take_if(|it| !it.is_for(own)).is_some() {
+            Shelf::of(&config.state_dir)
+                .put_away(name, "its account now logs in as another user")?;
+        }
         let sleep = Sleep::read(&account::directory(&config.state_dir, name));
         let condition = sleep.clone().filter(|_| host.is_crowded()).map(Condition::asleep);
         let handle = Self {
             name: name.to_owned(),
             mode,
             state_dir: config.state_dir.clone(),
-            login: Login::new(&own, &config.state_dir, name, host),
-            config: own,
+            login: Login::new(own, &config.state_dir, name, host),
+            configured: own.clone(),
+            config: Mutex::new(preferred(own, &config.state_dir, name)),
+            binding: Mutex::new(binding),
+            recognising: Default::default(),
             condition: Mutex::new(condition.unwrap_or_default()),
             sleep: Mutex::new(sleep),
             in_session: AtomicBool::new(false),
@@ -175,6 +187,11 @@ impl Handle {
             listener: Box::new(listener),
         };
         Ok((handle, inbox))
+    }
+
+    /// With the person's preferences as they now are.
+    pub fn config(&self) -> Arc<AccountConfig> {
+        Arc::clone(&self.config.lock())
     }
 
     /// That of its store.
@@ -199,14 +216,44 @@ impl Handle {
 
     /// Whether it moves and marks mail unasked.
     pub fn acts(&self) -> bool {
-        matches!(self.mode, Mode::Daemon | Mode::Sync) && self.config.acts()
+        matches!(self.mode, Mode::Daemon | Mode::Sync) && self.config().acts()
     }
 
-    /// Stores them. They hold from the account's next start.
+    /// They hold at once.
     pub fn prefer(&self, preferences: Preferences) -> anyhow::Result<()> {
+        let mut config = self.config.lock();
         let all = preferences.or(Preferences::read(&self.state_dir, &self.name));
-        all.applied_to(&self.config)?;
-        all.write(&self.state_dir, &self.name).context("cannot store the choice in `state_dir`")
+        let preferred = all.applied_to(&self.configured)?;
+        all.write(&self.state_dir, &self.name).context("cannot store the choice in `state_dir`")?;
+        *config = Arc::new(preferred);
+        self.wake();
+        Ok(())
+    }
+
+    pub fn binding(&self) -> Option<Binding> {
+        self.binding.lock().clone()
+    }
+
+    pub(super) fn bind(&self, binding: Binding) -> store::Result<()> {
+        binding.write(&self.directory())?;
+        *self.binding.lock() = Some(binding);
+        Ok(())
+    }
+
+    /// Lets `exchange` put other files in the place of the account's, and forgets all that came from the old ones.
+    pub fn exchange_belongings<T>(
+        &self,
+        exchange: impl FnOnce(&Shelf) -> std::io::Result<T>,
+    ) -> store::Result<T> {
+        let mut slot = self.account.lock();
+        self.generation.fetch_add(1, Ordering::SeqCst);
+        drop_account(slot.take());
+        let outcome = exchange(&Shelf::of(&self.state_dir));
+        (*self.sleep.lock(), *self.offer.lock()) = (None, None);
+        *self.binding.lock() = Binding::read(&self.directory());
+        *self.config.lock() = preferred(&self.configured, &self.state_dir, &self.name);
+        self.condition.lock().warnings.clear();
+        Ok(outcome?)
     }
 
     /// The server says that mail has come.
@@ -247,7 +294,7 @@ impl Handle {
 
     /// A user of the site who has never been logged in, and may be one whom the server refuses.
     pub fn is_unproven_user(&self) -> bool {
-        self.config.is_listed && !self.directory().join(LOGGED_IN).exists()
+        self.configured.is_listed && self.binding.lock().is_none()
     }
 
     /// Keeps the account in memory until the result is dropped.
@@ -260,9 +307,7 @@ impl Handle {
         }
         let _account = self.account()?;
         self.end_sleep()?;
-        if self.is_unproven_user() {
-            private_file::write_json(&self.directory().join(LOGGED_IN), &true)?;
-        }
+
         self.sessions.fetch_add(1, Ordering::SeqCst);
         self.in_session.store(true, Ordering::SeqCst);
         Ok(InSession(&self.in_session))
@@ -320,7 +365,12 @@ impl Handle {
         let mut slot = self.account.lock();
         if slot.is_none() {
             let _turn = LOADING.lock();
-            let mut account = Account::open(&self.directory(), &self.config, time::now())?;
+            let mut account = Account::open(&self.directory(), &self.config(), time::now())?;
+            if let Some(on) = account.take_snooze_choice() {
+                let snooze = Preferences::read(&self.state_dir, &self.name).snooze.or(Some(on));
+                self.prefer(Preferences { snooze, ..Preferences::default() })
+                    .map_err(std::io::Error::other)?;
+            }
             if self.is_one_of_many() && self.mode.stays_connected() {
                 account.tidy(true)?;
             }
@@ -417,4 +467,12 @@ impl Handle {
 /// sled panics if its last sync fails.
 fn drop_account(account: Option<Account>) {
     let _ = catch_unwind(AssertUnwindSafe(|| drop(account)));
+}
+
+fn preferred(configured: &AccountConfig, state_dir: &Path, name: &str) -> Arc<AccountConfig> {
+    let preferred = Preferences::read(state_dir, name).applied_to(configured);
+    Arc::new(
+        preferred
+            .unwrap_or_else(|_| AccountConfig { start: Some(Start::Off), ..configured.clone() }),
+    )
 }

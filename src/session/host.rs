@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, SemaphorePermit, watch};
 
 use super::master::Masters;
+use super::outage::Outage;
 use super::refusals::Refusals;
 use crate::time::{self, Timestamp};
 
@@ -27,6 +28,8 @@ pub struct Host {
     turns: Semaphore,
     seats: Mutex<Seats>,
     pub refusals: Refusals,
+    /// That of the site's server.
+    pub outage: Outage,
     pub(super) masters: Masters,
     latest_problem: Mutex<Option<String>>,
 }
@@ -59,6 +62,7 @@ impl Host {
             turns: Semaphore::new(spare(limit) * 3 / 4),
             seats: Mutex::default(),
             refusals: Refusals::default(),
+            outage: Outage::default(),
             masters: Masters::default(),
             latest_problem: Mutex::default(),
         })

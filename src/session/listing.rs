@@ -95,7 +95,7 @@ impl Session<'_> {
         let housekeeping = Instant::now() >= self.next_housekeeping;
         let (thorough, now) = (std::mem::take(&mut self.thorough), time::now());
         let mut account = self.account()?;
-        let ids = account.reconcile(&listing, &self.handle.config, now);
+        let ids = account.reconcile(&listing, &self.config, now);
         self.closed.retain(|id, _| ids.contains(id));
         for (id, Listed { status, .. }) in ids.into_iter().zip(listing.folders) {
             let Some(folder) = account.folders().watched(id) else { continue };
@@ -121,7 +121,7 @@ impl Session<'_> {
             self.postponed.clear();
             self.next_housekeeping = Instant::now() + HOUSEKEEPING;
         }
-        self.next_listing = Instant::now() + self.handle.config.sweep_interval;
+        self.next_listing = Instant::now() + self.config.sweep_interval;
         Ok(())
     }
 

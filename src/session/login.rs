@@ -2,18 +2,20 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use super::master::Master;
+use super::refusals::{LOGIN_RETRY, Prompt, Strikes};
 use super::{Host, proxy_login};
 use crate::config::{AccountConfig, Secret};
 use crate::imap::{self, Connection, Credential, Pace};
 use crate::oauth::TokenFile;
 
-/// fail2ban's default is five failures in ten minutes, and the owner's clients share the address.
-pub(super) const LOGIN_RETRY: Duration = Duration::from_secs(15 * 60);
+/// After each refusal of an account's own password.
+const PAUSES: [Duration; 4] =
+    [LOGIN_RETRY, Duration::from_hours(1), Duration::from_hours(6), Duration::from_hours(24)];
 
 /// One account's way in. It needs no store, so `init`, `doctor` and `login` use it too.
 pub struct Login {
@@ -29,7 +31,7 @@ pub struct Login {
 struct Refused {
     attempt: Attempt,
     reply: String,
-    at: Instant,
+    strikes: Strikes,
 }
 
 /// What must change before a refused login is worth another try.
@@ -60,16 +62,13 @@ impl Login {
         Self::new(config, state_dir, name, Host::new(3))
     }
 
-    /// Whether the server takes this as the user's own password.
-    pub async fn is_password(&self, password: Secret) -> imap::Result<bool> {
-        let _leave = self.host.connection().await;
+    /// Logs in with the user's own password. Nothing if the server refuses it.
+    pub(super) async fn as_person(&self, password: Secret) -> imap::Result<Option<Connection>> {
         let user = self.config.as_user(&self.config.username);
         match self.open(user, &Credential::Password(password)).await {
-            Ok(connection) => connection.log_out().await,
-            Err(imap::Error::Login(_)) => return Ok(false),
-            Err(other) => return Err(other),
+            Err(imap::Error::Login(_)) => Ok(None),
+            outcome => outcome.map(Some),
         }
-        Ok(true)
     }
 
     /// Why the master password is not being used.
@@ -77,17 +76,27 @@ impl Login {
         self.master.as_ref()?.refusal()
     }
 
+    /// For a command.
     pub async fn connect(&self) -> imap::Result<Connection> {
+        self.connect_for(Prompt::Asked).await
+    }
+
+    pub async fn connect_for(&self, prompt: Prompt) -> imap::Result<Connection> {
+        if self.config.is_listed && prompt == Prompt::Unasked {
+            self.host.outage.admit()?;
+        }
         if let Some(master) = &self.master {
-            return self.connect_as_master(master).await;
+            return self.connect_as_master(master, prompt).await;
         }
         if !self.config.uses_token() {
             let password = self.credential(None).await?;
             let open = self.open(self.config.clone(), &password);
-            return self.unless_just_refused(Attempt::Password(password.clone()), open).await;
+            return self
+                .unless_just_refused(prompt, Attempt::Password(password.clone()), open)
+                .await;
         }
         let attempt = Attempt::Token { sign_in: self.tokens.sign_in() };
-        self.unless_just_refused(attempt, self.open_by_token()).await.map_err(|error| match error {
+        self.unless_just_refused(prompt, attempt, self.open_by_token()).await.map_err(|error| match error {
             imap::Error::Login(reply) => imap::Error::Setup(format!(
                 "the server refused the token ({reply}); check that it is for `username` and that IMAP is enabled for the mailbox"
             )),
@@ -100,15 +109,18 @@ impl Login {
         if let Err(imap::Error::Login(_)) = outcome {
             self.host.refusals.note();
         }
+        if account.is_listed {
+            self.host.outage.note(&account.username, outcome.as_ref().err());
+        }
         outcome
     }
 
-    async fn connect_as_master(&self, master: &Master) -> imap::Result<Connection> {
+    async fn connect_as_master(&self, master: &Master, prompt: Prompt) -> imap::Result<Connection> {
         let password = master.password(self.credential(None)).await?;
         let open = |account| self.open(account, &password);
-        let attempt = master.open(&self.config, &password, open);
+        let attempt = master.open(&self.config, &password, prompt, open);
         let connection =
-            self.unless_just_refused(Attempt::Password(password.clone()), attempt).await?;
+            self.unless_just_refused(prompt, Attempt::Password(password.clone()), attempt).await?;
         let other = self.config.master_user.as_ref();
         let Some(name) = other.filter(|name| !name.eq_ignore_ascii_case(&self.config.username))
         else {
@@ -128,20 +140,28 @@ impl Login {
 
     async fn unless_just_refused(
         &self,
+        prompt: Prompt,
         attempt: Attempt,
         open: impl Future<Output = imap::Result<Connection>>,
     ) -> imap::Result<Connection> {
         if let Some(refused) = &*self.refused.lock()
             && refused.attempt == attempt
             // A site may list many users who cannot log in, and their retries must not add up.
-            && (refused.at.elapsed() < LOGIN_RETRY || self.master.is_some() && self.host.refusals.recent() > 0)
+            && (!refused.strikes.allow(PAUSES, prompt) || self.master.is_some() && self.host.refusals.recent() > 0)
         {
             return Err(imap::Error::Login(refused.reply.clone()));
         }
         let connection = open.await;
-        if let Err(imap::Error::Login(reply)) = &connection {
-            *self.refused.lock() =
-                Some(Refused { attempt, reply: reply.clone(), at: Instant::now() });
+        let mut refused = self.refused.lock();
+        match &connection {
+            Ok(_) => *refused = None,
+            Err(imap::Error::Login(reply)) => {
+                let earlier = refused.take().filter(|it| it.attempt == attempt);
+                let mut strikes = earlier.map(|it| it.strikes).unwrap_or_default();
+                strikes.note();
+                *refused = Some(Refused { attempt, reply: reply.clone(), strikes });
+            }
+            Err(_) => {}
         }
         connection
     }

@@ -8,14 +8,22 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
-use super::login::LOGIN_RETRY;
+use super::refusals::{LOGIN_RETRY, Prompt, Strikes};
 use crate::config::AccountConfig;
 use crate::imap::{self, Connection, Credential, Error};
 
 /// With the one that follows a refusal, these are fewer than get a host banned.
 const LOGINS_AT_ONCE: u32 = 3;
-/// While a password has never worked, the fault may be the first users' own, so others try it soon.
-const FIRST_PAUSES: [Duration; 2] = [Duration::from_secs(20), Duration::from_secs(60)];
+/// While a password has never worked, the fault may be the first users' own, so others try it at once.
+const FIRST_PAUSES: [Duration; 4] =
+    [Duration::ZERO, Duration::ZERO, Duration::from_secs(20), LOGIN_RETRY];
+/// After it has stopped working.
+const LATER_PAUSES: [Duration; 4] =
+    [LOGIN_RETRY, LOGIN_RETRY, Duration::from_hours(1), Duration::from_hours(6)];
+/// So many users who are refused in a row put the blame on the password.
+const BLAME: usize = 3;
+/// The password was right, and the user is unknown or barred (RFC 5530 §3).
+const USERS_FAULT: [&str; 3] = ["[AUTHORIZATIONFAILED]", "[CONTACTADMIN]", "[EXPIRED]"];
 /// Accounts that connect within this time share one reading of the password, which may run a command.
 const READING_LIFETIME: Duration = Duration::from_secs(5);
 
@@ -46,18 +54,20 @@ struct Record {
     password: Option<Credential>,
     /// The account that it opened last.
     witness: Option<AccountConfig>,
-    /// The server's words, and when to try again.
-    refused: Option<(String, Instant)>,
-    refusals: usize,
+    has_worked: bool,
+    /// The server's words, once the password is to blame.
+    refused: Option<String>,
+    strikes: Strikes,
 }
 
 impl Record {
-    fn admit(&mut self, password: &Credential) -> imap::Result<()> {
+    fn admit(&mut self, password: &Credential, prompt: Prompt) -> imap::Result<()> {
         if self.password.as_ref() != Some(password) {
             *self = Self { password: Some(password.clone()), ..Self::default() };
         }
-        match self.refused.clone().filter(|(_, until)| Instant::now() < *until) {
-            Some((reply, _)) => Err(Error::MasterLogin(reply)),
+        let pauses = if self.has_worked { LATER_PAUSES } else { FIRST_PAUSES };
+        match self.refused.clone().filter(|_| !self.strikes.allow(pauses, prompt)) {
+            Some(reply) => Err(Error::MasterLogin(reply)),
             None => Ok(()),
         }
     }
@@ -101,7 +111,7 @@ impl Master {
     /// Why no login is being tried.
     pub fn refusal(&self) -> Option<Error> {
         let record = self.record.try_lock().ok()?;
-        record.refused.clone().map(|(reply, _)| Error::MasterLogin(reply))
+        record.refused.clone().map(Error::MasterLogin)
     }
 
     /// `Error::Login` means that this account's own attempt was refused, whoever is at fault.
@@ -109,38 +119,44 @@ impl Master {
         &self,
         account: &AccountConfig,
         password: &Credential,
+        prompt: Prompt,
         open: impl Fn(AccountConfig) -> F,
     ) -> imap::Result<Connection> {
         let is_proven = {
             let mut record = self.record.lock().await;
-            record.admit(password)?;
+            record.admit(password, prompt)?;
             record.witness.is_some()
         };
         let _turn = self.logins.acquire_many(if is_proven { 1 } else { LOGINS_AT_ONCE }).await;
-        self.record.lock().await.admit(password)?;
+        self.record.lock().await.admit(password, prompt)?;
         let outcome = open(account.clone()).await;
         let mut record = self.record.lock().await;
         match &outcome {
             _ if record.password.as_ref() != Some(password) => {}
             Ok(_) => {
-                (record.witness, record.refused, record.refusals) = (Some(account.clone()), None, 0)
-            }
-            // The password was right, and the user is unknown or barred (RFC 5530 §3).
-            Err(Error::Login(reply)) if reply.contains("[AUTHORIZATIONFAILED]") => {}
-            Err(Error::Login(reply)) => {
-                record.admit(password)?;
-                if let Some(witness) = record.witness.take().filter(|it| it != account) {
-                    match open(witness.clone()).await {
-                        Err(Error::Login(_)) => record.refusals = FIRST_PAUSES.len(),
-                        _ => {
-                            record.witness = Some(witness);
-                            return outcome;
-                        }
-                    }
+                *record = Record {
+                    password: record.password.take(),
+                    witness: Some(account.clone()),
+                    has_worked: true,
+                    ..Record::default()
                 }
-                let pause = FIRST_PAUSES.get(record.refusals).unwrap_or(&LOGIN_RETRY);
-                record.refused = Some((reply.clone(), Instant::now() + *pause));
-                record.refusals += 1;
+            }
+
+            Err(Error::Login(reply)) if USERS_FAULT.iter().any(|code| reply.contains(code)) => {}
+            Err(Error::Login(reply)) => {
+                record.strikes.note();
+                if let Some(witness) = record.witness.take().filter(|it| it != account) {
+                    if !matches!(open(witness.clone()).await, Err(Error::Login(_))) {
+                        (record.witness, record.strikes) = (Some(witness), Strikes::default());
+                        return outcome;
+                    }
+                    record.strikes.note();
+                } else if record.refused.is_some() && is_proven {
+                    return Err(Error::MasterLogin(reply.clone()));
+                }
+                if record.has_worked || record.strikes.count() >= BLAME {
+                    record.refused = Some(reply.clone());
+                }
             }
             Err(_) => {}
         }

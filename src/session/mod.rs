@@ -2,6 +2,7 @@
 
 mod act;
 mod backfill;
+mod belongings;
 mod brake;
 mod bypass;
 mod confirm;
@@ -14,8 +15,10 @@ mod jobs;
 mod listing;
 mod login;
 mod master;
+mod outage;
 mod preferences;
 mod proxy_login;
+mod recognise;
 pub mod refusals;
 mod rename;
 mod report;
@@ -30,6 +33,7 @@ mod together;
 mod trouble;
 mod wait;
 
+pub use belongings::{Belongings, Binding, Shelf};
 pub use handle::{Bulletin, Condition, Handle, Job, Mode, Progress, Task};
 pub use host::{Host, Visit};
 pub use login::Login;
@@ -47,6 +51,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Instant;
 
 use crate::account::{Account, Effect, Note};
+use crate::config::{AccountConfig, Secret};
 use crate::imap::{self, Connection, Namespaces, Unfetchable};
 use crate::lesson::FolderId;
 use crate::mailbox::{Look, Place};
@@ -59,6 +64,7 @@ use bypass::SkippedUids;
 use flood::Flood;
 use rival::Rival;
 use rota::Rota;
+use std::sync::Arc;
 
 const HOUSEKEEPING: Duration = Duration::from_secs(3600);
 /// Until the first start is over, commits are few; this much work may be redone.
@@ -76,6 +82,15 @@ pub enum Failure {
         "mailroost hit a fault of its own and is starting this account again; please report it"
     )]
     Bug,
+}
+
+/// Whether the server takes this as the user's own password. If so, the account's store is then theirs.
+pub async fn admit(handle: &Handle, password: Secret) -> Result<bool> {
+    let _leave = handle.login.host.connection().await;
+    let Some(mut connection) = handle.login.as_person(password).await? else { return Ok(false) };
+    recognise::recognise(handle, &mut connection).await?;
+    connection.log_out().await;
+    Ok(true)
 }
 
 pub fn runtime() -> std::io::Result<Runtime> {
@@ -148,6 +163,8 @@ pub struct Session<'a> {
     connection: Connection,
     standing: &'a mut Standing,
     generation: u64,
+    /// As of this round.
+    config: Arc<AccountConfig>,
     namespaces: Namespaces,
 
     /// Folders to look at.
@@ -173,6 +190,8 @@ pub struct Session<'a> {
     fresh: BTreeSet<u32>,
     /// Intents that wait, each with its time and, if the server refused it, the warning.
     put_off: BTreeMap<u32, (Instant, Option<Shortcoming>)>,
+    /// An intent can be sent again at once.
+    has_retries: bool,
     skipped_uids: SkippedUids,
     /// Folders that the server would not open, and why.
     closed: BTreeMap<FolderId, Shortcoming>,
@@ -196,6 +215,7 @@ impl<'a> Session<'a> {
         standing: &'a mut Standing,
         visit: &mut Visit<'_>,
     ) -> Result<Option<Sleep>> {
+        recognise::recognise(handle, &mut connection).await?;
         let _in_session = handle.begin_session()?;
         let namespaces = connection.namespaces().await?;
         if handle.mode.stays_connected() {
@@ -208,6 +228,7 @@ impl<'a> Session<'a> {
             connection,
             standing,
             generation: handle.generation(),
+            config: handle.config(),
             namespaces,
 
             stale: BTreeMap::new(),
@@ -225,6 +246,7 @@ impl<'a> Session<'a> {
             postponed: HashSet::new(),
             fresh: BTreeSet::new(),
             put_off: BTreeMap::new(),
+            has_retries: false,
             skipped_uids: SkippedUids::default(),
             closed: BTreeMap::new(),
             mark: None,
@@ -250,6 +272,11 @@ impl<'a> Session<'a> {
     /// Does a bounded amount of work, so that new mail never waits long. Returns whether more is left.
     async fn round(&mut self) -> Result<bool> {
         self.round_began = Instant::now();
+        self.standing.rival.expire(time::now());
+        let earlier = std::mem::replace(&mut self.config, self.handle.config());
+        if !Arc::ptr_eq(&earlier, &self.config) {
+            (self.thorough, self.next_listing) = (true, Instant::now());
+        }
         self.observe().await?;
         self.report_connected()?;
         self.review_snoozes().await?;
@@ -257,7 +284,7 @@ impl<'a> Session<'a> {
         self.act().await?;
         self.settle_moves()?;
         self.review_snoozes().await?;
-        busy |= !self.fresh.is_empty();
+        busy |= !self.fresh.is_empty() || std::mem::take(&mut self.has_retries);
         self.review_waits()?;
         busy = busy || self.drain_flood().await? || self.backfill().await?;
         self.refresh_troubles()?;
@@ -301,7 +328,7 @@ impl<'a> Session<'a> {
     fn review_waits(&mut self) -> Result<()> {
         // Mail that seems to be gone may be in a flood.
         if self.handle.acts() && self.floods.is_empty() {
-            let (effects, due) = self.account()?.review_waits(&self.handle.config, time::now())?;
+            let (effects, due) = self.account()?.review_waits(&self.config, time::now())?;
             self.next_due = self.next_due.into_iter().chain(due).min();
             self.take_effects(effects);
         }
@@ -325,7 +352,10 @@ impl<'a> Session<'a> {
     fn account(&self) -> Result<MappedMutexGuard<'a, Account>> {
         let account = self.handle.account()?;
         if self.handle.generation() != self.generation {
-            return Err(store::Error::Io(std::io::Error::other("a write failed")).into());
+            return Err(store::Error::Io(std::io::Error::other(
+                "a write failed, or it has been replaced",
+            ))
+            .into());
         }
         Ok(account)
     }

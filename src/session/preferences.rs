@@ -2,11 +2,12 @@
 //! a store that is set aside switches nothing on.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+use super::Belongings;
 use crate::config::{AccountConfig, Start, TimeOfDay};
 use crate::private_file;
 
@@ -18,12 +19,13 @@ pub struct Preferences {
     /// Empty for none.
     pub digest_at: Option<String>,
     pub mark: Option<String>,
+    pub snooze: Option<bool>,
 }
 
 impl Preferences {
     /// A file that cannot be read may have said "off", so it is taken to.
     pub fn read(state_dir: &Path, account: &str) -> Self {
-        let file = path(state_dir, account);
+        let file = Belongings::of(state_dir, account).preferences;
         match private_file::read_json(&file) {
             Ok(Some(preferences)) => preferences,
             Ok(None) if !file.exists() => Self::default(),
@@ -32,7 +34,7 @@ impl Preferences {
     }
 
     pub fn write(&self, state_dir: &Path, account: &str) -> io::Result<()> {
-        private_file::write_json(&path(state_dir, account), self)
+        private_file::write_json(&Belongings::of(state_dir, account).preferences, self)
     }
 
     pub fn or(self, earlier: Self) -> Self {
@@ -40,6 +42,7 @@ impl Preferences {
             on: self.on.or(earlier.on),
             digest_at: self.digest_at.or(earlier.digest_at),
             mark: self.mark.or(earlier.mark),
+            snooze: self.snooze.or(earlier.snooze),
         }
     }
 
@@ -55,10 +58,7 @@ impl Preferences {
         if let Some(mark) = &self.mark {
             config.priority.mark = mark.clone();
         }
+        config.snooze.enabled = self.snooze.unwrap_or(config.snooze.enabled);
         config.validate().map(|()| config)
     }
-}
-
-fn path(state_dir: &Path, account: &str) -> PathBuf {
-    state_dir.join("preferences").join(account).with_added_extension("json")
 }

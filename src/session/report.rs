@@ -20,7 +20,7 @@ impl Session<'_> {
             };
             // An account that takes turns connects again and again.
             if !self.handle.condition_mut().asleep {
-                tracing::info!("connected to {}{dry_run}", self.handle.config.host);
+                tracing::info!("connected to {}{dry_run}", self.config.host);
             }
             self.refresh_warnings()?;
             let mut condition = self.handle.condition_mut();
@@ -51,7 +51,7 @@ impl Session<'_> {
     }
 
     pub(super) fn refresh_warnings(&self) -> Result<()> {
-        let mut warnings = self.account()?.shortcomings(&self.handle.config);
+        let mut warnings = self.account()?.shortcomings(&self.config);
         if !self.connection.can_move() {
             warnings.push(Shortcoming::CannotMove);
         }

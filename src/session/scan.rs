@@ -173,7 +173,7 @@ impl Session<'_> {
     pub(super) fn note_visit(&mut self, id: FolderId, open: &Selected) {
         if id == FolderId::INBOX {
             self.inbox_visit = open.visit;
-            let mark = &self.handle.config.priority.mark;
+            let mark = &self.config.priority.mark;
             // A folder opened read-only lists no permanent flags.
             let kept = open.keeps(mark) || self.handle.mode == Mode::DryRun;
             self.mark = Some(mark.clone()).filter(|mark| !mark.is_empty() && kept);

@@ -54,6 +54,6 @@ pub(super) fn fingerprint(handle: &Handle, listing: &[Listed]) -> u64 {
     let mut folders =
         Vec::from_iter(listing.iter().map(|it| (&it.wire, it.special_use, it.status)));
     folders.sort_by_key(|folder| folder.0);
-    let all = (env!("CARGO_PKG_VERSION"), handle.mode, &handle.config, folders);
+    let all = (env!("CARGO_PKG_VERSION"), handle.mode, &handle.config(), folders);
     xxh3_64(format!("{all:?}").as_bytes())
 }

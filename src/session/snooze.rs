@@ -11,7 +11,7 @@ impl Session<'_> {
     /// It comes before new mail is judged, so that a reply finds the timer that it ends, and after
     /// mail is moved, which may start one.
     pub(super) async fn review_snoozes(&mut self) -> Result<()> {
-        let (config, mode) = (&self.handle.config, self.handle.mode);
+        let (config, mode) = (&*self.handle.config(), self.handle.mode);
         if mode == Mode::DryRun {
             return Ok(());
         }

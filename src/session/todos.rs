@@ -78,10 +78,10 @@ impl Session<'_> {
 
     pub(super) fn permissions(&self) -> Permissions {
         Permissions {
-            files_held: self.handle.config.file_after_reading.0.is_some(),
+            files_held: self.config.file_after_reading.0.is_some(),
             can_move: self.connection.can_move(),
             mark: self.mark.clone(),
-            dry_run: self.handle.mode == Mode::DryRun || !self.handle.config.acts(),
+            dry_run: self.handle.mode == Mode::DryRun || !self.config.acts(),
         }
     }
 

@@ -61,7 +61,7 @@ impl Session<'_> {
                 () = handle.stopped() => Call::Other,
             }
         };
-        match self.connection.wait(handle.config.poll_interval, interruption).await? {
+        match self.connection.wait(handle.config().poll_interval, interruption).await? {
             Some(Call::Job) => match self.standing.waiting.pop() {
                 Some(job) => self.begin(job).await,
                 None => Ok(()),
@@ -75,7 +75,8 @@ impl Session<'_> {
     }
 
     fn next_timer(&self) -> Option<Instant> {
-        let seconds_left = self.next_due.map(|due| (due - time::now()).max(0) as u64);
+        let next_due = self.next_due.into_iter().chain(self.standing.rival.until()).min();
+        let seconds_left = next_due.map(|due| (due - time::now()).max(0) as u64);
         let due = seconds_left.map(|left| Instant::now() + Duration::from_secs(left));
         let retries = self.put_off.values().map(|(at, _)| *at);
         retries.chain(due).chain(self.standing.unfetchable.next_retry()).min()
@@ -86,7 +87,7 @@ impl Session<'_> {
         let revision = account.is_primed().then(|| account.mailbox().index().revision());
         let earlier = std::mem::replace(&mut self.revision, revision);
         // An account that is switched off has no need of a seat.
-        if earlier.is_some() && earlier != revision && self.handle.config.acts() {
+        if earlier.is_some() && earlier != revision && self.config.acts() {
             self.standing.last_active = time::now();
         }
         Ok(())

@@ -6,7 +6,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::layout::Layout;
 use super::{Error, Key, Result, Space, Value};
+use super::{FORMAT, Stored};
 
 pub const CHECKSUM_BYTES: usize = 4;
 
@@ -48,6 +50,18 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(damaged)
 }
 
+pub fn decode_stored<T: Stored>(format: u32, bytes: &[u8]) -> Result<T> {
+    match format {
+        FORMAT => decode(bytes),
+        older => decode_older(older, T::NAME, bytes),
+    }
+}
+
+/// For a conversion, which may read a value into another type than the one that is now stored under `name`.
+pub fn decode_older<T: DeserializeOwned>(format: u32, name: &str, bytes: &[u8]) -> Result<T> {
+    Layout::of_older(format).ok_or(Error::Fault)?.read(name, bytes).map_err(damaged)
+}
+
 pub fn compress(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok(deflate(&encode(value)?))
 }
@@ -60,6 +74,7 @@ pub fn inflate(bytes: &[u8]) -> Result<Vec<u8>> {
     lz4_flex::block::decompress_size_prepended(bytes).map_err(damaged)
 }
 
+/// Only for what this same release has compressed.
 pub fn decompress<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     decode(&inflate(bytes)?)
 }
@@ -68,9 +83,9 @@ pub fn checksummed(bytes: &[u8]) -> Vec<u8> {
     [&checksum(bytes), bytes].concat()
 }
 
-pub fn verify(value: sled::IVec) -> Result<Value> {
+pub fn verify(value: sled::IVec, format: u32) -> Result<Value> {
     match value.split_first_chunk() {
-        Some((sum, bytes)) if *sum == checksum(bytes) => Ok(Value(value)),
+        Some((sum, bytes)) if *sum == checksum(bytes) => Ok(Value { checksummed: value, format }),
         _ => Err(damaged("a checksum is wrong")),
     }
 }

@@ -5,6 +5,7 @@ mod compaction;
 mod database;
 mod directory;
 mod dump;
+pub mod layout;
 mod spool;
 mod upgrade;
 
@@ -14,18 +15,18 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-pub use codec::{compress, decompress, deflate, inflate};
+pub use codec::{compress, decode_older, decompress, deflate, inflate};
 pub use directory::{create_private, set_aside};
 pub use dump::Row;
+pub use layout::Stored;
 pub use spool::Spool;
 
 use database::Database;
 use directory::Seal;
 
 /// The layout of everything but the models' checkpoints, which have their own versions.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 /// sled wastes disk on values much larger than this.
 pub const PIECE_BYTES: usize = 4000;
 
@@ -144,15 +145,23 @@ impl Batch {
 }
 
 /// A stored value whose checksum is right.
-pub struct Value(sled::IVec);
+pub struct Value {
+    checksummed: sled::IVec,
+    format: u32,
+}
 
 impl Value {
     pub fn bytes(&self) -> &[u8] {
-        &self.0[codec::CHECKSUM_BYTES..]
+        &self.checksummed[codec::CHECKSUM_BYTES..]
     }
 
-    pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
-        codec::decode(self.bytes())
+    pub fn decode<T: Stored>(&self) -> Result<T> {
+        codec::decode_stored(self.format, self.bytes())
+    }
+
+    /// For one that was compressed.
+    pub fn unpack<T: Stored>(&self) -> Result<T> {
+        codec::decode_stored(self.format, &inflate(self.bytes())?)
     }
 }
 
@@ -220,8 +229,10 @@ impl Store {
             Ok(database) => (Some(database.range(keys)), None),
             Err(error) => (None, Some(Err(error))),
         };
-        let verified =
-            |item: Result<_>| item.and_then(|(key, value)| Ok((key, codec::verify(value)?)));
+        let format = self.format();
+        let verified = move |item: Result<_>| {
+            item.and_then(|(key, value)| Ok((key, codec::verify(value, format)?)))
+        };
         items.into_iter().flatten().map(verified).chain(failure)
     }
 
@@ -253,11 +264,13 @@ impl Store {
         self.write_ahead(space, key, &codec::encode(value)?)
     }
 
-    pub fn get<T: DeserializeOwned>(&self, space: Space, key: Key) -> Result<Option<T>> {
-        self.database()?
-            .get(&codec::key(self.format(), space, key))?
-            .map(|value| codec::verify(value)?.decode())
-            .transpose()
+    pub fn get<T: Stored>(&self, space: Space, key: Key) -> Result<Option<T>> {
+        self.value(space, key)?.map(|value| value.decode()).transpose()
+    }
+
+    pub fn value(&self, space: Space, key: Key) -> Result<Option<Value>> {
+        let found = self.database()?.get(&codec::key(self.format(), space, key))?;
+        found.map(|value| codec::verify(value, self.format())).transpose()
     }
 
     pub fn scan(
@@ -281,7 +294,7 @@ impl Store {
             })
     }
 
-    pub fn load<T: DeserializeOwned>(
+    pub fn load<T: Stored>(
         &self,
         space: Space,
     ) -> impl DoubleEndedIterator<Item = Result<(Key, T)>> + use<T> {

@@ -53,14 +53,18 @@ mod tests {
         let mut store = Store::open(directory.path()).unwrap();
         assert_eq!(store.format(), 1);
         let raise = |store: &Store| {
-            let old: u8 = store.get(Space::Note, (1, 0))?.unwrap();
+            let old = store.value(Space::Note, (1, 0))?.unwrap().bytes()[0];
             store.write_ahead(Space::Note, (1, 0), &[old + 1])
         };
         store.upgrade(raise).unwrap();
         drop(store);
 
         let store = Store::open(directory.path()).unwrap();
-        let notes: Vec<_> = store.load::<u8>(Space::Note).map(Result::unwrap).collect();
+        let notes: Vec<_> = store
+            .scan(Space::Note)
+            .map(Result::unwrap)
+            .map(|(key, it)| (key, it.bytes()[0]))
+            .collect();
         assert_eq!((store.format(), notes), (FORMAT, vec![((1, 0), 8)]));
         assert_eq!(store.range(codec::keys_of(1..=1)).count(), 0);
     }

@@ -1,8 +1,8 @@
 //! The one endpoint: a request as the command line would make it, answered as `--json` would be.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::Result;
 use axum::Json;
 use axum::extract::{self, FromRequest};
 use axum::http::StatusCode;
@@ -10,29 +10,44 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::Value;
+use tokio::sync::Semaphore;
 
+use super::access::{Access, access};
 use crate::api::{Answer, Request};
 use crate::daemon::Accounts;
 use crate::words::{Worded, plain};
+
+/// One person's requests that may be open at once. A page makes fewer than ten.
+const OPEN_REQUESTS: usize = 16;
+/// Heavy requests that run at once. Each person runs one at a time, so nobody takes both.
+const HEAVY_REQUESTS: usize = 2;
 
 #[derive(Deserialize)]
 struct Question {
     #[serde(default)]
     account: String,
-    /// It is looked at only once the asker may see the account.
-    request: Value,
+    request: Request,
+}
+
+struct Allowance {
+    open: Arc<Semaphore>,
+    heavy: Arc<Semaphore>,
 }
 
 pub struct Api {
     accounts: Arc<Accounts>,
-    /// Held while a folder map is drawn, so that impatient reloads do not take every core.
-    drawing: Mutex<()>,
+    /// By person. The administrator is `None`.
+    allowances: Mutex<HashMap<Option<String>, Allowance>>,
+    heavy: Arc<Semaphore>,
 }
 
 impl Api {
     pub fn new(accounts: Arc<Accounts>) -> Self {
-        Self { accounts, drawing: Mutex::default() }
+        Self {
+            accounts,
+            allowances: Mutex::default(),
+            heavy: Arc::new(Semaphore::new(HEAVY_REQUESTS)),
+        }
     }
 
     /// `person` is the only account that the asker may see; the administrator has none.
@@ -44,18 +59,43 @@ impl Api {
         let Json(Question { account, request }) = Json::<Question>::from_request(request, &())
             .await
             .map_err(|rejection| (rejection.status(), rejection.body_text()))?;
-        let is_health = request == "health";
-        if person.as_ref().is_some_and(|own| !is_health && *own != account) {
-            return Err((StatusCode::FORBIDDEN, "you are signed in to another account".into()));
+        let access = access(&request);
+        let is_own = person.as_ref().is_none_or(|own| *own == account);
+        match access {
+            Access::AllAccounts => {}
+            _ if !is_own => {
+                return Err((StatusCode::FORBIDDEN, "you are signed in to another account".into()));
+            }
+            Access::CommandLineOnly => {
+                return Err((
+                    StatusCode::FORBIDDEN,
+                    "only the command line can ask for that".into(),
+                ));
+            }
+            Access::TooLarge(most) => {
+                return Err((
+                    StatusCode::UNPROCESSABLE_ENTITY,
+                    format!("the dashboard's limit is {most} messages"),
+                ));
+            }
+            Access::OwnAccount | Access::Heavy => {}
         }
-        let request = serde_json::from_value(request)
-            .map_err(|error| (StatusCode::UNPROCESSABLE_ENTITY, format!("bad request: {error}")))?;
-        if !is_offered(&request) {
-            return Err((StatusCode::FORBIDDEN, "only the command line can ask for that".into()));
+        let (open, own_heavy) = self.allowance(&person);
+        let busy = "too many of your requests are open; try again when they are answered";
+        let mut permits =
+            vec![open.try_acquire_owned().or(Err((StatusCode::TOO_MANY_REQUESTS, busy.into())))?];
+        if access == Access::Heavy {
+            permits.extend(own_heavy.acquire_owned().await);
+            permits.extend(Arc::clone(&self.heavy).acquire_owned().await);
         }
-        let answer = move || match person.filter(|_| is_health) {
-            Some(own) => Ok(as_json(Answer::Health(self.accounts.health_of(&own)?))),
-            None => self.answer(account, request),
+        let answer = move || {
+            // The work goes on if the browser hangs up, and so must count until it ends.
+            let _permits = permits;
+            let answer = match person.filter(|_| access == Access::AllAccounts) {
+                Some(own) => self.accounts.health_of(&own).map(Answer::Health),
+                None => self.accounts.answer(&account, request),
+            };
+            answer.map(|it| Worded::from(it).json.to_string())
         };
         let json = tokio::task::spawn_blocking(answer)
             .await
@@ -64,47 +104,13 @@ impl Api {
         Ok(([(CONTENT_TYPE, "application/json")], json))
     }
 
-    fn answer(&self, account: String, request: Request) -> Result<String> {
-        let _turn = matches!(request, Request::Map).then(|| self.drawing.lock());
-        self.accounts.answer(&account, request).map(as_json)
+    fn allowance(&self, person: &Option<String>) -> (Arc<Semaphore>, Arc<Semaphore>) {
+        let fresh = || Allowance {
+            open: Arc::new(Semaphore::new(OPEN_REQUESTS)),
+            heavy: Arc::new(Semaphore::new(1)),
+        };
+        let mut allowances = self.allowances.lock();
+        let Allowance { open, heavy } = allowances.entry(person.clone()).or_insert_with(fresh);
+        (Arc::clone(open), Arc::clone(heavy))
     }
-}
-
-fn as_json(answer: Answer) -> String {
-    Worded::from(answer).json.to_string()
-}
-
-/// A list of what is allowed, so that a new request stays off the web until it is added here.
-fn is_offered(request: &Request) -> bool {
-    use Request::*;
-    matches!(
-        request,
-        Health
-            | Status
-            | Sync
-            | Prefer(_)
-            | Preview { .. }
-            | Log(_)
-            | Explain { .. }
-            | Top { .. }
-            | Rate { .. }
-            | Waiting { .. }
-            | Questions { .. }
-            | SwitchSnooze { .. }
-            | Senders { .. }
-            | Choose { .. }
-            | Unsubscribe { .. }
-            | Undo(_)
-            | Correct { .. }
-            | Rules { .. }
-            | EditRule { .. }
-            | TryClause { .. }
-            | Suggest
-            | Accept { .. }
-            | PlanSweep { .. }
-            | Sweep { .. }
-            | LastSweep
-            | Trends
-            | Map
-    )
 }

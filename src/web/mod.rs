@@ -1,5 +1,6 @@
 //! The dashboard: static pages, and one endpoint that passes their requests to `api`.
 
+mod access;
 mod api;
 mod assets;
 mod guard;
@@ -69,11 +70,11 @@ pub fn address(config: &Config) -> Result<String> {
 
 impl Dashboard {
     /// The only account that the token opens. Nothing for the administrator's.
-    fn person(&self, token: &[u8]) -> Result<Option<String>, guard::Refusal> {
+    async fn person(&self, token: &[u8]) -> Result<Option<String>, guard::Refusal> {
         if self.token.admits(token) {
             return Ok(None);
         }
-        self.sign_ins.account(token).map(Some).ok_or((
+        self.sign_ins.account(token).await.map(Some).ok_or((
             StatusCode::UNAUTHORIZED,
             "the token is missing, wrong or too old; sign in again, or open the link that `mailroost dashboard` prints",
         ))
@@ -94,7 +95,7 @@ impl Dashboard {
         }
         match (request.method(), name) {
             (&Method::POST, "api") => {
-                let person = self.person(guard::token(headers))?;
+                let person = self.person(guard::token(headers)).await?;
                 Ok(Arc::clone(&self.api).respond(person, request).await.into_response())
             }
             (&Method::GET, "sign-in") => {

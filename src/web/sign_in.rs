@@ -1,4 +1,5 @@
-//! People who sign in with their own mail name and password. The password is only shown to the mail server.
+//! People who sign in with their own mail name and password. The password is shown only to the mail server,
+//! and is kept in memory while the sign-in lasts, to find out when it has been changed.
 
 use std::collections::VecDeque;
 use std::net::IpAddr;
@@ -20,6 +21,8 @@ use crate::daemon::{Accounts, Denial, Passwords};
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
 /// A further sign-in ends the account's oldest.
 const MOST_PER_ACCOUNT: usize = 20;
+/// A sign-in that is in use has its password checked again after this long.
+const RECHECK: Duration = Duration::from_secs(30);
 const LONGEST_NAME: usize = 320;
 
 #[derive(Deserialize)]
@@ -33,6 +36,9 @@ struct Ticket {
     account: String,
     /// By the wall clock, which goes on while the machine is suspended.
     issued: SystemTime,
+    checked: SystemTime,
+    password: Secret,
+    tenure: Option<(u64, Option<u64>)>,
 }
 
 pub struct SignIns {
@@ -77,7 +83,7 @@ impl SignIns {
             .ok()
             .filter(|claim: &Json<Claim>| claim.name.len() <= LONGEST_NAME)
             .ok_or((StatusCode::BAD_REQUEST, "send a name and a password"))?;
-        let own = Arc::clone(&self);
+        let (own, kept) = (Arc::clone(&self), password.clone());
         // A task of its own, so that an attempt counts even if the browser hangs up.
         let check = tokio::spawn(async move {
             own.passwords.check(&own.accounts, own.site.as_deref(), name.trim(), password).await
@@ -92,16 +98,48 @@ impl SignIns {
         {
             tickets.remove(oldest);
         }
-        tickets.push_back(Ticket { token, account, issued: SystemTime::now() });
+        let (now, tenure) = (SystemTime::now(), self.accounts.tenure(&account));
+        tickets.push_back(Ticket {
+            token,
+            account,
+            issued: now,
+            checked: now,
+            password: kept,
+            tenure,
+        });
         Ok(Json(answer))
     }
 
     /// The account that this token opens.
-    pub fn account(&self, offered: &[u8]) -> Option<String> {
+    pub async fn account(self: &Arc<Self>, offered: &[u8]) -> Option<String> {
+        let (account, unchecked) = self.find(offered)?;
+        let Some(password) = unchecked else { return Some(account) };
+        let own = Arc::clone(self);
+        // A task of its own, so that hanging up does not spare a sign-in its check.
+        let check = tokio::spawn(async move {
+            if own.passwords.is_outdated(&own.accounts, &account, password.clone()).await {
+                own.tickets.lock().retain(|it| it.account != account || it.password != password);
+            }
+        });
+        check.await.ok()?;
+        Some(self.find(offered)?.0)
+    }
+
+    /// Also gives the password, if it is time to check that.
+    fn find(&self, offered: &[u8]) -> Option<(String, Option<Secret>)> {
+        let is_within = |since: SystemTime, span| since.elapsed().is_ok_and(|age| age < span);
         let mut tickets = self.tickets.lock();
-        tickets.retain(|it| it.issued.elapsed().is_ok_and(|age| age < LIFETIME));
-        let account = tickets.iter().find(|it| it.token.admits(offered))?.account.clone();
-        self.accounts.has(&account).then_some(account)
+        tickets.retain(|it| {
+            is_within(it.issued, LIFETIME)
+                && it.tenure.is_some()
+                && it.tenure == self.accounts.tenure(&it.account)
+        });
+        let ticket = tickets.iter_mut().find(|it| it.token.admits(offered))?;
+        let is_due = !is_within(ticket.checked, RECHECK);
+        if is_due {
+            ticket.checked = SystemTime::now();
+        }
+        Some((ticket.account.clone(), is_due.then(|| ticket.password.clone())))
     }
 
     pub fn end(&self, offered: &[u8]) {

@@ -115,7 +115,11 @@ pub fn deed(record: &Record) -> String {
         Act::Rated if record.reason == (Cause::Rated { important: true }) => "ranked higher".into(),
         Act::Rated => "ranked lower".into(),
         Act::Snoozed => format!("snoozed in {folder}"),
+        Act::Woken if record.folder.is_none() => {
+            "marked unread in INBOX, which still had a copy".into()
+        }
         Act::Woken => format!("brought back to {folder}"),
+        Act::Doubled => format!("left twice in {folder}"),
         Act::Held => format!("held in INBOX for {folder}"),
     }
 }
@@ -174,6 +178,9 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
         }
         Cause::Rated { important: true } => "you said that it is important".into(),
         Cause::Rated { important: false } => "you said that it is not important".into(),
+        Cause::MetMove(id) => format!(
+            "you or another program put it there at the same moment as move #{id}; either copy can be deleted"
+        ),
         Cause::ConfirmedSweep => "you confirmed the sweep".into(),
         Cause::Undid(id) => format!("you undid #{id}"),
         Cause::Corrected(id) => format!("you corrected #{id}"),
@@ -270,7 +277,8 @@ impl fmt::Display for Obstacle {
             Self::NoLongerSure => "its folder was no longer certain",
             Self::NeverRead => "too much newer mail is held",
             Self::NeverFiled => "file_after_reading is \"never\"",
-            Self::Ignored => "the server did not carry it out",
+            Self::LeftInBoth => "the move was cut short and you have touched the message since, so it is in both folders",
+Self::Ignored => "the server did not carry it out",
         })
     }
 }

@@ -24,7 +24,7 @@ const NAMED_ALIKE: usize = 10;
 pub fn health_json(health: &Health) -> Value {
     let accounts: Map<_, _> =
         health.accounts.iter().map(|(name, it)| (name.clone(), condition_json(it))).collect();
-    json!({ "healthy": health.healthy, "site_problem": health.site_problem.as_ref().map(plain), "accounts": accounts })
+    json!({ "healthy": health.healthy, "site_problem": health.site_problem.as_ref().map(plain), "clashes": health.clashes, "accounts": accounts })
 }
 
 pub fn json(status: &Status) -> Value {
@@ -81,6 +81,7 @@ impl fmt::Display for Health {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.site_problem
             .iter()
+            .chain(&self.clashes)
             .try_for_each(|problem| writeln!(out, "site: {}", plain(problem)))?;
         let mut alike = BTreeMap::<_, Vec<_>>::new();
         for (name, condition) in &self.accounts {
@@ -189,10 +190,11 @@ impl fmt::Display for Shortcoming {
             Self::UnusableFolder { setting, folder } => write!(out, "`{setting}` is {folder}, which has another use or is set to receive no mail, so the setting does nothing; name another folder"),
             Self::NoJunkFolder => out.write_str("there is no Junk folder, so spam is scored and left in INBOX; create one, or set `spam.folder`"),
             Self::NoSnoozeFolder => out.write_str("snooze is on, but there is no folder below Snooze; create one, such as Snooze/Tomorrow"),
-            Self::NoSnoozeTime(name) => write!(out, "the name of {name} cannot be read as a time, so its mail comes straight back to INBOX; rename it to something like \"3 days\" or \"Friday 18:00\""),
+            Self::NoSnoozeTime(name) => write!(out, "the name of {name} cannot be read as a time, so mail that you drag there comes straight back to INBOX; rename it to something like \"3 days\" or \"Friday 18:00\""),
             Self::SnoozeParent(name) => write!(out, "mail in {name} itself is left there, since the folder may be another program's; drag it to a folder below"),
             Self::SnoozeOff(name) => write!(out, "snooze is off, so mailroost does not bring back the mail in {name}; set `snooze.enabled`, or exclude the folder if it is another program's"),
-            Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
+            Self::NeverSnoozed(name) => write!(out, "{name} had mail before it was a snooze folder, and that mail is left there; move the folder out of Snooze, or drag the mail to another snooze folder"),
+Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
             Self::Unreadable { folder, refusal } => write!(out, "cannot read {folder}: {refusal}"),
             Self::Obstructed { folder, obstacle } => write!(out, "mail for {folder} waits where it is: {obstacle}"),
         }

@@ -25,4 +25,5 @@ mod sieve;
 mod site;
 mod snooze;
 mod starters;
+mod tenants;
 mod upgrade;

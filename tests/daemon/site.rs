@@ -67,7 +67,7 @@ fn the_list_is_followed_but_an_empty_or_missing_one_removes_nobody() {
     site.roost.sync();
     site.list(&["bob", "cy"]);
     eventually("the list is followed", || site.accounts_that_are("connected") == ["bob", "cy"]);
-    assert!(site.roost.path("state/accounts/ann/format").exists());
+    eventually("her store is put away", || !site.roost.path("state/accounts/ann").exists());
 
     fs::write(site.roost.path("users"), "").unwrap();
     expect_alarm(&site, "lists no user");
@@ -102,10 +102,10 @@ fn a_wrong_master_password_is_one_failure() {
     let mut site = Site::new(&users(30));
     fs::write(site.roost.path("password"), "wrong").unwrap();
     site.roost.spawn(&[]);
-    site.roost.await_problem("29 accounts: the server refused the master login");
+    site.roost.await_problem("27 accounts: the server refused the master login");
     eventually("Dovecot has logged it", || site.refusals() > 0);
-    // A second user may try it, in case the first is at fault.
-    assert!(site.refusals() <= 2 && site.roost.log().matches("ERROR").count() <= 4);
+    // Three users try it and then a fourth, in case the first are at fault. fail2ban would ban at five.
+    assert!(site.refusals() <= 4 && site.roost.log().matches("ERROR").count() <= 6);
     assert!(!site.roost.is_healthy());
 
     fs::write(site.roost.path("password"), MASTER_PASSWORD).unwrap();

@@ -264,7 +264,7 @@ fn sleeping_mail_is_not_fetched_again_and_touches_no_disk() {
 }
 
 #[test]
-fn every_copy_comes_back() {
+fn copies_come_back_one_at_a_time() {
     let (Story { roost, mut owner, dovecot: _server }, set_clock) = snoozer(&[personal(1)]);
     owner.copy(&personal(1), "INBOX", "Snooze/Tomorrow");
     owner.copy(&personal(1), "INBOX", "Snooze/2 hours");
@@ -272,5 +272,102 @@ fn every_copy_comes_back() {
     roost.sync();
     set_clock("+3d");
     roost.sync();
-    assert_eq!(owner.count("INBOX"), 3);
+    for _ in 0..3 {
+        assert_eq!(owner.count("INBOX"), 1);
+        owner.expunge(&personal(1), "INBOX");
+        roost.sync();
+    }
+    assert_eq!(owner.everything().into_values().flatten().count(), 0);
+}
+
+#[test]
+fn snoozed_mail_outlasts_an_earlier_backup_and_a_damaged_store() {
+    for loses in ["to a backup", "the store", "everything"] {
+        let Story { mut roost, mut owner, dovecot: _server } = without_tls();
+        let set_clock = roost.fake_clock();
+        owner.append("INBOX", "\\Seen", &personal(1));
+        roost.sync();
+        let backup = roost.path("backup").display().to_string();
+        roost.run(&["backup", &backup]);
+        fs::create_dir(roost.path("state/preferences")).unwrap();
+        fs::write(roost.path("state/preferences/me.json"), r#"{"snooze": true}"#).unwrap();
+        roost.sync();
+        owner.drag(&personal(1), "INBOX", "Snooze/3 days");
+        roost.sync();
+        match loses {
+            "to a backup" => drop(roost.run(&["restore", &backup])),
+            "the store" => fs::write(roost.path("state/accounts/me/format"), "?").unwrap(),
+            _ => fs::remove_dir_all(roost.path("state")).unwrap(),
+        }
+        roost.sync_eventually();
+        assert!(
+            loses == "everything" || roost.run(&["waiting"]).contains("In Snooze/3 days"),
+            "{loses}"
+        );
+        set_clock("+4d");
+        roost.sync();
+        owner.expect(&personal(1), "INBOX");
+    }
+}
+
+#[test]
+fn a_clock_that_is_corrected_neither_keeps_mail_nor_returns_it_early() {
+    let (Story { mut roost, mut owner, dovecot: _server }, set_clock) =
+        snoozer(&[personal(1), personal(2)]);
+    set_clock("-30d");
+    roost.start(&[]);
+    owner.drag(&personal(1), "INBOX", "Snooze/3 days");
+    for offset in ["-30d", "+0", "+365d"] {
+        set_clock(offset);
+        if offset == "+365d" {
+            owner.expect(&personal(1), "Snooze/3 days");
+            owner.drag(&personal(2), "INBOX", "Snooze/2 hours");
+        }
+        roost.sync();
+    }
+    for (offset, folder) in [("+0", "Snooze/2 hours"), ("+121m", "INBOX")] {
+        set_clock(offset);
+        roost.sync();
+        owner.expect(&personal(2), folder);
+    }
+}
+
+#[test]
+fn a_copy_in_a_snooze_folder_reminds_by_its_original() {
+    let (Story { roost, mut owner, dovecot: _server }, set_clock) = snoozer(&[personal(1)]);
+    owner.copy(&personal(1), "INBOX", "Snooze/2 hours");
+    roost.sync();
+    set_clock("+3h");
+    roost.sync();
+    assert_eq!(
+        (owner.count("INBOX"), owner.flags(&personal(1), "INBOX")),
+        (1, vec!["$Important".into()])
+    );
+    owner.flag(&personal(1), "INBOX", "+\\Seen");
+    set_clock("+5h");
+    roost.sync();
+    assert!(owner.flags(&personal(1), "INBOX").contains(&"\\Seen".into()), "it reminds once");
+    owner.expunge(&personal(1), "INBOX");
+    roost.sync();
+    owner.expect(&personal(1), "INBOX");
+}
+
+#[test]
+fn a_full_folder_that_is_dragged_under_snooze_keeps_its_mail() {
+    let (Story { roost, mut owner, dovecot: _server }, set_clock) = snoozer(&[]);
+    for name in ["Receipts", "Friday"] {
+        owner.create(name);
+        owner.append_all(name, "\\Seen", 3, (0..5).map(|it| mail::list(name, it)));
+        roost.sync();
+        owner.rename(name, &format!("Snooze/{name}"));
+    }
+    roost.sync();
+    set_clock("+9d");
+    roost.sync();
+    assert_eq!(owner.count("INBOX"), 0);
+    let said = roost.run(&["doctor"]);
+    assert!(
+        said.contains("Snooze/Friday had mail before") && said.contains("Snooze/Receipts"),
+        "{said}"
+    );
 }

@@ -1,4 +1,4 @@
-//! What the first release stored. Its binary wrote the fixtures, and they are never written again.
+//! What earlier releases stored. Their binaries wrote the fixtures, which are never written again.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::harness::mail::{advert, genuine};
 use crate::harness::mail::{id, list, news, personal, spam};
 use crate::harness::{Roost, Story, free_ports};
 
@@ -65,13 +66,18 @@ fn expect_kept(old: &Value, new: &Value) {
 }
 
 fn lived_in() -> Story {
-    let Story { roost, mut owner, dovecot } = Story::new();
+    story_of("format-1-lived-in/")
+}
+
+/// `start` begins the names of the archives of the mail and of the store.
+fn story_of(start: &str) -> Story {
+    let Story { roost, mut owner, dovecot } = crate::snooze::without_tls();
     owner.select("INBOX");
     owner.command("LOGOUT");
     let (mail, home) = (dovecot.maildir("owner"), dovecot.path().join("home/owner"));
     let _ = fs::remove_dir_all(&mail);
     fs::create_dir_all(&mail).unwrap();
-    unpack("format-1-lived-in/mail.tar.gz", &mail);
+    unpack(&format!("{start}mail.tar.gz"), &mail);
     assert!(
         Command::new("chown")
             .args(["-R", "--reference"])
@@ -80,7 +86,7 @@ fn lived_in() -> Story {
             .unwrap()
             .success()
     );
-    unpack("format-1-lived-in/store.tar.gz", &roost.path(""));
+    unpack(&format!("{start}store.tar.gz"), &roost.path(""));
     Story { roost, owner: dovecot.owner("owner"), dovecot }
 }
 
@@ -160,4 +166,72 @@ fn mail_that_format_1_indexed_is_known_again_when_it_moves() {
         assert_eq!(roost.lessons().last().unwrap(), "is spam");
         assert_eq!(roost.records("filed").len(), filed);
     }
+}
+
+/// `answers` has what release 0.2.0 said about the store.
+#[track_caller]
+fn expect_format_2_contents(roost: &Roost, answers: &str) -> Value {
+    let then: Value = serde_json::from_slice(&fs::read(fixture(answers)).unwrap()).unwrap();
+    let rules = roost.run(&["rules", "--all"]);
+    for clause in then["rules"]["rules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|it| it["clauses"].as_array().unwrap())
+    {
+        assert!(rules.contains(clause["text"].as_str().unwrap()), "{clause} in {rules}");
+    }
+    let log = roost.json(&["log", "-n", "1000"]);
+    for (old, new) in then["log"].as_array().unwrap().iter().zip(log.as_array().unwrap()) {
+        ["id", "at", "kind", "from", "subject", "folder"]
+            .iter()
+            .for_each(|&key| assert_eq!(old[key], new[key]));
+    }
+    assert_eq!(log.as_array().map(Vec::len), then["log"].as_array().map(Vec::len));
+    let status = roost.json(&["status"]);
+    for key in ["snooze_on", "snoozed", "digest_at"] {
+        assert_eq!(status[0][key], then["status"][0][key], "{key}");
+    }
+    then
+}
+
+#[test]
+fn the_stores_of_format_2_carry_on_whether_they_were_stopped_or_killed() {
+    for name in ["stopped", "killed"] {
+        let Story { mut roost, mut owner, dovecot: _server } =
+            story_of(&format!("format-2/{name}-"));
+        roost.environment.push(("TZ".into(), "UTC".into()));
+        let set_clock = roost.fake_clock();
+        set_clock("@2027-01-04 20:00:00");
+        let then = expect_format_2_contents(&roost, &format!("format-2/{name}.json"));
+        expect_kept(&then["senders"], &roost.json(&["senders"]));
+        assert_eq!(roost.json(&["status"])[0]["waiting"], 2);
+        let learned = |status: &Value| {
+            Vec::from_iter(
+                status[0]["folders"].as_array().unwrap().iter().map(|it| it["learned"].clone()),
+            )
+        };
+        assert_eq!(learned(&then["status"]), learned(&roost.json(&["status"])));
+
+        owner.deliver_all([list("rust", 200), spam(900), genuine(advert(9))]);
+        set_clock("@2027-01-08 20:00:00");
+        roost.sync();
+        owner.expect(&list("rust", 200), "Lists/rust");
+        owner.expect(&spam(900), "Junk");
+        owner.expect(&advert(9), "Junk");
+        owner.expect(&personal(5), "INBOX");
+        assert!(
+            owner.contents("News").iter().any(|it| it.id == "held-1"),
+            "the read code is released"
+        );
+        roost.run(&["undo", "5"]);
+        owner.expect(&news(5), "INBOX");
+    }
+}
+
+#[test]
+fn the_backup_of_format_2_is_restored() {
+    let roost = Roost::over_plain(free_ports(), "owner");
+    roost.run(&["restore", fixture("format-2/backup").to_str().unwrap()]);
+    expect_format_2_contents(&roost, "format-2/stopped.json");
 }

@@ -5,6 +5,7 @@ use ureq::http::Response;
 
 use crate::client::{Dashboard, JSON};
 use crate::harness::mail::list;
+use crate::harness::proxy::Verdict;
 use crate::harness::{MASTER_PASSWORD, Site, eventually};
 
 fn sign_in(
@@ -34,21 +35,33 @@ fn a_person_steers_their_own_account_and_no_other() {
     let web = Dashboard::start(&mut site.roost, "");
     site.roost.sync();
     let token = token_of(&web, " Ann@X.org");
-    let health = ask(&web, &token, "bob@x.org", &json!("health"));
-    assert!(health.body().contains("ann@x.org") && !health.body().contains("bob"));
+    for request in [json!("health"), json!({ "health": null })] {
+        for account in ["ann@x.org", "bob@x.org"] {
+            let health = ask(&web, &token, account, &request);
+            assert!(health.body().contains("ann@x.org") && !health.body().contains("bob"));
+        }
+    }
 
     let requests = json!([
         "status", "sync", "trends", "map", "suggest", "snapshot", "verify",
-        { "prefer": { "on": true } }, { "log": { "limit": 1 } }, { "explain": { "query": "" } },
+        { "prefer": { "on": true } }, { "log": { "limit": 1, "scope": {} } }, { "explain": { "query": "" } },
         { "top": { "limit": 1 } }, { "waiting": { "limit": 1 } }, { "questions": { "limit": 1 } },
-        { "switch_snooze": { "on": true } }, { "senders": { "limit": 1 } },
+        { "reinstate": { "entry": "x" } }, { "rate": { "key": "1", "important": true } }, "last_sweep", { "status": null }, { "senders": { "limit": 1 } },
         { "choose": { "sender": "a@b.c", "choice": "block" } }, { "unsubscribe": { "sender": "a@b.c" } },
-        { "undo": { "ids": [1] } }, { "correct": { "record": 1, "folder": "Rust" } },
-        { "rules": { "all": true } }, { "edit_rule": { "folder": "Rust", "edit": { "pin": "from is \"a@b.c\"" } } },
+        { "undo": { "actions": [1], "scope": {} } }, { "correct": { "record": 1, "folder": "Rust" } },
+        { "rules": { "all": true } }, { "edit_rule": { "folder": "Rust", "edit": { "Pin": "from is \"a@b.c\"" } } },
         { "try_clause": { "clause": "from is \"a@b.c\"" } }, { "preview": { "limit": 1 } },
         { "export": { "format": "sieve", "upload": true } }, { "accept": { "folder": "X", "clauses": [] } },
         { "plan_sweep": {} }, { "sweep": { "plan": 1 } },
     ]);
+    // The refusal of an unknown request names all that there are, so none can be left out here.
+    let unknown = ask(&web, &token, "ann@x.org", &json!("?"));
+    for name in unknown.body().split('`').skip(3).step_by(2).filter(|&it| it != "health") {
+        assert!(requests.to_string().contains(&format!("\"{name}\"")), "{name} is not tried");
+    }
+    let too_much =
+        ask(&web, &token, "ann@x.org", &json!({ "preview": { "limit": 1_000_000_000 } }));
+    assert!(too_much.status() == 422 && too_much.body().contains("10000"));
     for request in requests.as_array().unwrap() {
         for account in ["bob@x.org", "BOB@x.org", "", "nobody", "ann@x.org/../bob@x.org"] {
             let answer = ask(&web, &token, account, request);
@@ -88,6 +101,9 @@ fn a_sign_in_ends_with_its_time_or_its_user() {
     let status = |token: &str| ask(&web, token, "", &json!("health")).status();
     site.list(&["ann"]);
     eventually("the user who has left is signed out", || status(&bob) == 401);
+    site.list(&["ann", "bob"]);
+    eventually("the name is served again", || site.accounts_that_are("connected").len() == 2);
+    assert_eq!(status(&bob), 401);
     set_clock("+11h");
     assert_eq!(status(&ann), 200);
     set_clock("+13h");
@@ -124,6 +140,7 @@ fn guessing_is_stopped_before_the_server_would_ban_the_host() {
     assert_eq!(sign_in(&web, "ANN", "pass", &[]).status(), 429);
     assert_eq!(sign_in(&web, "bob", "pass", &[]).status(), 200);
     assert_eq!(guess_at_once(&[("bob", "guess-1"), ("cy", "guess-2")]), [401, 429]);
+    assert_eq!(guess_at_once(&[("dee", "pass"), ("nobody", "x")]), [429; 2], "names look alike");
     eventually("Dovecot has logged them", || site.refusals() >= 4);
     assert_eq!(site.refusals(), 4);
     assert!(site.roost.is_healthy() && !site.roost.log().contains("guess-"));
@@ -143,4 +160,29 @@ fn no_password_is_taken_from_a_page_on_plain_http() {
     let offer = web.send("GET", "/sign-in", &[elsewhere], "");
     assert!(offer.body().contains("\"passwords\":false") && offer.body().contains("not encrypted"));
     assert!(web.send("GET", "/sign-in", &[], "").body().contains("\"passwords\":true"));
+}
+
+#[test]
+fn a_sign_in_ends_when_the_password_changes_in_the_list_or_on_the_server() {
+    let mut site = Site::new(&["ann", "bob"]);
+    let set_clock = site.roost.fake_clock();
+    let proxy = site.refusing("nobody");
+    let web = Dashboard::start(&mut site.roost, "");
+    let (ann, bob) = (token_of(&web, "ann"), token_of(&web, "bob"));
+    let status = |token: &str| ask(&web, token, "", &json!("health")).status();
+    std::fs::write(site.roost.path("users"), "ann:{PLAIN}new::\nbob:{PLAIN}pass:7:7\n").unwrap();
+    eventually("she is signed out", || status(&ann) == 401);
+    assert_eq!(status(&bob), 200);
+    proxy.script(|it| if it.asks("LOGIN \"bob\"") { it.answer("NO wrong") } else { Verdict::Pass });
+    set_clock("+1m");
+    assert_eq!(status(&bob), 401);
+}
+
+#[test]
+fn users_whom_the_server_refuses_lock_nobody_out() {
+    let mut site = Site::new(&["ann", "x1", "x2", "x3", "x4"]);
+    let proxy = site.refusing("x");
+    let web = Dashboard::start(&mut site.roost, "");
+    eventually("all four are refused", || proxy.count("LOGIN \"x") == 4);
+    assert_eq!(sign_in(&web, "ann", "pass", &[]).status(), 200);
 }

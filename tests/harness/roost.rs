@@ -14,12 +14,13 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Dovecot, audit, eventually};
+use mailroost::session::Binding;
 
 pub struct Roost {
     daemon: Option<Child>,
     pub environment: Vec<(String, String)>,
     directory: TempDir,
-    /// The server and user that its store is checked against in the end.
+    /// The server that its stores are checked against in the end, and the user of `me`.
     server: Option<(Dovecot, String)>,
 }
 
@@ -291,13 +292,20 @@ impl Drop for Roost {
         self.kill();
         if std::thread::panicking() {
             eprintln!("The daemon's log:\n{}", self.log());
-        } else if let Some((dovecot, user)) =
-            self.server.take().filter(|_| self.path("state/accounts/me").exists())
-        {
-            let account = self.account();
-            audit::against_itself(&account);
-            if TcpStream::connect(("127.0.0.1", dovecot.port)).is_ok() {
-                audit::against_the_server(&account, &mut dovecot.owner(&user));
+        } else if let Some((dovecot, user)) = self.server.take() {
+            for store in fs::read_dir(self.path("state/accounts")).into_iter().flatten().flatten() {
+                let name = store.file_name().into_string().unwrap();
+                let listed = Binding::read(&store.path())
+                    .filter(|it| it.is_listed && it.user.to_lowercase() == name);
+                let Some(user) = listed.map(|it| it.user).or((name == "me").then(|| user.clone()))
+                else {
+                    continue;
+                };
+                let account = Account::open(&store.path(), &Default::default(), 0).unwrap();
+                audit::against_itself(&account);
+                if TcpStream::connect(("127.0.0.1", dovecot.port)).is_ok() {
+                    audit::against_the_server(&account, &mut dovecot.owner(&user));
+                }
             }
         }
     }

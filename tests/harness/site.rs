@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use super::proxy::{Proxy, Verdict};
 use super::{Dovecot, Owner, Roost, eventually, mail};
 
 pub const MASTER_PASSWORD: &str = "master secret";
@@ -28,7 +29,7 @@ impl Site {
             dovecot.certificate()
         ));
         fs::write(roost.path("password"), MASTER_PASSWORD).unwrap();
-        let site = Self { roost, dovecot };
+        let site = Self { roost: roost.served_by(&dovecot, "me"), dovecot };
         site.list(users);
         site
     }
@@ -46,6 +47,26 @@ impl Site {
         owner.create("Rust");
         owner.append_all("Rust", "\\Seen", 9, (0..30).map(|number| mail::list("rust", number)));
         owner
+    }
+
+    /// The user's mail is deleted, as before their name goes to somebody else.
+    pub fn wipe(&self, user: &str) {
+        fs::remove_dir_all(self.dovecot.path().join("home").join(user)).unwrap();
+        // Dovecot takes UIDVALIDITY from the clock's second, and adds one for each folder that it makes within it.
+        let second = mailroost::time::now();
+        eventually("the clock is past those", || mailroost::time::now() > second + 2);
+    }
+
+    /// Has the proxy refuse every login whose name starts so.
+    pub fn refusing(&self, start: &'static str) -> Proxy {
+        let proxy = Proxy::to(self.dovecot.port);
+        proxy.hide(&["AUTH=PLAIN"]);
+        proxy.script(move |it| match it.asks(&format!("LOGIN \"{start}")) {
+            true => it.answer("NO [AUTHENTICATIONFAILED] Authentication failed."),
+            false => Verdict::Pass,
+        });
+        self.connect_through(proxy.port);
+        proxy
     }
 
     pub fn limit_connections(&self, most: usize) {

@@ -117,7 +117,7 @@ fn a_newer_store_is_refused_untouched() {
     let Story { mut roost, owner: _owner, dovecot: _server } = Story::trained();
     roost.stop();
     let store = roost.path("state/accounts/me");
-    fs::write(store.join("format"), "3 a later layout\n").unwrap();
+    fs::write(store.join("format"), "99 a later layout\n").unwrap();
     copy_tree(&store, &roost.path("before"));
     roost.skip_audit();
     for command in ["sync", "rules"] {
@@ -140,7 +140,7 @@ fn a_lost_checkpoint_is_rebuilt_from_the_retained_examples() {
     roost.sync();
     roost.run(&["rules", "pin", "Receipts", "from is \"orders@shop.example\""]);
     roost.stop();
-    roost.lose_checkpoint(&Part::ALL);
+    roost.lose_checkpoint(&Part::ALL[1..]);
 
     owner.deliver_all([news(4), receipt(1)]);
     roost.start(&[]);
@@ -148,6 +148,16 @@ fn a_lost_checkpoint_is_rebuilt_from_the_retained_examples() {
     assert!(roost.log().contains("rebuilt the models"));
     owner.expect(&news(4), "News");
     owner.expect(&receipt(1), "Receipts");
+}
+
+#[test]
+fn the_loss_of_the_owners_orders_is_damage() {
+    let Story { mut roost, owner: _owner, dovecot: _server } = Story::trained();
+    roost.stop();
+    roost.lose_checkpoint(&[Part::People]);
+    assert!(roost.fails(&["rules"]).contains("damaged (the owner's orders cannot be read)"));
+    roost.start(&[]);
+    assert!(roost.log().contains("set aside") && !roost.log().contains("rebuilt"));
 }
 
 #[test]
@@ -357,7 +367,7 @@ fn a_copy_that_the_owner_makes_is_not_taken_for_half_a_move() {
 }
 
 #[test]
-fn an_original_flagged_during_a_half_finished_move_is_the_one_that_stays() {
+fn an_original_flagged_during_a_half_finished_move_stays_and_so_does_its_copy() {
     let story = Proxied::new(&[]);
     story.proxy.hide(&["MOVE"]);
     let Proxied { mut roost, proxy, mut owner, dovecot: _server } = story.train();
@@ -369,7 +379,7 @@ fn an_original_flagged_during_a_half_finished_move_is_the_one_that_stays() {
     assert_eq!(owner.count("News"), 4);
     owner.flag(&news(4), "INBOX", "+\\Flagged");
     roost.sync();
-    owner.expect(&news(4), "INBOX");
+    assert!(owner.count("News") == 4 && roost.run(&["log"]).contains("it is in both folders"));
     assert_eq!(
         (owner.flags(&news(4), "INBOX"), roost.lessons().len()),
         (vec!["\\Flagged".to_owned()], 3)

@@ -88,6 +88,8 @@ impl Scenario {
         let roost = Roost::over_plain(proxy.port, &user);
         roost.configure(self.config);
         copy_tree(&self.template.path("state"), &roost.path("state"));
+        // The copy of the mailbox has another user's name.
+        let _ = std::fs::remove_file(roost.path("state/accounts/me/mailbox.json"));
         (roost, proxy, user)
     }
 
@@ -263,6 +265,35 @@ fn a_keyword() {
     );
 }
 
+/// A post that mentions the owner was held, and they read it two days ago.
+fn release(hidden: &'static [&'static str]) {
+    let post = format!("X-Forge-Reason: mention\r\n{}", list("rust", 30));
+    let mut scenario = Scenario::new(|owner, _| {
+        owner.create("Rust");
+        owner.append_all("Rust", "\\Seen", 9, (0..20).map(|number| list("rust", number)));
+    });
+    let mut owner = scenario.dovecot.owner("template");
+    scenario.template.fake_clock()("-2d");
+    scenario.template.sync();
+    owner.append_all("INBOX", "", 2, [&post]);
+    scenario.template.sync();
+    owner.flag(&post, "INBOX", "+\\Seen");
+    scenario.template.sync();
+    owner.expect(&post, "INBOX");
+    let end = Scenario { hidden, ..scenario }.interrupt_at_every_step();
+    assert_eq!((end.mail["INBOX"].len(), end.mail["Rust"].len()), (0, 21));
+}
+
+#[test]
+fn a_release() {
+    release(&[]);
+}
+
+#[test]
+fn a_release_by_copy() {
+    release(&["MOVE", "QRESYNC", "CONDSTORE"]);
+}
+
 const SNOOZE: &str = "[accounts.me.snooze]\nenabled = true";
 
 /// A read message and a reminder were snoozed three hours ago, and another is not due yet.
@@ -271,7 +302,7 @@ fn waking(hidden: &'static [&'static str]) {
     let mut scenario = Scenario::new(|owner, roost| {
         roost.configure(SNOOZE);
         owner.append_all("INBOX", "\\Seen", 1, [personal(1), personal(2)]);
-        owner.append("Sent", "\\Seen", &own);
+        owner.append_all("Sent", "\\Seen", 1, [&own]);
         roost.sync();
         owner.drag(&personal(1), "INBOX", "Snooze/2 hours");
         owner.drag(&own, "Sent", "Snooze/2 hours");

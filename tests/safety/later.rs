@@ -48,7 +48,7 @@ fn a_first_start_waits_and_learns_the_folder_whole() {
 
 #[test]
 fn nothing_is_sent_while_the_server_asks_for_quiet() {
-    let Proxied { roost, proxy, mut owner, dovecot: _server } = Proxied::new(&[]).train();
+    let Proxied { roost, proxy, mut owner, dovecot } = Proxied::new(&[]).train();
     let reply = "BAD Request is throttled. Suggested Backoff Time: 600000 milliseconds";
     refuse(&proxy, 1, reply, |traffic| traffic.asks("UID FETCH"));
     owner.deliver(&news(4));
@@ -60,7 +60,14 @@ fn nothing_is_sent_while_the_server_asks_for_quiet() {
         proxy.commands() == sent
     });
     let sent = proxy.commands();
-    owner.deliver(&news(5));
+    // Dovecot tells of a delivery only after a delay, so the silence must last until another client has heard twice.
+    let mut phone = dovecot.owner("owner");
+    phone.select("INBOX");
+    phone.send("idle IDLE");
+    for issue in [5, 6] {
+        owner.deliver(&news(issue));
+        while !phone.read_response().contains("EXISTS") {}
+    }
     owner.expect(&news(4), "INBOX");
     assert!(!roost.is_healthy() && proxy.commands() == sent);
     roost.expect_alarm("throttled");

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use crate::harness::mail::{self, list, personal};
 use crate::harness::proxy::Verdict;
-use crate::harness::{Owner, Proxied, Stored, eventually};
+use crate::harness::{Owner, Proxied};
 
 const OPERATIONS_PER_KILL: usize = 60;
 const OPERATIONS_PER_RESTART: usize = 700;
@@ -26,9 +26,7 @@ const NOT_DUE: &str = "Snooze/Next week";
 struct Expected {
     text: String,
     copies: usize,
-    /// Copies made since the last check out of a folder that the daemon moves from. If it moves the original to
-    /// the same place in that instant, the two become one, as they do for a second instance.
-    mergeable: usize,
+
     /// The daemon has had the chance to see it.
     known: bool,
     /// The owner has had the last word on where its only copy is.
@@ -41,7 +39,6 @@ struct World {
     folders: Vec<String>,
     messages: BTreeMap<String, Expected>,
     serial: usize,
-    merged: usize,
 }
 
 impl World {
@@ -63,6 +60,9 @@ impl World {
         } else {
             list(&format!("topic{topic}"), self.serial)
         };
+        // A post that mentions the owner is held, and released once a client has read it.
+        let mention = if topic < TOPICS && self.random.usize(..4) == 0 { "@owner " } else { "" };
+        let text = text.replacen("\r\n\r\n", &format!("\r\n\r\n{mention}"), 1);
         let read = self.random.usize(..8) == 0;
         if read {
             client.append("INBOX", "\\Seen", &text)
@@ -96,6 +96,10 @@ impl World {
             _ => self.any_folder(),
         };
         let to = if self.random.usize(..15) == 0 { DUE.to_owned() } else { to };
+        // Left to itself the owner would file nearly every held post before it can be released.
+        if from == "INBOX" && topic.is_some() && self.random.usize(..3) == 0 {
+            return drop(client.command(&format!("UID STORE {uid} +FLAGS (\\Seen)")));
+        }
         let to = if topic.is_none() && self.folders[..TOPICS].contains(&to) {
             "INBOX".to_owned()
         } else {
@@ -130,7 +134,6 @@ impl World {
         commands.iter().for_each(|command| drop(client.command(&format!("UID {command}"))));
         let expected = self.messages.get_mut(id).unwrap_or_else(|| panic!("{id} should be gone"));
         expected.copies = expected.copies.strict_add_signed(change);
-        expected.mergeable += usize::from(change > 0 && ["INBOX", DUE].contains(&&*from));
         if lands || change != 0 || !expected.known {
             let rests_in = if to == DUE && !is_deleted { "INBOX".to_owned() } else { to };
             expected.settled_in =
@@ -173,11 +176,8 @@ impl World {
     }
 
     fn check(&mut self, story: &mut Proxied) {
-        // A move to a folder that has just been renamed may wait for the next listing.
-        eventually("no action is pending", || {
-            story.roost.sync_eventually();
-            story.roost.json(&["status"])[0]["pending_actions"] == 0
-        });
+        story.roost.sync_eventually();
+        assert_eq!(story.roost.json(&["status"])[0]["pending_actions"], 0);
         let everything = story.dovecot.owner("owner").everything();
         let mut copies: BTreeMap<&str, usize> = BTreeMap::new();
         for (folder, stored) in everything
@@ -200,15 +200,18 @@ impl World {
         }
         for (id, expected) in &mut self.messages {
             let found = copies.get(id.as_str()).copied().unwrap_or_default();
-            let fewest = expected.copies.saturating_sub(std::mem::take(&mut expected.mergeable));
-            assert!((fewest..=expected.copies).contains(&found), "{found} of {id}: {expected:?}");
-            self.merged += expected.copies - found;
-            (expected.copies, expected.known) = (found, true);
+            assert_eq!(found, expected.copies, "copies of {id}: {expected:?}");
+            expected.known = true;
         }
-        self.messages.retain(|_, expected| expected.copies > 0);
-        assert!(self.merged <= story.proxy.count("UID EXPUNGE"), "a copy vanished by itself");
-        let is_asleep = |stored: &&Stored| !stored.flags.contains("\\Deleted");
-        assert_eq!(everything[DUE].iter().find(is_asleep), None, "it is due");
+        let live =
+            |folder: &str| everything[folder].iter().filter(|it| !it.flags.contains("\\Deleted"));
+        for due in live(DUE) {
+            assert!(
+                live("INBOX").any(|it| it.id == due.id),
+                "{} is due, and INBOX has no copy",
+                due.id
+            );
+        }
         assert_eq!(everything.len(), self.folders.len(), "no folder came back");
         let status = story.roost.json(&["status"]);
         assert_eq!(
@@ -228,7 +231,9 @@ fn no_message_is_lost_doubled_or_changed() {
     let (operations, seed) =
         (setting("SIMULATION_OPERATIONS", 2000), setting("SIMULATION_SEED", 1));
     let mut story = Proxied::new(&[]);
-    story.roost.configure("poll_interval = \"10ms\"\nsweep_interval = \"1s\"");
+    story.roost.configure(
+        "poll_interval = \"10ms\"\nsweep_interval = \"1s\"\nfile_after_reading = \"1s\"",
+    );
     let mut folders: Vec<_> = (0..TOPICS).map(|topic| format!("Topic {topic}")).collect();
     folders.iter().for_each(|folder| story.owner.create(folder));
     folders.extend(["INBOX", "Junk", "Trash", "Sent"].map(String::from));
@@ -244,7 +249,6 @@ fn no_message_is_lost_doubled_or_changed() {
         folders,
         messages: BTreeMap::new(),
         serial: 0,
-        merged: 0,
     };
 
     // Dovecot itself can double a message that two sessions move in the same instant, so a client
@@ -308,11 +312,12 @@ fn no_message_is_lost_doubled_or_changed() {
     );
     let made = moves.iter().filter(|record| record["state"].get("dropped").is_none()).count();
     assert!(made > operations / 100, "the daemon made only {made} moves");
+    let released = story.roost.records("held").iter().filter(|it| it["state"] == "done").count();
+    assert!(released > 0, "the daemon released no held mail");
     let woken = story.roost.records("woken").iter().filter(|it| it["state"] == "done").count();
     assert!(woken > operations / 400, "the daemon woke only {woken} messages");
     assert!(!story.roost.log().contains("panicked") && !story.roost.log().contains("damaged"));
     println!(
-        "{operations} operations, {kills} kills, {restarts} server restarts, {made} moves and {woken} wakings by the daemon, {} copies merged",
-        world.merged
+        "{operations} operations, {kills} kills, {restarts} server restarts, {made} moves, {released} releases and {woken} wakings by the daemon"
     );
 }

@@ -12,12 +12,14 @@ use super::learning::name_folders;
 use super::retention::sequence_of;
 use super::{Event, META, Meta, Note, ServerTraits};
 use crate::actions::{Intent, Record, Tally};
+use crate::learn::Part;
 use crate::learn::format_1::OldModels;
 use crate::lesson::FolderId;
 use crate::mailbox::Folders;
 use crate::mailbox::format_1::{OldEntry, OldFolder};
 use crate::policy;
 use crate::store::{self, Key, Result, Space, Store};
+use crate::store::{Stored, decode_older};
 use crate::time::Timestamp;
 use rows::{OldEvent, OldIntent, OldNote, OldRecord};
 
@@ -25,9 +27,17 @@ const MODEL_VERSION: u32 = 1;
 const CHECKPOINT_HEADER: Key = (1, 0);
 
 pub fn convert(store: &Store) -> Result<()> {
-    if let Some((salt, first_start, primed, utf8_names, mark)) = store.get(Space::Meta, META)? {
+    if let Some((salt, first_start, primed, utf8_names, mark)) = get(store, META, "meta")? {
         let server = ServerTraits { utf8_names, ..ServerTraits::default() };
-        let meta = Meta { salt, first_start, primed, server, mark, has_sized_identities: true };
+        let meta = Meta {
+            salt,
+            first_start,
+            primed,
+            server,
+            mark,
+            has_sized_identities: true,
+            ..Meta::default()
+        };
         store.put_ahead(Space::Meta, META, &meta)?;
     }
     let mut folders = BTreeMap::new();
@@ -48,25 +58,30 @@ pub fn convert(store: &Store) -> Result<()> {
     convert_models(store, &Folders::restore(folders))
 }
 
-fn each<Old: DeserializeOwned, New: Serialize>(
+fn get<Old: DeserializeOwned>(store: &Store, key: Key, name: &str) -> Result<Option<Old>> {
+    store.value(Space::Meta, key)?.map(|value| decode_older(1, name, value.bytes())).transpose()
+}
+
+fn each<Old: DeserializeOwned, New: Stored + Serialize>(
     store: &Store,
     space: Space,
     mut upgrade: impl FnMut(Key, Old) -> New,
 ) -> Result<()> {
-    store.load(space).try_for_each(|row| {
+    store.scan(space).try_for_each(|row| {
         let (key, old) = row?;
-        store.put_ahead(space, key, &upgrade(key, old))
+        store.put_ahead(space, key, &upgrade(key, decode_older(1, New::NAME, old.bytes())?))
     })
 }
 
 fn convert_models(store: &Store, folders: &Folders) -> Result<()> {
     let (version, sequence, slot, pieces): (u32, u64, u64, u64) =
-        store.get(Space::Meta, CHECKPOINT_HEADER)?.unwrap_or_default();
+        get(store, CHECKPOINT_HEADER, "checkpoint")?.unwrap_or_default();
     let (mut edits, mut retained) = (Vec::new(), Vec::new());
     for space in [Space::Example, Space::Event] {
         for row in store.scan(space) {
             let (key, value) = row?;
-            let (at, old): (Timestamp, OldEvent) = store::decompress(value.bytes())?;
+            let (at, old): (Timestamp, OldEvent) =
+                decode_older(1, "event", &store::inflate(value.bytes())?)?;
             let event = Event::from(old);
             store.write_ahead(space, key, &store::compress(&(at, &event))?)?;
             match event {
@@ -78,7 +93,7 @@ fn convert_models(store: &Store, folders: &Folders) -> Result<()> {
         }
     }
     let bytes = read_pieces(store, slot, pieces)?.filter(|_| version == MODEL_VERSION);
-    let old = bytes.and_then(|bytes| postcard::from_bytes::<OldModels>(&bytes).ok());
+    let old = bytes.and_then(|bytes| decode_older::<OldModels>(1, "models", &bytes).ok());
     let models = old.map(|old| {
         let mut models = old.upgrade(&retained);
         // Format 1 had the owner's clauses only in the rules, and erased them with a folder's.
@@ -86,5 +101,6 @@ fn convert_models(store: &Store, folders: &Folders) -> Result<()> {
         name_folders(&mut models, folders);
         models
     });
-    Checkpoint::write_first(store, models.as_ref(), sequence)
+    let lost = if models.is_some() { &[][..] } else { &Part::ALL };
+    Checkpoint::write_first(store, &models.unwrap_or_default(), lost, sequence)
 }

@@ -4,11 +4,13 @@ mod review;
 mod switch;
 mod timers;
 
+pub use switch::Switch;
 pub use timers::Timer;
 
 use super::{Account, Effect};
 use crate::actions::{Act, Cause, Record, State};
 use crate::config::AccountConfig;
+use crate::flags::Flags;
 use crate::lesson::FolderId;
 use crate::mailbox::Place;
 use crate::message::Message;
@@ -17,10 +19,9 @@ use crate::role::Role;
 use crate::store::{Batch, Key, Result, Space, Store};
 use crate::time::Timestamp;
 use review::Reviewed;
-use switch::Switch;
 use timers::{Details, Timers};
 
-const SWITCH: Key = (2, 0);
+pub(super) const SWITCH: Key = (2, 0);
 
 pub(super) struct Snoozes {
     switch: Switch,
@@ -62,18 +63,8 @@ pub struct Woken {
 }
 
 impl Account {
-    pub fn is_snooze_on(&self, config: &AccountConfig) -> bool {
-        self.snoozes.switch.is_on(&config.snooze)
-    }
-
-    /// It holds until the config's own switch is changed.
-    pub fn switch_snooze(&mut self, on: bool, config: &AccountConfig) {
-        self.snoozes.switch.set(on, &config.snooze);
-        self.snoozes.is_refused = false;
-    }
-
     pub fn needs_snooze_folders(&self, config: &AccountConfig) -> bool {
-        self.is_snooze_on(config) && !self.snoozes.switch.is_furnished() && !self.snoozes.is_refused
+        config.snooze.enabled && !self.snoozes.switch.is_furnished() && !self.snoozes.is_refused
     }
 
     pub fn note_snooze_folders_asked_for(&mut self, refused: bool) {
@@ -89,10 +80,15 @@ impl Account {
     }
 
     pub(super) fn snooze_shortcomings(&self, config: &AccountConfig) -> Vec<Shortcoming> {
-        let (switch, is_on) = (&self.snoozes.switch, self.is_snooze_on(config));
+        let (switch, is_on) = (&self.snoozes.switch, config.snooze.enabled);
         let of_folder = self.folders().iter().filter_map(|(id, folder)| {
-            let has_mail = self.mailbox.index().count(id) > 0;
-            policy::snooze_shortcoming(folder, config, is_on, has_mail, switch.serves(id))
+            let mut mail = self
+                .mailbox
+                .index()
+                .folder(id)
+                .filter(|(_, it)| !it.flags.contains(Flags::DELETED));
+            let is_stranded = mail.any(|(_, it)| self.snoozes.timers.get((id, it.id)).is_none());
+            policy::snooze_shortcoming(folder, config, is_stranded, switch.serves(id))
         });
         let mut found: Vec<_> = of_folder.collect();
         let has_folder = self.folders().iter().any(|(_, folder)| folder.role == Role::Snooze);

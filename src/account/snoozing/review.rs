@@ -24,6 +24,7 @@ const RETRY: i64 = 10 * MINUTE;
 /// While the grounds are the same and nothing is due, a review has nothing to do.
 pub(super) struct Reviewed {
     grounds: Grounds,
+    at: Timestamp,
     next: Option<Timestamp>,
 }
 
@@ -31,6 +32,8 @@ pub(super) struct Reviewed {
 struct Grounds {
     is_on: bool,
     may_wake: bool,
+    /// INBOX's revision, while mail waits for its other copy to leave there.
+    inbox: Option<u64>,
     /// Each one's name and revision, and whether it is indexed in full.
     folders: BTreeMap<FolderId, (String, u64, bool)>,
 }
@@ -44,30 +47,39 @@ impl Account {
         now: Timestamp,
     ) -> Result<Vec<Effect>> {
         let permissions = permissions.filter(|it| it.can_move);
-        let grounds = self.snooze_grounds(config, permissions.is_some());
-        let stands = |it: &Reviewed| it.grounds == grounds && it.next.is_none_or(|at| at > now);
+        let mut grounds = self.snooze_grounds(config, permissions.is_some());
+        // A clock that has gone back was wrong, and so may be the timers that were started by it.
+        let stands = |it: &Reviewed| {
+            it.grounds == grounds && it.at <= now && it.next.is_none_or(|at| at > now)
+        };
         if self.snoozes.reviewed.as_ref().is_some_and(stands) {
             return Ok(Vec::new());
         }
-        let sleepers = self.sleepers(&grounds);
+        let timetables: BTreeMap<_, _> =
+            grounds.folders.iter().map(|(&id, it)| (id, Timetable::of(&it.0, config))).collect();
+        let sleepers = self.sleepers(&timetables);
         let mut effects = self.end_timers(&sleepers, &grounds)?;
         let letters = || self.letters.newest_first(&self.store).collect();
         self.snoozes.timers.catch_up(letters, self.mailbox.first_start())?;
-        let timetables: BTreeMap<_, _> =
-            grounds.folders.iter().map(|(&id, it)| (id, Timetable::of(&it.0, config))).collect();
         let mut next = None;
+        grounds.inbox = None;
         for (sleeper @ (folder, _), uid) in sleepers {
             let place = Place { folder, uid };
-            let mut timer = self.timer_of(sleeper, place, &timetables[&folder], now);
+            let arrived = self.mailbox.index().get(place).map_or(0, |it| it.arrived.into());
+            let time = self.mailbox.time_for(arrived, now);
+            let mut timer = self.timer_of(sleeper, place, &timetables[&folder], time);
             if let Some(permissions) = permissions {
                 let (effect, again) =
                     self.wake_if_due(place, &mut timer, grounds.is_on, permissions, now)?;
+                if timer.has_reminded {
+                    grounds.inbox = Some(self.mailbox.index().revision_of(FolderId::INBOX));
+                }
                 effects.extend(effect);
                 next = next.into_iter().chain(again).min();
             }
             self.snoozes.timers.set(sleeper, timer);
         }
-        self.snoozes.reviewed = Some(Reviewed { grounds, next });
+        self.snoozes.reviewed = Some(Reviewed { grounds, at: now, next });
         Ok(effects)
     }
 
@@ -77,21 +89,30 @@ impl Account {
     }
 
     fn snooze_grounds(&mut self, config: &AccountConfig, may_wake: bool) -> Grounds {
+        self.snoozes.is_refused &= config.snooze.enabled;
         let (folders, index) = (self.mailbox.folders(), self.mailbox.index());
-        let served = self.snoozes.switch.follow(&config.snooze, folders).into_iter().map(|id| {
-            let cursor = folders.cursor(id);
-            let is_indexed = !cursor.is_unopened() && !cursor.is_backfilling();
-            (id, (folders.name(id).to_owned(), index.revision_of(id), is_indexed))
-        });
-        Grounds { folders: served.collect(), is_on: self.is_snooze_on(config), may_wake }
+        let served =
+            self.snoozes.switch.follow(config.snooze.enabled, folders).into_iter().map(|id| {
+                let cursor = folders.cursor(id);
+                let is_indexed = !cursor.is_unopened() && !cursor.is_backfilling();
+                (id, (folders.name(id).to_owned(), index.revision_of(id), is_indexed))
+            });
+        let inbox = self.snoozes.reviewed.as_ref().and_then(|it| it.grounds.inbox);
+        let inbox = inbox.map(|_| index.revision_of(FolderId::INBOX));
+        Grounds { folders: served.collect(), is_on: config.snooze.enabled, may_wake, inbox }
     }
 
     /// Each with its UID. Of several copies in one folder, the latest comes back first.
-    fn sleepers(&self, grounds: &Grounds) -> BTreeMap<Sleeper, u32> {
-        let entries = grounds.folders.keys().flat_map(|&id| self.mailbox.index().folder(id));
+    fn sleepers(&self, timetables: &BTreeMap<FolderId, Timetable>) -> BTreeMap<Sleeper, u32> {
         let mut sleepers = BTreeMap::new();
-        for (place, entry) in entries.filter(|(_, entry)| !entry.flags.contains(Flags::DELETED)) {
-            sleepers.insert((place.folder, entry.id), place.uid);
+        for (id, folder) in self.folders().iter().filter(|(id, _)| timetables.contains_key(id)) {
+            for (Place { uid, .. }, entry) in self.mailbox.index().folder(id) {
+                let is_snoozed = self.snoozes.timers.get((id, entry.id)).is_some()
+                    || timetables[&id].applies_to(folder, uid, entry);
+                if is_snoozed && !entry.flags.contains(Flags::DELETED) {
+                    sleepers.insert((id, entry.id), uid);
+                }
+            }
         }
         sleepers
     }
@@ -141,6 +162,7 @@ impl Account {
             first_letter: known.map_or(self.letters.next_number(), |it| it.first_letter),
             details: known.and_then(|it| it.details.clone()),
             attempt: known.filter(|it| it.uid == place.uid).and_then(|it| it.attempt),
+            has_reminded: known.is_some_and(|it| it.has_reminded),
         };
         if timer.details.is_none() {
             self.mailbox.annotate(place, |entry| {
@@ -170,7 +192,19 @@ impl Account {
         let Some(why) = policy::waking(is_on, timer.due, listening, now) else {
             return Ok((None, timer.due.map(|due| due.at)));
         };
+        let sent = policy::sent_folder(self.folders()).filter(|_| why == Waking::Answered);
+        // It was copied there and not moved, so a move back would make two.
+        let home = sent.unwrap_or(FolderId::INBOX);
+        let mut copies = self.mailbox.index().copies(id);
+        let twin = copies.find(|(at, it)| at.folder == home && !it.flags.contains(Flags::DELETED));
+        drop(copies);
+        let (place, flags) = twin.map_or((place, flags), |(place, twin)| (place, twin.flags));
+        let has_twin = twin.is_some();
+        if has_twin && timer.has_reminded {
+            return Ok((None, None));
+        }
         let not_before = match (timer.attempt, listening) {
+            _ if timer.has_reminded => now,
             (Some((_, at)), _) if at <= now => at + RETRY,
             (None, None) => timer.since + FETCH_PATIENCE,
             _ => now,
@@ -178,9 +212,8 @@ impl Account {
         if not_before > now {
             return Ok((None, Some(not_before)));
         }
-        let sent = policy::sent_folder(self.folders()).filter(|_| why == Waking::Answered);
         let mut record = Record {
-            folder_id: Some(sent.unwrap_or(FolderId::INBOX)),
+            folder_id: (!has_twin).then_some(home),
             mark: permissions
                 .mark
                 .clone()
@@ -197,6 +230,10 @@ impl Account {
             if let Some(snoozed) = self.record(snoozed)? {
                 record = record.about_the_same(&snoozed);
             }
+        }
+        timer.has_reminded = has_twin;
+        if has_twin && sent.is_some() {
+            return Ok((None, None));
         }
         let intent = self.intend(place, record)?.id;
         timer.attempt = Some((intent, now));

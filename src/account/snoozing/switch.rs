@@ -1,18 +1,16 @@
-//! Whether snooze is on, and which folders it has taken charge of.
+//! Which folders snooze has taken charge of.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::SnoozeSettings;
 use crate::lesson::FolderId;
 use crate::mailbox::Folders;
+use crate::policy::SNOOZE_FOLDERS;
 use crate::role::Role;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Switch {
-    /// The dashboard has set it against the config, which then said this.
-    overruled: Option<bool>,
     /// The folders have been created since it was switched on. Those that the owner deletes stay away.
     furnished: bool,
     /// They stay served while it is off, so that mail which is dragged there from habit comes back.
@@ -20,14 +18,6 @@ pub struct Switch {
 }
 
 impl Switch {
-    pub fn is_on(&self, config: &SnoozeSettings) -> bool {
-        self.overruled.map_or(config.enabled, |said| !said)
-    }
-
-    pub fn set(&mut self, on: bool, config: &SnoozeSettings) {
-        self.overruled = (on != config.enabled).then_some(config.enabled);
-    }
-
     pub fn is_furnished(&self) -> bool {
         self.furnished
     }
@@ -41,12 +31,13 @@ impl Switch {
     }
 
     /// Takes in a change of the config or of the folders, and returns those that are served.
-    pub fn follow(&mut self, config: &SnoozeSettings, folders: &Folders) -> Vec<FolderId> {
-        self.overruled.take_if(|said| *said != config.enabled);
-        let is_on = self.is_on(config);
+    pub fn follow(&mut self, is_on: bool, folders: &Folders) -> Vec<FolderId> {
         self.furnished &= is_on;
+        // The folders themselves show whose they are, even to a store that has never known them.
+        let own = SNOOZE_FOLDERS.iter().filter(|name| folders.named(name).is_some());
+        let serves_all = is_on || own.count() + 1 >= SNOOZE_FOLDERS.len();
         self.served = (folders.iter())
-            .filter(|(id, folder)| folder.role == Role::Snooze && (is_on || self.serves(*id)))
+            .filter(|(id, folder)| folder.role == Role::Snooze && (serves_all || self.serves(*id)))
             .map(|(id, _)| id)
             .collect();
         self.served.iter().copied().collect()

@@ -27,6 +27,9 @@ pub struct Timer {
     pub(super) details: Option<Details>,
     /// The latest intent to wake it, and when that was made.
     pub(super) attempt: Option<(u32, Timestamp)>,
+    /// It was due while INBOX had another copy, which was marked in its place.
+    #[serde(default)]
+    pub(super) has_reminded: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

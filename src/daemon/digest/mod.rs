@@ -13,6 +13,7 @@ use crate::api::questions::questions;
 use crate::config::TimeOfDay;
 use crate::mailbox::Index;
 use crate::private_file;
+use crate::session::Belongings;
 use crate::session::{Handle, Task};
 use crate::time::{self, DAY, Timestamp};
 
@@ -29,31 +30,32 @@ struct Sent {
 }
 
 pub struct Digest {
-    at: TimeOfDay,
     file: PathBuf,
     /// Not written down, so that a day with nothing to report touches no disk.
     looked: Timestamp,
 }
 
 impl Digest {
-    pub fn new(at: TimeOfDay, state_dir: &Path, account: &str) -> Self {
-        let file = state_dir.join("digests").join(account).with_added_extension("json");
-        Self { at, file, looked: 0 }
+    pub fn new(state_dir: &Path, account: &str) -> Self {
+        let file = Belongings::of(state_dir, account).digest;
+        Self { file, looked: 0 }
     }
 
     pub fn send_if_due(&mut self, handle: &Handle) -> Result<()> {
-        let now = time::now();
-        if self.at.has_come_since(self.looked, now, &handle.config.time_zone) {
-            self.send_once(handle)?;
+        let (now, config) = (time::now(), handle.config());
+        if let Some(at) =
+            config.digest_at.filter(|at| at.has_come_since(self.looked, now, &config.time_zone))
+        {
+            self.send_once(handle, at)?;
             self.looked = now;
         }
         Ok(())
     }
 
-    fn send_once(&self, handle: &Handle) -> Result<()> {
+    fn send_once(&self, handle: &Handle, at: TimeOfDay) -> Result<()> {
         let mut sent: Sent = private_file::read_json(&self.file)?.unwrap_or_default();
-        let zone = &handle.config.time_zone;
-        if sent.attempt.is_none() && !self.at.has_come_since(sent.until, time::now(), zone) {
+        let zone = &handle.config().time_zone;
+        if sent.attempt.is_none() && !at.has_come_since(sent.until, time::now(), zone) {
             return Ok(());
         }
         handle.perform(Task::CatchUp)?;
@@ -64,7 +66,7 @@ impl Digest {
             self.record(sent)?;
         }
         let now = time::now();
-        if !self.at.has_come_since(sent.until, now, zone) {
+        if !at.has_come_since(sent.until, now, zone) {
             return Ok(());
         }
         let since = if (1..=now).contains(&sent.until) { sent.until } else { now - DAY };

@@ -9,6 +9,7 @@ use super::roles::Shortcoming;
 use crate::config::AccountConfig;
 use crate::lesson::FolderId;
 use crate::mailbox::{Description, Folders};
+use crate::mailbox::{Entry, Folder};
 use crate::message::Message;
 use crate::people::Owner;
 use crate::role::Role;
@@ -38,6 +39,11 @@ impl<'a> Timetable<'a> {
         let delay = below_snooze(folder)
             .and_then(|rest| read(rest).or_else(|| read(rest.rsplit_once('/')?.1)));
         Self { delay, config }
+    }
+
+    /// Whether this message of the folder was put there to be snoozed. Mail that came with its folder was not.
+    pub fn applies_to(&self, folder: &Folder, uid: u32, entry: &Entry) -> bool {
+        uid > folder.uid_at_last_role() && (self.delay.is_some() || entry.drag.is_some())
     }
 
     /// Nothing if the folder's name is no time.
@@ -122,21 +128,23 @@ pub fn sent_folder(folders: &Folders) -> Option<FolderId> {
     .map(|(id, _)| id)
 }
 
-/// What is amiss with one folder. `is_served` means that mailroost brings its mail back.
+/// What is amiss with one folder. `is_stranded` means that it holds mail that has no timer, and `is_served` that
+/// mailroost brings its mail back.
 pub fn snooze_shortcoming(
     folder: &Description,
     config: &AccountConfig,
-    is_on: bool,
-    has_mail: bool,
+    is_stranded: bool,
     is_served: bool,
 ) -> Option<Shortcoming> {
-    let name = || folder.name.clone();
+    let (name, is_on) = (|| folder.name.clone(), config.snooze.enabled);
     if folder.role != Role::Snooze {
         let is_parent = folder.role == Role::Managed && folder.name.eq_ignore_ascii_case(PARENT);
-        return (is_parent && is_on && has_mail).then(|| Shortcoming::SnoozeParent(name()));
+        return (is_parent && is_on && is_stranded).then(|| Shortcoming::SnoozeParent(name()));
     }
     match Timetable::of(&folder.name, config).delay {
         None => is_on.then(|| Shortcoming::NoSnoozeTime(name())),
-        Some(_) => (has_mail && !is_on && !is_served).then(|| Shortcoming::SnoozeOff(name())),
+        Some(_) if !is_stranded => None,
+        Some(_) if is_on || is_served => Some(Shortcoming::NeverSnoozed(name())),
+        Some(_) => Some(Shortcoming::SnoozeOff(name())),
     }
 }

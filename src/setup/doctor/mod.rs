@@ -9,6 +9,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::policy::Shortcoming;
 use crate::text::printable;
 
 pub use files::check_files;
@@ -49,6 +50,15 @@ impl Report {
     pub fn add(&mut self, check: &'static str, level: Level, detail: impl fmt::Display) {
         let (account, detail) = (self.account.clone(), format!("{detail:#}"));
         self.findings.push(Finding { account, check, level, detail });
+    }
+
+    /// Those that only the store shows. What has been said already is left out.
+    pub fn add_shortcomings(&mut self, shortcomings: &[Shortcoming]) {
+        for detail in shortcomings.iter().map(ToString::to_string) {
+            if !self.findings.iter().any(|it| it.account == self.account && it.detail == detail) {
+                self.add("folders", Level::Warning, detail);
+            }
+        }
     }
 
     /// Records an error as a failure.

@@ -79,11 +79,8 @@ async fn check_folders(
     let namespaces = connection.namespaces().await?;
     let listing = connection.list(&namespaces).await?;
     let folders = policy::describe(&listing, account);
-    let mut shortcomings = policy::shortcomings(&folders.iter().collect::<Vec<_>>(), account);
-    // What depends on the store is for `status` to tell.
-    let of_snooze =
-        |it| policy::snooze_shortcoming(it, account, account.snooze.enabled, false, false);
-    shortcomings.extend(folders.iter().filter_map(of_snooze));
+    let shortcomings = policy::shortcomings(&folders.iter().collect::<Vec<_>>(), account);
+
     let mut problems: Vec<_> = shortcomings.iter().map(ToString::to_string).collect();
     let of_role = |role| folders.iter().find(|it| it.role == role).map(|it| it.name.as_str());
     if of_role(Role::Sent).is_none() {

@@ -20,6 +20,7 @@ pub fn check_site(config: &Config, users: &Users, health: Option<&Health>, repor
             report.add("users", Level::Ok, format!("{} listed", count(users.names.len(), "user")))
         }
     }
+    config.clashes.iter().for_each(|clash| report.add("users", Level::Failure, clash));
     for name in site.overrides.keys().filter(|name| !config.accounts.contains_key(*name)) {
         let detail =
             format!("[accounts.{name}] has no `host` and names no listed user, so it does nothing");

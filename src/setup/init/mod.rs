@@ -64,7 +64,7 @@ pub fn init_site(file: &Path, options: &Options) -> Result<usize> {
     common.priority.mark = options.mark.unwrap_or(Mark::Keyword).flag().into();
     add_password(&mut common, options)?;
     let config = draft.check(&common)?;
-    let Users { names, problem } = Users::of(&config);
+    let Users { names, problem, .. } = Users::of(&config);
     problem.map_or(Ok(()), |problem| Err(anyhow!(problem).context("nothing was written")))?;
     let first = AccountConfig { username: names[0].clone(), ..common.clone() };
     super::try_login(&Login::alone(&first, &config.state_dir, "")).with_context(|| {

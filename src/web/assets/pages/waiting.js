@@ -37,7 +37,7 @@ function snoozeSwitch(page, on) {
   const flip = async () => {
     const consequence = "All snoozed mail comes back to INBOX now.";
     if (on && !(await confirmed("Switch snooze off?", consequence, "Bring it all back"))) return;
-    await page.act({ switch_snooze: { on: !on } });
+    await page.act({ prefer: { snooze: !on } });
   };
   const control = !page.status.dry_run && actions(button(on ? "Switch off" : "Switch on", flip));
   return card("Snooze", on ? ON : OFF, control);
