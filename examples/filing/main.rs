@@ -9,12 +9,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
+use fit::{Account, fit};
 use mailroost::learn::filing::Tuning;
 use mailroost::lesson::FolderId;
 use mailroost::replay::{StoredMail, source};
 use mailroost::role::Role;
-
-use fit::{Account, fit};
 
 #[derive(Parser)]
 struct Arguments {

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use fit::Observation;
 use foldhash::HashSet;
 use mailroost::learn::priority::{GlobalModel, Ranker};
 use mailroost::lesson::{Attention, FolderId};
@@ -17,8 +18,6 @@ use mailroost::people::People;
 use mailroost::replay::priority_score::PriorityScore;
 use mailroost::replay::source;
 use mailroost::role::Role;
-
-use fit::Observation;
 
 /// The simulated owner corrects one wrong mark or miss in this many.
 const ERRORS_PER_CORRECTION: u32 = 3;

@@ -21,18 +21,19 @@ mod stored;
 mod teaching;
 mod todos;
 
+use std::path::{Path, PathBuf};
+
 pub use event::Event;
 pub use folders::Listing;
+use learning::Learning;
 pub use notes::Note;
+use recent::Recent;
+use serde::{Deserialize, Serialize};
+use snoozing::Snoozes;
 pub use snoozing::{Timer, Woken};
 pub use todos::{Effect, Permissions};
 
-use std::path::{Path, PathBuf};
-
-use serde::{Deserialize, Serialize};
-
-use crate::actions::Cause;
-use crate::actions::{self, Act, Actions, MarkChange, Plan, Record, State};
+use crate::actions::{self, Act, Actions, Cause, MarkChange, Plan, Record, State};
 use crate::allocator;
 use crate::config::AccountConfig;
 use crate::flags::Flags;
@@ -44,9 +45,6 @@ use crate::message::{Message, hash_text};
 use crate::policy::{self, Attended, Letter, Mailing, Obstacle, Shortcoming};
 use crate::store::{self, Batch, Key, Result, Row, Space, Store};
 use crate::time::Timestamp;
-use learning::Learning;
-use recent::Recent;
-use snoozing::Snoozes;
 
 const META: Key = (0, 0);
 const KEPT_NOTES: u64 = 3000;

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::store::Stored;
-use crate::store::{Batch, Result, Space, Store};
+use crate::store::{Batch, Result, Space, Store, Stored};
 
 pub struct Recent<T> {
     space: Space,

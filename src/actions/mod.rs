@@ -7,20 +7,20 @@ mod record;
 mod tally;
 mod waits;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use journal::Journal;
 pub use plan::{Intent, MarkChange, Plan, plan};
 pub use record::{Act, Cause, Record, State};
+use tally::Tallies;
 pub use tally::Tally;
 pub use waits::{Wait, Waits};
-
-use std::collections::{BTreeMap, BTreeSet};
 
 use crate::lesson::FolderId;
 use crate::mailbox::{Mailbox, Marks, Place};
 use crate::message::Identity;
 use crate::store::{Batch, Result, Space, Store};
 use crate::time::Timestamp;
-use journal::Journal;
-use tally::Tallies;
 
 pub struct Actions {
     journal: Journal,

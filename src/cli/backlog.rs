@@ -2,13 +2,13 @@
 
 use std::io::IsTerminal;
 
-use crate::api::rules::Rules;
-use crate::learn::topics::Suggestion;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::client::Client;
 use crate::api::backlog::Suggestions;
+use crate::api::rules::Rules;
 use crate::api::{Answer, Request};
+use crate::learn::topics::Suggestion;
 use crate::words::Worded;
 
 const UNEXPECTED: &str = "the daemon answered another question; restart it";

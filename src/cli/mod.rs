@@ -15,7 +15,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use arguments::{Arguments, Command, RuleCommand, SenderCommand};
 use clap::Parser;
+use client::Client;
+use logging::LogFormat;
 
 use crate::api::Request;
 use crate::config::{self, Config};
@@ -27,9 +30,6 @@ use crate::session::{Mode, Preferences};
 use crate::text::{printable, printable_json};
 use crate::words::{Worded, plain};
 use crate::{replay, web};
-use arguments::{Arguments, Command, RuleCommand, SenderCommand};
-use client::Client;
-use logging::LogFormat;
 
 /// `EX_CONFIG` of sysexits.h. A service manager should not restart on it.
 const BAD_CONFIG: u8 = 78;

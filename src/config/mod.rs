@@ -22,18 +22,17 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 pub use account::{AccountConfig, FolderConfig, FolderMode, Restriction, Security, Start};
+use anyhow::{Result, bail};
 pub use dashboard::{DashboardConfig, PublicUrl};
 pub use hook::{HookConfig, HookFormat};
 pub use load::{SYSTEM_FILE, check_account_name, default_file, load, parse};
 pub use oauth::{OauthConfig, Provider};
 pub use priority::PrioritySettings;
 pub use reading_delay::ReadingDelay;
+use schemars::JsonSchema;
 pub use secret::Secret;
+use serde::Deserialize;
 pub use sieve::SieveConfig;
 pub use site::{SiteConfig, account_name};
 pub use snooze::SnoozeSettings;

@@ -15,22 +15,19 @@ mod users;
 mod wake;
 mod worker;
 
-pub use accounts::Accounts;
-pub use passwords::{Denial, Passwords};
-pub use users::Users;
-
 use std::sync::Arc;
 
+pub use accounts::Accounts;
 use anyhow::Result;
+pub use passwords::{Denial, Passwords};
+use state_dir::StateLock;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::spawn_blocking;
+pub use users::Users;
 
 use crate::config::Config;
-use crate::session::Shelf;
-use crate::session::{self, Mode};
-use crate::text::count;
-use crate::text::printable;
-use state_dir::StateLock;
+use crate::session::{self, Mode, Shelf};
+use crate::text::{count, printable};
 
 /// Runs until SIGTERM or SIGINT. On SIGHUP, `reload` gives the config anew. `serve` starts the
 /// faces that answer from these accounts.

@@ -1,18 +1,17 @@
 //! Checks a person's own mail password, so seldom that it is no way to guess one or to get this machine banned.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::Accounts;
-
 use super::running::Running;
 use crate::config::{Secret, account_name};
 use crate::session;
 use crate::session::refusals::Refusals;
-use std::sync::Arc;
 
 const TRIES_PER_NAME: usize = 3;
 const NAMES_REMEMBERED: usize = 10_000;

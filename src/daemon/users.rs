@@ -1,17 +1,15 @@
 //! The site's list of users. One that is empty or cannot be read is taken for a fault, and the last good one holds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::config::account_name;
-use crate::config::{Config, SiteConfig};
+use crate::config::{Config, SiteConfig, account_name};
 use crate::text::printable;
 use crate::{private_file, session};
-use std::collections::HashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
 const MOST_USERS: usize = 20_000;
 const FILE_INTERVAL: Duration = Duration::from_secs(2);

@@ -8,10 +8,9 @@ mod selection;
 mod sieve;
 mod thunderbird;
 
-use serde::{Deserialize, Serialize};
-
 pub use narrowing::narrow;
 use selection::TrustedClause;
+use serde::{Deserialize, Serialize};
 pub use sieve::is_unchanged as is_unchanged_sieve;
 
 use crate::learn::filing::{ClauseReport, Literal};

@@ -1,5 +1,9 @@
 //! One account's learners behind one door, shared by the daemon and `replay`.
 
+use std::mem::swap;
+
+use serde::{Deserialize, Deserializer};
+
 use super::Needs;
 use super::filing::{Basis, Filer, FilingEstimate, FilingSettings, RuleChange};
 use super::priority::{PriorityEstimate, Ranker};
@@ -11,8 +15,6 @@ use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Kind, Message};
 use crate::people::{People, Sorts};
 use crate::time::Timestamp;
-use serde::{Deserialize, Deserializer};
-use std::mem::swap;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {

@@ -22,8 +22,7 @@ pub use rename::{is_same_folder, moved_with_parent, uids_agree};
 use crate::flags::Flags;
 use crate::lesson::FolderId;
 use crate::message::Identity;
-use crate::time::Timestamp;
-use crate::time::{DAY, HOUR};
+use crate::time::{DAY, HOUR, Timestamp};
 
 #[derive(Default)]
 pub struct Mailbox {

@@ -3,11 +3,11 @@
 mod client;
 
 use anyhow::{Result, ensure};
+use client::{Client, string};
 use serde::{Deserialize, Serialize};
 
 use crate::config::AccountConfig;
 use crate::imap::Credential;
-use client::{Client, string};
 
 pub const SCRIPT: &str = "mailroost";
 

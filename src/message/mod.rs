@@ -19,9 +19,6 @@ mod words;
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
 pub use abridge::{Part, whole_header};
 pub use address::Address;
 pub use decode::header_text;
@@ -29,10 +26,12 @@ pub use domain::{organisation, with_ascii_domain};
 pub use headers::Signals;
 pub use kind::{BUCKETS, Kind, KindModel, MODELLED, Scores, Sort, grams, guess_kind, is_robot};
 pub use labels::Labels;
+use serde::{Deserialize, Serialize};
 pub use tokens::{Tokens, distinct};
 pub use unicode::visible;
 pub use unsubscribe::unsubscribe_address;
 pub use words::{Word, Words, hash_text};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::text::clip;
 use crate::time::Timestamp;

@@ -7,8 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::config::OauthConfig;
-use crate::config::Secret;
+use crate::config::{OauthConfig, Secret};
 use crate::http;
 use crate::text::{clip, printable};
 

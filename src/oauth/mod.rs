@@ -7,7 +7,6 @@ mod endpoint;
 mod tokens;
 
 use anyhow::Result;
-
 pub use tokens::TokenFile;
 
 use crate::config::AccountConfig;

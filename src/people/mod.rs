@@ -13,23 +13,22 @@ mod reception;
 mod standing;
 mod subject;
 
+use blocks::Blocks;
 pub use blocks::{Sorts, blocks};
+use by_name::ByName;
 pub use by_name::Name;
 pub use edits::{Edits, Former, FormerClause, Ruling};
 pub use habits::{Drag, Habit, Habits};
 pub use owner::Owner;
 pub use reception::Reception;
-pub use subject::Subject;
-
 use serde::{Deserialize, Serialize};
+use standing::Standing;
+pub use subject::Subject;
 
 use crate::bounded_map::BoundedMap;
 use crate::lesson::{Lesson, Strength, Verdict};
 use crate::message::Message;
 use crate::time::{DAY, Timestamp};
-use blocks::Blocks;
-use by_name::ByName;
-use standing::Standing;
 
 /// Some clients send no `References`; a subject stands in for them for this long.
 const SUBJECT_THREAD_SPAN: i64 = 30 * DAY;

@@ -11,11 +11,6 @@ mod stored;
 mod stream;
 mod trace;
 
-pub use report::Report;
-pub use spam_stage::{Scored, SpamStage};
-pub use stored::{Letter, StoredFolder, StoredMail};
-pub use stream::{Outcome, Replayer};
-
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
@@ -23,13 +18,17 @@ use std::thread::Scope;
 use std::time::Duration;
 
 use anyhow::Result;
+use filing_score::FilingTally;
+use priority_score::PriorityScore;
+pub use report::Report;
+use spam_score::SpamScore;
+pub use spam_stage::{Scored, SpamStage};
+pub use stored::{Letter, StoredFolder, StoredMail};
+pub use stream::{Outcome, Replayer};
+use trace::Trace;
 
 use crate::learn::Settings;
 use crate::role::Role;
-use filing_score::FilingTally;
-use priority_score::PriorityScore;
-use spam_score::SpamScore;
-use trace::Trace;
 
 /// Letters cross between the threads in batches, so that neither is woken for each one.
 const BATCH: usize = 32;

@@ -1,7 +1,7 @@
 //! One account as the rest of the process sees it: what is known of it, how it is, and a way to its session.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -11,8 +11,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 
-use super::{Belongings, Binding, Shelf};
-use super::{Host, Login, Preferences, Sleep, Trouble};
+use super::{Belongings, Binding, Host, Login, Preferences, Shelf, Sleep, Trouble};
 use crate::account::{self, Account, Note, Woken};
 use crate::actions::Record;
 use crate::config::{AccountConfig, Config, Start};
@@ -20,7 +19,6 @@ use crate::mailbox::Place;
 use crate::policy::Shortcoming;
 use crate::time::{self, Timestamp};
 use crate::{allocator, private_file, store};
-use std::path::Path;
 
 const MANY_ACCOUNTS: usize = 8;
 /// Loading takes twice the memory of what is loaded, and both cores, so accounts take turns.

@@ -33,22 +33,27 @@ mod together;
 mod trouble;
 mod wait;
 
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
 pub use belongings::{Belongings, Binding, Shelf};
+use brake::Brake;
+use bypass::SkippedUids;
+use flood::Flood;
 pub use handle::{Bulletin, Condition, Handle, Job, Mode, Progress, Task};
 pub use host::{Host, Visit};
 pub use login::Login;
+use parking_lot::MappedMutexGuard;
 pub use preferences::Preferences;
+use rival::Rival;
+use rota::Rota;
 pub use sleep::Sleep;
 pub use survey::with_survey;
-pub use trouble::Trouble;
-
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::time::Duration;
-
-use parking_lot::MappedMutexGuard;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Instant;
+pub use trouble::Trouble;
 
 use crate::account::{Account, Effect, Note};
 use crate::config::{AccountConfig, Secret};
@@ -59,12 +64,6 @@ use crate::message::Identity;
 use crate::policy::Shortcoming;
 use crate::store::{self, Spool};
 use crate::time::{self, Timestamp};
-use brake::Brake;
-use bypass::SkippedUids;
-use flood::Flood;
-use rival::Rival;
-use rota::Rota;
-use std::sync::Arc;
 
 const HOUSEKEEPING: Duration = Duration::from_secs(3600);
 /// Until the first start is over, commits are few; this much work may be redone.

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 /// fail2ban's default is five failures in ten minutes.
 const WINDOW: Duration = Duration::from_secs(10 * 60);

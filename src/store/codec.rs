@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::layout::Layout;
-use super::{Error, Key, Result, Space, Value};
-use super::{FORMAT, Stored};
+use super::{Error, FORMAT, Key, Result, Space, Stored, Value};
 
 pub const CHECKSUM_BYTES: usize = 4;
 

@@ -13,17 +13,15 @@ use std::io::ErrorKind;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use parking_lot::Mutex;
-use serde::Serialize;
-
 pub use codec::{compress, decode_older, decompress, deflate, inflate};
+use database::Database;
+use directory::Seal;
 pub use directory::{create_private, set_aside};
 pub use dump::Row;
 pub use layout::Stored;
+use parking_lot::Mutex;
+use serde::Serialize;
 pub use spool::Spool;
-
-use database::Database;
-use directory::Seal;
 
 /// The layout of everything but the models' checkpoints, which have their own versions.
 pub const FORMAT: u32 = 3;

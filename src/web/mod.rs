@@ -11,17 +11,17 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use api::Api;
 use axum::Router;
 use axum::extract::{ConnectInfo, DefaultBodyLimit, Request, State};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
+use sign_in::SignIns;
+use token::Token;
 use tokio::net::TcpListener;
 
 use crate::config::{Config, PublicUrl};
 use crate::daemon::Accounts;
-use api::Api;
-use sign_in::SignIns;
-use token::Token;
 
 const MAX_BODY_BYTES: usize = 64 << 10;
 

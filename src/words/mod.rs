@@ -14,17 +14,16 @@ mod status;
 mod top;
 mod waiting;
 
+use std::fmt::Display;
+
 pub use backlog::FIRST_STEP;
 pub use evidence::{priority_reasons, spam_reasons};
 pub use journal::{log_line, remark};
 pub use plain::plain;
 pub use replay::percent;
-pub use waiting::question_lines;
-
-use std::fmt::Display;
-
 use serde::Serialize;
 use serde_json::{Value, json};
+pub use waiting::question_lines;
 
 use crate::api::Answer;
 use crate::replay::Report;

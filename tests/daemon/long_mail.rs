@@ -1,7 +1,8 @@
 //! The text of long messages, read from real servers without their attachments.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 
 use crate::harness::mail::letter;
 use crate::harness::proxy::{Proxy, Verdict};

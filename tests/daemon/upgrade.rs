@@ -6,8 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::harness::mail::{advert, genuine};
-use crate::harness::mail::{id, list, news, personal, spam};
+use crate::harness::mail::{advert, genuine, id, list, news, personal, spam};
 use crate::harness::{Roost, Story, free_ports};
 
 pub fn fixture(name: &str) -> PathBuf {

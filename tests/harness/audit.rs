@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use mailroost::account::Account;
 use mailroost::actions::State;
 use mailroost::flags::Flags;
+use mailroost::imap::names;
 use mailroost::lesson::Filing;
 use mailroost::mailbox::{Look, Opened, Scan};
 
 use super::Owner;
-use mailroost::imap::names;
 
 pub fn against_itself(account: &Account) {
     let (index, actions) = (account.mailbox().index(), account.actions());

@@ -8,13 +8,13 @@ use std::process::{Child, Command, ExitStatus, Output, Stdio};
 
 use mailroost::account::Account;
 use mailroost::learn::Part;
+use mailroost::session::Binding;
 use mailroost::store::{Batch, Space, Store};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Dovecot, audit, eventually};
-use mailroost::session::Binding;
 
 pub struct Roost {
     daemon: Option<Child>,

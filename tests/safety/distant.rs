@@ -1,7 +1,8 @@
 //! A distant server: what work costs in commands, round trips and bytes, and what goes first.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 
 use crate::harness::distant::{Distant, folder, post, subscribe};
 use crate::harness::mail::{news, personal};

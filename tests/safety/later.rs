@@ -1,7 +1,8 @@
 //! Servers that say "later".
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 
 use crate::harness::mail::{list, news};
 use crate::harness::proxy::{Proxy, Traffic, Verdict};

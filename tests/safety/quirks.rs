@@ -1,7 +1,8 @@
 //! What other servers are reported to do, played by a proxy in front of Dovecot.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 
 use crate::harness::mail::{news, personal, receipt};
 use crate::harness::proxy::{Traffic, Verdict};

@@ -1,7 +1,8 @@
 //! Two instances on one mailbox, such as a laptop's and a server's.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Barrier};
 
 use rustix::process::Signal;

@@ -3,15 +3,13 @@
 mod descent;
 mod observe;
 
-pub use observe::Account;
-
 use std::sync::Arc;
 
+use descent::{Case, fit_logistic, fit_network};
 use mailroost::learn::filing::probe::{Personal, RANKING_INPUTS, RANKING_MEASURES, with_opinion};
 use mailroost::learn::filing::{Network, Tuning, Weights};
 use mailroost::message::Identity;
-
-use descent::{Case, fit_logistic, fit_network};
+pub use observe::Account;
 use observe::{Observations, Turn};
 
 /// A first guess at ranking, so that a fit owes nothing to earlier weights.

@@ -4,6 +4,7 @@ mod rows;
 
 use std::collections::BTreeMap;
 
+use rows::{OldEvent, OldIntent, OldNote, OldRecord};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -18,10 +19,8 @@ use crate::lesson::FolderId;
 use crate::mailbox::Folders;
 use crate::mailbox::format_1::{OldEntry, OldFolder};
 use crate::policy;
-use crate::store::{self, Key, Result, Space, Store};
-use crate::store::{Stored, decode_older};
+use crate::store::{self, Key, Result, Space, Store, Stored, decode_older};
 use crate::time::Timestamp;
-use rows::{OldEvent, OldIntent, OldNote, OldRecord};
 
 const MODEL_VERSION: u32 = 1;
 const CHECKPOINT_HEADER: Key = (1, 0);

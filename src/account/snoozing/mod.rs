@@ -4,8 +4,10 @@ mod review;
 mod switch;
 mod timers;
 
+use review::Reviewed;
 pub use switch::Switch;
 pub use timers::Timer;
+use timers::{Details, Timers};
 
 use super::{Account, Effect};
 use crate::actions::{Act, Cause, Record, State};
@@ -18,8 +20,6 @@ use crate::policy::{self, Letter, Listening, Receives, Shortcoming};
 use crate::role::Role;
 use crate::store::{Batch, Key, Result, Space, Store};
 use crate::time::Timestamp;
-use review::Reviewed;
-use timers::{Details, Timers};
 
 pub(super) const SWITCH: Key = (2, 0);
 

@@ -13,8 +13,7 @@ use crate::api::questions::questions;
 use crate::config::TimeOfDay;
 use crate::mailbox::Index;
 use crate::private_file;
-use crate::session::Belongings;
-use crate::session::{Handle, Task};
+use crate::session::{Belongings, Handle, Task};
 use crate::time::{self, DAY, Timestamp};
 
 /// The most that are listed of each side.

@@ -4,12 +4,12 @@ mod authorship;
 mod condition;
 
 pub use authorship::is_unchanged;
+use condition::Condition;
 
 use super::{DMARC_FAILURE, Inexpressible, SPAM_MARKS, TrustedClause, Writer};
 use crate::flags::SIEVE_KEYWORD;
 use crate::learn::filing::{Clause, Literal};
 use crate::text::printable;
-use condition::Condition;
 
 #[derive(Default)]
 pub(super) struct Script {

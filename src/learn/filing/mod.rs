@@ -27,9 +27,14 @@ mod veto;
 mod weights;
 mod years;
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 pub use clause::{Clause, Literal, Predicate, SyntaxError, Template};
 pub use explain::FilingEvidence;
+use folders::INBOX;
 pub use opinion::network::{HIDDEN, Network};
+use serde::{Deserialize, Serialize};
 pub use types::{
     Basis, ClauseReport, ClauseState, FilingEstimate, FilingSettings, FolderRule, RuleChange,
     RuleEdit,
@@ -37,16 +42,10 @@ pub use types::{
 pub use veto::Veto;
 pub use weights::{Tuning, Weights};
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-
 use crate::lesson::FolderId;
 use crate::message::Identity;
 use crate::people::People;
 use crate::time::Timestamp;
-use folders::INBOX;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Filer {

@@ -1,15 +1,14 @@
 //! What the filer sees when it has to choose. `examples/filing` fits the shipped weights on this.
 
 use super::folders::INBOX;
+pub use super::gate::{Inputs, with_opinion};
+pub use super::opinion::{Candidate, Personal};
 use super::rules::ranking::Ranking;
+pub use super::rules::ranking::{INPUTS as RANKING_INPUTS, MEASURES as RANKING_MEASURES};
 use super::{Filer, gate};
 use crate::lesson::FolderId;
 use crate::message::Message;
 use crate::people::Owner;
-
-pub use super::gate::{Inputs, with_opinion};
-pub use super::opinion::{Candidate, Personal};
-pub use super::rules::ranking::{INPUTS as RANKING_INPUTS, MEASURES as RANKING_MEASURES};
 
 pub struct Choice {
     pub candidates: Vec<Candidate>,

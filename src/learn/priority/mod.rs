@@ -18,10 +18,9 @@ mod wording;
 pub use factors::{Factor, MEASURES, Measure, Trend};
 pub use global::{Curve, GlobalModel};
 pub use ranker::Ranker;
+use serde::{Deserialize, Serialize};
 pub use thresholds::Bounds;
 pub(super) use wording::Wording;
-
-use serde::{Deserialize, Serialize};
 
 use crate::people::Reception;
 

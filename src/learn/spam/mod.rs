@@ -22,22 +22,21 @@ mod voters;
 mod votes;
 
 pub use explain::{SpamEvidence, SpamStanding, Stall};
-pub use rules::Finding;
-pub use votes::Voter;
-
-use serde::{Deserialize, Serialize};
-
-use crate::config::{Member, SpamSettings};
-use crate::lesson::Lesson;
-use crate::message::{Identity, Kind, Message};
-use crate::people::{self, Acquaintance, People};
 use features::Features;
 use history::History;
 use label::Label;
 use panel::{Opinion, Panel};
 use review::{Case, FirstLessons};
+pub use rules::Finding;
 use rules::Findings;
+use serde::{Deserialize, Serialize};
 use thresholds::Thresholds;
+pub use votes::Voter;
+
+use crate::config::{Member, SpamSettings};
+use crate::lesson::Lesson;
+use crate::message::{Identity, Kind, Message};
+use crate::people::{self, Acquaintance, People};
 
 /// Spam seldom comes twice from one address, so a sender of whom one message was kept has this grace.
 const SECOND_MESSAGE: f32 = 5.0;

@@ -7,15 +7,15 @@ mod sketch;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use likeness::is_unusual;
 use serde::{Deserialize, Serialize};
+use sketch::{FEW_WORDS, Sketch};
 
 use crate::bounded_map::BoundedMap;
 use crate::lesson::FolderId;
 use crate::message::{Kind, Message};
 use crate::people::Name;
 use crate::time::{DAY, Timestamp};
-use likeness::is_unusual;
-use sketch::{FEW_WORDS, Sketch};
 
 const UNFILED: FolderId = FolderId::INBOX;
 const SKETCHES_PER_SOURCE: usize = 20;

@@ -7,7 +7,6 @@ mod model;
 pub(super) use form::Form;
 pub use form::is_robot;
 pub use model::{BUCKETS, KindModel, MODELLED, Scores, grams};
-
 use serde::{Deserialize, Serialize};
 
 use super::Message;

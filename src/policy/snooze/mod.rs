@@ -2,19 +2,18 @@
 
 mod delay;
 
+use delay::Delay;
 use serde::{Deserialize, Serialize};
 
 use super::conversations::Letter;
 use super::roles::Shortcoming;
 use crate::config::AccountConfig;
 use crate::lesson::FolderId;
-use crate::mailbox::{Description, Folders};
-use crate::mailbox::{Entry, Folder};
+use crate::mailbox::{Description, Entry, Folder, Folders};
 use crate::message::Message;
 use crate::people::Owner;
 use crate::role::Role;
 use crate::time::{Moment, Timestamp};
-use delay::Delay;
 
 const PARENT: &str = "Snooze";
 /// Those that are created when snooze is switched on.

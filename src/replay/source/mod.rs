@@ -17,12 +17,12 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use file::LineEnd;
 
 use super::{Letter, StoredFolder, StoredMail};
 use crate::message::{Identity, Message, READ_LIMIT, SEARCH_LIMIT};
 use crate::text::printable;
 use crate::time::Timestamp;
-use file::LineEnd;
 
 const MAX_OPEN_FILES: usize = 128;
 

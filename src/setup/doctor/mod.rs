@@ -7,15 +7,14 @@ mod site;
 
 use std::fmt;
 
+pub use files::check_files;
+pub use reading::check_condition;
 use serde::Serialize;
+pub use server::check_server;
+pub use site::{check_connections, check_site};
 
 use crate::policy::Shortcoming;
 use crate::text::printable;
-
-pub use files::check_files;
-pub use reading::check_condition;
-pub use server::check_server;
-pub use site::{check_connections, check_site};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

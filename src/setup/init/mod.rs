@@ -4,11 +4,12 @@ mod draft;
 mod mark;
 mod options;
 
-pub use options::Options;
-
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use draft::{Draft, Table};
+use mark::Mark;
+pub use options::Options;
 
 use super::discover::{discover, is_on_this_host};
 use super::dns::Resolver;
@@ -18,8 +19,6 @@ use crate::daemon::Users;
 use crate::prompt;
 use crate::session::Login;
 use crate::text::printable;
-use draft::{Draft, Table};
-use mark::Mark;
 
 const FAST_POLL: std::time::Duration = std::time::Duration::from_millis(100);
 

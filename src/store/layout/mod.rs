@@ -11,10 +11,9 @@ pub mod trace;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+pub use reader::Reader;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-pub use reader::Reader;
 
 use super::FORMAT;
 

@@ -4,10 +4,9 @@ mod meaning;
 mod predicate;
 mod syntax;
 
-use serde::{Deserialize, Serialize};
-
 pub(super) use predicate::address_words;
 pub use predicate::{Predicate, Template};
+use serde::{Deserialize, Serialize};
 pub use syntax::SyntaxError;
 
 use crate::message::Message;

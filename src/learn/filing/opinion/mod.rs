@@ -9,9 +9,12 @@ mod personal;
 mod precedents;
 mod vector;
 
+use associations::associations;
 pub use linear::Linear;
+use neighbours::Likeness;
 pub use neighbours::Neighbours;
 pub use personal::Personal;
+use precedents::Precedents;
 pub use vector::Vector;
 
 use super::features::Features;
@@ -20,9 +23,6 @@ use super::rules::Match;
 use super::{ClauseState, Filer, Template};
 use crate::learn::math::logit;
 use crate::time::{DAY, HOUR, Timestamp};
-use associations::associations;
-use neighbours::Likeness;
-use precedents::Precedents;
 
 /// Folders taken on the members' word; INBOX and those with a precedent or a rule come on top.
 const SHORTLIST: usize = 6;

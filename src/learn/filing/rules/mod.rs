@@ -9,10 +9,10 @@ mod uncover;
 mod update;
 mod wording;
 
+use rule_clause::Origin;
 pub use rule_clause::{RuleClause, mail_of};
-pub use update::Update;
-
 use serde::{Deserialize, Serialize};
+pub use update::Update;
 
 use super::accuracy::Accuracy;
 use super::examples::Examples;
@@ -20,7 +20,6 @@ use super::features::Features;
 use super::folders::{FolderIndex, INBOX};
 use super::{Clause, ClauseState};
 use crate::people::Ruling;
-use rule_clause::Origin;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rule {

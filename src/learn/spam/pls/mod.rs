@@ -4,12 +4,12 @@ mod genetic;
 mod kernel_svm;
 mod projection;
 
+use kernel_svm::KernelSvm;
+use projection::{Point, Projection};
 use serde::{Deserialize, Serialize};
 
 use super::samples::{Sample, Samples};
 use super::sign;
-use kernel_svm::KernelSvm;
-use projection::{Point, Projection};
 
 const FOLDS: usize = 3;
 const MIN_OF_EACH_CLASS: usize = 6;

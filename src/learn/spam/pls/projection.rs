@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::learn::math::dot;
-
 use crate::learn::spam::samples::Sample;
 use crate::learn::spam::sign;
 
