@@ -6,13 +6,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::Parser;
-use mailroost::learn::filing::{Clause, Filer};
+use mailroost::clause::Clause;
+use mailroost::flags::Flags;
+use mailroost::learn::Models;
 use mailroost::learn::topics::{Collection, Ground};
-use mailroost::lesson::{Filing, FolderId, Strength};
+use mailroost::lesson::{FolderId, Lesson, Strength};
 use mailroost::message::Identity;
-use mailroost::people::People;
-use mailroost::policy::is_ordinary_name;
-use mailroost::replay::{Letter, StoredMail, source};
+use mailroost::policy::{Occasion, is_ordinary_name};
+use mailroost::replay::{Letter, StoredMail, route_on_any_account, source};
 use mailroost::role::Role;
 
 /// A suggestion finds a folder when this share of its matches are that folder's, and half of those.
@@ -113,24 +114,29 @@ fn suggest(mailbox: &StoredMail) -> Result<()> {
 }
 
 fn sweep(mailbox: &StoredMail, examples: &[&Letter], backlog: &[&Letter]) {
-    let (mut filer, mut people) = (Filer::default(), People::default());
+    let mut models = Models::default();
     for letter in examples {
         let (message, folder) = (&letter.message, folder_id(letter));
-        filer.assess(&people, message, message.arrived);
-        filer.name_folder(&mut people, folder, &mailbox.folders[letter.folder].name);
-        filer.teach(
-            &mut people,
+        models.assess(message, message.arrived);
+        models.name_folder(folder, &mailbox.folders[letter.folder].name);
+        models.teach(
             message,
-            None,
-            Some(Filing { folder, strength: Strength::Ordinary }),
+            Lesson::default(),
+            Lesson::filed(folder, Strength::Ordinary),
             message.arrived,
         );
     }
     let now = mailbox.letters.last().map_or(0, |letter| letter.message.arrived);
     let mut collection = with_examples(examples.iter().copied());
     for letter in backlog {
-        collection
-            .add_backlog(&letter.message, Some(&filer.estimate(&people, &letter.message, now)));
+        let facts = models.estimate(&letter.message, now);
+        let route = route_on_any_account(
+            &models,
+            &letter.message,
+            &facts,
+            Occasion::Arrival(Flags::empty()),
+        );
+        collection.add_backlog(&letter.message, route.allowed_move());
     }
     let plan = collection.sweep();
     let wanted = backlog.iter().filter(|letter| is_filed(mailbox, letter)).count();

@@ -7,6 +7,7 @@ mod allocator;
 pub mod api;
 pub mod backup;
 pub mod bounded_map;
+pub mod clause;
 pub mod cli;
 pub mod config;
 pub mod daemon;

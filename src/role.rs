@@ -32,4 +32,8 @@ pub enum Role {
     Virtual,
     /// Below `Snooze`. Its name says when its mail comes back.
     Snooze,
+    /// One of the owner's that holds mail of every sort. It is known by its mail, and never stored.
+    CatchAll,
+    /// The same for one that holds only old mail.
+    Store,
 }

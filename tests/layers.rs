@@ -5,12 +5,12 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 const TOP_TO_BOTTOM: &str = "main cli web setup daemon words api backup session replay account actions \
-    policy export learn people mailbox managesieve oauth imap private_file store prompt config message \
+    policy export learn people clause mailbox managesieve oauth imap private_file store prompt config message \
     lesson role flags http allocator bounded_map text time";
 
 /// Crates and modules of the standard library, each with the only module that may use it.
 const EXCLUSIVE: [(&str, &str); 2] = [("sled::", "store"), ("async_imap::", "imap")];
-const PURE: [&str; 4] = ["policy", "learn", "people", "mailbox"];
+const PURE: [&str; 5] = ["policy", "learn", "people", "clause", "mailbox"];
 const IMPURE: [&str; 6] = ["std::fs", "tokio", "time::now", "Instant", "SystemTime", "store::"];
 
 /// The top-level modules that `code` names by way of `crate::`.

@@ -1,6 +1,6 @@
 //! A pinned clause finds what a reader of the message sees.
 
-use mailroost::learn::filing::Clause;
+use mailroost::clause::Clause;
 use mailroost::message::{Identity, Message, Words};
 
 fn parse(raw: &str) -> Message {

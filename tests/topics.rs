@@ -1,8 +1,8 @@
 //! Suggestions, the sweep and the folder map, on generated mail.
 
 use fastrand::Rng;
-use mailroost::learn::filing::{Clause, FilingEstimate};
-use mailroost::learn::topics::{Collection, Confusion, Ground};
+use mailroost::clause::Clause;
+use mailroost::learn::topics::{AllowedMove, Collection, Confusion, Ground};
 use mailroost::lesson::FolderId;
 use mailroost::message::{Identity, Message};
 use mailroost::policy::is_ordinary_name;
@@ -60,13 +60,8 @@ fn names(collection: &Collection, folders: &[String]) -> Vec<String> {
         .collect()
 }
 
-fn allowing(folder: u32) -> FilingEstimate {
-    FilingEstimate {
-        guess: FolderId(folder),
-        confidence: 0.97,
-        confident: true,
-        ..Default::default()
-    }
+fn allowing(folder: u32) -> AllowedMove {
+    AllowedMove { folder: FolderId(folder), confidence: 0.97, pinned: false }
 }
 
 #[test]
@@ -166,18 +161,18 @@ fn the_gate_needs_the_neighbours_support_but_a_pinned_clause_does_not() {
     let mut post = Post::new(0);
     let mut collection = Collection::default();
     file(&mut collection, &post.batch(GARDEN, 3), 1);
-    let pinned = FilingEstimate { basis: mailroost::learn::filing::Basis::Pinned, ..allowing(2) };
+    let pinned = AllowedMove { pinned: true, ..allowing(2) };
     let mut expected = Vec::new();
     for (headers, estimate, placed) in [
         (GARDEN, allowing(1), true),
         (GARDEN, allowing(2), false),
-        (GARDEN, pinned.clone(), true),
+        (GARDEN, pinned, true),
         (STRANGERS, allowing(1), false),
         (STRANGERS, pinned, true),
     ] {
         let message = &post.batch(headers, 1)[0];
-        collection.add_backlog(message, Some(&estimate));
-        expected.extend(placed.then_some((message.id, estimate.guess, Ground::Gate)));
+        collection.add_backlog(message, Some(estimate));
+        expected.extend(placed.then_some((message.id, estimate.folder, Ground::Gate)));
     }
     assert!(collection.sweep().iter().map(|it| (it.id, it.folder, it.ground)).eq(expected));
 }

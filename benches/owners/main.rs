@@ -15,7 +15,7 @@ use clap::Parser;
 use habits::Habit;
 use harness::Dovecot;
 use life::{Fate, Life};
-use mailroost::learn::filing::Clause;
+use mailroost::clause::Clause;
 use mailroost::time::DAY;
 use mailroost::words::percent;
 

@@ -80,7 +80,9 @@ pub fn a_million(corpora: &Path) {
         account.mailbox_mut().found(folder, &sighting);
         account.mailbox_mut().annotate(place, |entry| entry.set_todo(Todo::Teach(lesson)));
         let message = Message::parse(raw.text.as_bytes(), id, now);
-        account.carry_out(place, message, &Permissions::default(), now).unwrap();
+        account
+            .carry_out(place, message, &AccountConfig::default(), &Permissions::default(), now)
+            .unwrap();
         // The account stays the same size; only the lessons add up.
         account.observe(now, |mailbox| mailbox.vanished(place));
         let gone: Vec<_> = account.mailbox().index().unexplained().iter().copied().collect();

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use mailroost::config::Restriction;
-use mailroost::learn::Settings;
-use mailroost::learn::filing::{Filer, FilingEstimate, FilingSettings, Tuning};
-use mailroost::lesson::{Filing, FolderId, Strength};
+use mailroost::learn::filing::{Filer, FilingSettings, Tuning};
+use mailroost::learn::{Models, Settings};
+use mailroost::lesson::{Filing, FolderId, Lesson, Strength};
 use mailroost::people::People;
 use mailroost::replay::filing_score::{FilingScore, FilingTally};
-use mailroost::replay::{Replayer, SpamStage, StoredMail};
+use mailroost::replay::{Replayer, StoredMail, receive};
 use mailroost::time::{DAY, HOUR};
 use mailroost::words::percent;
 
@@ -27,7 +27,8 @@ struct Experiment<'a> {
     tuning: Tuning,
     settings: FilingSettings,
     owner: Owner<'a>,
-    acts: fn(&FilingEstimate) -> bool,
+    /// Every clause that matches moves its mail, however unsure it is.
+    is_unsuppressed: bool,
     /// Earlier messages are not scored.
     first_scored: usize,
 }
@@ -38,15 +39,15 @@ impl Experiment<'_> {
             tuning: tuning.clone(),
             settings: FilingSettings::default(),
             owner: &|_, _, _| AT_ONCE,
-            acts: |estimate| estimate.confident,
+            is_unsuppressed: false,
             first_scored: 0,
         }
     }
 
     fn run(&self, label: &str, account: &Account) {
-        let (mut filer, mut people) = (Filer::default(), People::default());
-        filer.configure(&self.settings);
-        filer.tune(&self.tuning);
+        let mut models = Models::default();
+        models.configure(&Settings { filing: self.settings.clone(), ..Settings::default() });
+        models.tune(&self.tuning);
         let name = |folder: FolderId| account.names[folder.0 as usize].as_str();
         let (mut tally, mut due) = (FilingTally::default(), BTreeMap::new());
         for (number, &(folder, message)) in account.mail.iter().enumerate() {
@@ -55,14 +56,15 @@ impl Experiment<'_> {
             {
                 let ((now, number), strength) = next.remove_entry();
                 let (folder, message) = account.mail[number];
-                filer.name_folder(&mut people, folder, name(folder));
-                filer.teach(&mut people, message, None, Some(Filing { folder, strength }), now);
+                models.name_folder(folder, name(folder));
+                models.teach(message, Lesson::default(), Lesson::filed(folder, strength), now);
             }
-            let estimate = filer.assess(&people, message, message.arrived);
-            let moved_to = (self.acts)(&estimate).then_some(estimate.guess);
-            moved_to.inspect(|&folder| filer.note_moved(message.id, folder));
+            let (facts, route) = receive(&mut models, message, message.arrived);
+            let by_any_clause =
+                route.candidate.as_ref().filter(|it| self.is_unsuppressed && it.clause.is_some());
+            let moved_to = route.destination().or(by_any_clause.map(|it| it.folder));
             if number >= self.first_scored {
-                tally.count(name(folder), name(estimate.guess), moved_to.map(name));
+                tally.count(name(folder), name(facts.filing.likeliest), moved_to.map(name));
             }
             if let Some((delay, strength)) =
                 (self.owner)(number, folder, moved_to.unwrap_or_default())
@@ -70,7 +72,7 @@ impl Experiment<'_> {
                 due.insert((message.arrived + delay, number), strength);
             }
         }
-        print(label, &tally.score(), &filer);
+        print(label, &tally.score(), models.filer());
     }
 }
 
@@ -96,11 +98,10 @@ fn print(label: &str, score: &FilingScore, filer: &Filer) {
 pub fn results(mailbox: &StoredMail, account: &Account, tuning: &Tuning) {
     for (label, delay) in [("replay", 0), ("labels 24 h late", DAY)] {
         let mut replayer = Replayer::new(&mailbox.folders, &Settings::default(), delay);
-        let mut spam = SpamStage::new(&mailbox.folders, &Settings::default(), delay);
+
         replayer.models.tune(tuning);
         let mut tally = FilingTally::default();
-        let outcomes =
-            mailbox.letters.iter().filter_map(|letter| replayer.step(spam.step(letter.clone())));
+        let outcomes = mailbox.letters.iter().filter_map(|letter| replayer.step(letter.clone()));
         outcomes.for_each(|outcome| tally.add(&outcome));
         print(label, &tally.score(), replayer.finish().filer());
     }
@@ -127,11 +128,10 @@ pub fn paper(account: &Account, tuning: &Tuning) {
             grammar: grammar.to_vec(),
             ..Default::default()
         },
-        acts: |estimate| estimate.clause.is_some(),
+        is_unsuppressed: true,
         ..Experiment::new(&Tuning { retention, ..tuning.clone() })
     };
-    let acts = Experiment::new(tuning).acts;
-    Experiment { acts, ..unsuppressed(&[], tuning.retention) }
+    Experiment { is_unsuppressed: false, ..unsuppressed(&[], tuning.retention) }
         .run("rules with suppression", account);
     for retention in [10, 20, 50, 100, 200] {
         unsuppressed(&[], retention).run(&format!("rules, retention {retention}"), account);
@@ -166,15 +166,16 @@ pub fn start(account: &Account, tuning: &Tuning) {
 }
 
 pub fn speed(account: &Account) -> Result<()> {
-    let (mut filer, mut people) = (Filer::default(), People::default());
+    let (mut filer, people) = (Filer::default(), People::default());
     let (mut updates, mut totals) = (Vec::new(), Vec::new());
     for &(folder, message) in &account.mail {
-        filer.name_folder(&mut people, folder, &account.names[folder.0 as usize]);
+        filer.name_folder(folder, &account.names[folder.0 as usize], &[]);
         let start = Instant::now();
         filer.assess(&people, message, message.arrived);
         let scored = Instant::now();
         let lesson = Filing { folder, strength: Strength::Ordinary };
-        let changes = filer.teach(&mut people, message, None, Some(lesson), message.arrived);
+        let changes =
+            filer.teach(&people, message, None, Some(lesson), false, message.arrived).changes;
         updates.extend((!changes.is_empty()).then(|| scored.elapsed()));
         totals.push(start.elapsed());
     }

@@ -79,7 +79,9 @@ fn find_message(account: &mut Account, folder: FolderId, uid: u32, at: Timestamp
     let sighting = Sighting { uid, id: message.id, arrived: at, flags: Flags::empty() };
     account.mailbox_mut().found(folder, &sighting);
     account.mailbox_mut().annotate(place, |entry| entry.set_todo(todo));
-    Ok(account.carry_out(place, message, &Permissions::default(), at).map(drop)?)
+    Ok(account
+        .carry_out(place, message, &AccountConfig::default(), &Permissions::default(), at)
+        .map(drop)?)
 }
 
 fn folder_of(number: u32) -> FolderId {

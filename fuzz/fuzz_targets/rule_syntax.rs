@@ -1,6 +1,6 @@
 #![no_main]
 
-use mailroost::learn::filing::Clause;
+use mailroost::clause::Clause;
 use mailroost::text::printable;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -70,12 +70,9 @@ impl Event {
                 }
             }
             Self::Taught { message, before, after, dragged_unread } => {
-                applied.changes = models.teach(message, *before, *after, at);
-                if let Some(filing) = after.filing.filter(|_| *dragged_unread) {
-                    applied.changes.extend(models.note_dragged_unread(message, filing.folder, at));
-                }
+                applied.changes = models.teach_drag(message, *before, *after, *dragged_unread, at);
             }
-            Self::Moved(id, folder) => models.note_moved(*id, *folder),
+            Self::Moved(id, folder) => models.note_moved(*id, *folder, at),
             Self::Released(message, folder) => models.note_released(message, *folder),
             Self::FirstStartOver => models.review(),
             Self::Sent(message) => models.learn_sent(message),

@@ -4,53 +4,55 @@
 //! the journal on disk always agree: after a crash nothing is lost or counted twice.
 
 mod checkpoint;
+mod diary;
 mod digest_seal;
 mod event;
 mod folders;
 mod format_1;
 mod format_2;
-mod holding;
 mod learning;
 mod notes;
 mod recent;
 mod retention;
+mod review;
+mod routing;
 mod senders;
-mod snoozing;
+mod snooze_folders;
 mod steering;
 mod stored;
 mod teaching;
 mod todos;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
+use diary::Diary;
 pub use event::Event;
 pub use folders::Listing;
 use learning::Learning;
 pub use notes::Note;
-use recent::Recent;
+use review::{Grounds, Review};
 use serde::{Deserialize, Serialize};
-use snoozing::Snoozes;
-pub use snoozing::{Timer, Woken};
-pub use todos::{Effect, Permissions};
+pub use snooze_folders::SnoozeFolders;
+pub use todos::{Effect, Permissions, Woken};
 
-use crate::actions::{self, Act, Actions, Cause, MarkChange, Plan, Record, State};
+use crate::actions::{
+    self, Act, Actions, Appointment, Cause, MarkChange, Plan, Record, Schedule, Slot, State,
+};
 use crate::allocator;
 use crate::config::AccountConfig;
 use crate::flags::Flags;
 use crate::imap::Naming;
 use crate::learn::{Models, Settings};
 use crate::lesson::{FolderId, Lesson};
-use crate::mailbox::{Change, Entry, Folders, Index, Mailbox, Marks, Place};
-use crate::message::{Message, hash_text};
-use crate::policy::{self, Attended, Letter, Mailing, Obstacle, Shortcoming};
+use crate::mailbox::{Amendment, Change, Entry, Folders, Index, Mailbox, Marks, Place};
+use crate::message::{Identity, Message, hash_text};
+use crate::policy::{self, Attended, Letter, Obstacle, Reaction, Shortcoming};
 use crate::store::{self, Batch, Key, Result, Row, Space, Store};
 use crate::time::Timestamp;
 
 const META: Key = (0, 0);
-const KEPT_NOTES: u64 = 3000;
-const KEPT_LETTERS: u64 = 3000;
-const KEPT_MAILINGS: u64 = 10_000;
-const KEPT_UNSUBSCRIPTIONS: u64 = 1000;
+const SNOOZE_FOLDERS: Key = (2, 0);
 
 /// What is remembered of the server for when there is no connection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,12 +86,11 @@ pub struct Account {
     mailbox: Mailbox,
     learning: Learning,
     actions: Actions,
-    notes: Recent<Note>,
-    letters: Recent<Letter>,
-    mailings: Recent<Mailing>,
-    /// Each sender, and when.
-    unsubscribed: Recent<(String, Timestamp)>,
-    snoozes: Snoozes,
+    diary: Diary,
+    snooze_folders: SnoozeFolders,
+    stored_snooze_folders: SnoozeFolders,
+    /// Those of the latest review, and its time.
+    reviewed: Option<(Grounds, Timestamp)>,
     /// The owner's attention, gathered so that it makes few events.
     attended: Attended,
     store: Store,
@@ -122,17 +123,18 @@ impl Account {
             let index = index.join().unwrap_or(Err(store::Error::Fault));
             Ok((learning?, index?))
         })?;
+        let snooze_folders: SnoozeFolders =
+            store.get(Space::Meta, SNOOZE_FOLDERS)?.unwrap_or_default();
         Ok(Self {
             meta,
             stored_meta,
             mailbox: Mailbox::restore(index, folders, meta.first_start),
             learning,
             actions: Actions::load(&store)?,
-            notes: Recent::load(&store, Space::Note, KEPT_NOTES)?,
-            letters: Recent::load(&store, Space::Letter, KEPT_LETTERS)?,
-            mailings: Recent::load(&store, Space::Mailing, KEPT_MAILINGS)?,
-            unsubscribed: Recent::load(&store, Space::Unsubscribed, KEPT_UNSUBSCRIPTIONS)?,
-            snoozes: Snoozes::load(&store)?,
+            diary: Diary::load(&store)?,
+            stored_snooze_folders: snooze_folders.clone(),
+            snooze_folders,
+            reviewed: None,
             attended: Vec::new(),
             store,
         })
@@ -160,11 +162,11 @@ impl Account {
         }
         self.learning.save(&self.store, &mut batch)?;
         self.actions.save(&mut batch)?;
-        self.notes.save(&mut batch)?;
-        self.letters.save(&mut batch)?;
-        self.mailings.save(&mut batch)?;
-        self.unsubscribed.save(&mut batch)?;
-        self.snoozes.save(&mut batch)?;
+        self.diary.save(&mut batch)?;
+        if self.stored_snooze_folders != self.snooze_folders {
+            self.stored_snooze_folders = self.snooze_folders.clone();
+            batch.put(Space::Meta, SNOOZE_FOLDERS, &self.snooze_folders)?;
+        }
         if batch.is_empty() { Ok(()) } else { self.store.commit(batch) }
     }
 
@@ -255,12 +257,12 @@ impl Account {
 
     /// Newest first.
     pub fn notes(&self) -> impl Iterator<Item = Result<Note>> + use<> {
-        self.notes.newest_first(&self.store).map(|row| Ok(row?.1))
+        self.diary.notes(&self.store)
     }
 
     /// Recent replies and questions, the last found first.
     pub fn letters(&self) -> impl Iterator<Item = Result<Letter>> + use<> {
-        self.letters.newest_first(&self.store).map(|row| Ok(row?.1))
+        self.diary.letters(&self.store).map(|row| Ok(row?.1))
     }
 
     /// The retained messages with what each taught, oldest first.
@@ -278,8 +280,71 @@ impl Account {
         now: Timestamp,
         show: impl FnOnce(&mut Mailbox) -> C,
     ) {
-        let changes = show(&mut self.mailbox);
-        self.attended.extend(policy::react(&mut self.mailbox, changes, now));
+        let mut changes = VecDeque::from_iter(show(&mut self.mailbox));
+        while let Some(change) = changes.pop_front() {
+            let Reaction { amendments, attended } = policy::react(&self.mailbox, change, now);
+            self.attended.extend(attended);
+            changes.extend(self.mailbox.amend(amendments));
+        }
+    }
+
+    /// Makes the amendments that `policy` asks for.
+    pub fn amend(&mut self, ask: impl FnOnce(&Mailbox) -> Vec<Amendment>) {
+        self.mailbox.amend(ask(&self.mailbox));
+    }
+
+    /// Follows up held and snoozed mail, and moves that were put off.
+    pub fn review(
+        &mut self,
+        config: &AccountConfig,
+        permissions: &Permissions,
+        now: Timestamp,
+    ) -> Result<Vec<Effect>> {
+        self.snooze_folders.follow(config.snooze.enabled, self.mailbox.folders());
+        let grounds =
+            Grounds::of(config, permissions, self.mailbox.folders(), self.snooze_folders.served());
+        // A clock that has gone back was wrong, and so may be the timers that were started by it.
+        let is_whole = self.reviewed.take().is_none_or(|(then, at)| then != grounds || at > now);
+        let review = Review::new(
+            &self.store,
+            &mut self.mailbox,
+            &mut self.actions,
+            &self.diary,
+            &grounds,
+            now,
+        );
+        let effects = review.run(is_whole)?;
+        self.reviewed = Some((grounds, now));
+        Ok(effects)
+    }
+
+    pub fn schedule(&self) -> &Schedule {
+        self.actions.schedule()
+    }
+
+    /// Leaves the intent alone until then. The `warning` is why the server refused it.
+    pub fn put_off(&mut self, id: u32, until: Timestamp, warning: Option<Shortcoming>) {
+        if let Some(message) = self.actions.intent(id).map(|it| it.message) {
+            self.actions.schedule_mut().set(
+                (message, Slot::Retry(id)),
+                Appointment::Retry(warning),
+                Some(until),
+            );
+        }
+    }
+
+    pub fn retry_all(&mut self) {
+        self.actions.schedule_mut().retry_all();
+    }
+
+    pub fn snooze_folders(&mut self) -> &mut SnoozeFolders {
+        &mut self.snooze_folders
+    }
+
+    /// Ends a hold on the owner's word. The message then stays in INBOX for good.
+    pub fn keep_in_inbox(&mut self, message: Identity) -> Result<()> {
+        self.mailbox.annotate_copies(message, |it| it.history.marks.insert(Marks::KEPT));
+        self.actions.end_wait(&self.store, message, State::Dropped(Obstacle::Cancelled)).map(drop)
     }
 
     /// For steps that report no change, such as moving a cursor on.
@@ -311,7 +376,11 @@ impl Account {
         if folders.is_empty() {
             return Vec::new();
         }
-        [policy::shortcomings(&folders, config), self.snooze_shortcomings(config)].concat()
+        [
+            policy::shortcomings(&folders, config),
+            self.snooze_folders.shortcomings(&self.mailbox, self.schedule(), config),
+        ]
+        .concat()
     }
 
     /// Journals the move and mark that `record` describes, and returns it with its number.
@@ -332,17 +401,17 @@ impl Account {
     /// The server has stored the mark, which is therefore not the owner's.
     pub fn marked(&mut self, place: Place, change: &MarkChange, account_mark: &str) {
         self.mailbox.annotate(place, |entry| {
-            entry.flags.set(Flags::named(&change.flag, account_mark), change.on);
+            let flags = Flags::named(&change.flag, account_mark);
+            if flags.contains(Flags::FLAGGED) {
+                entry.history.marks.set(Marks::OWN_FLAG, change.on);
+            }
+            entry.flags.set(flags, change.on);
             entry.history.marks.remove(Marks::MARKING);
         });
     }
 
-    /// Ends an intent or a wait.
     pub fn conclude(&mut self, id: u32, state: State, now: Timestamp) -> Result<Option<Effect>> {
-        let record = match self.actions.waits().get(id) {
-            Some(_) => self.actions.end_wait(&self.store, id, state)?,
-            None => self.actions.conclude(&self.store, &mut self.mailbox, id, state)?,
-        };
+        let record = self.actions.conclude(&self.store, &mut self.mailbox, id, state)?;
         if let Some(&Record {
             kind: Act::Filed,
             state: State::Done,
@@ -353,10 +422,17 @@ impl Account {
         {
             self.learning.learn(Event::Moved(message, folder), now);
         }
-        Ok(record.map(|record| match record.kind.ends_snooze() {
-            true => self.conclude_waking(record),
-            false => Effect::Journalled(record),
+        Ok(record.map(|record| match (record.kind, &record.state) {
+            (Act::Woken, State::Done) => Effect::Woken(self.woken(record)),
+            _ => Effect::Journalled(record),
         }))
+    }
+
+    fn woken(&self, record: Record) -> Woken {
+        let mut timers = self.schedule().timers_of(record.message);
+        let message_id = timers.find_map(|(_, it)| it.details.as_ref()?.message_id.clone());
+        let entry = self.mailbox.index().copies(record.message).next();
+        Woken { arrived: entry.map_or(record.at, |(_, it)| it.arrived.into()), message_id, record }
     }
 
     /// Reports that the move of this number has left a second copy in its destination.
@@ -372,9 +448,11 @@ impl Account {
     /// For an account from a backup. Nothing tells who has moved what since, so all that is on the
     /// server is indexed anew as backlog, which is neither a drag nor judged.
     pub fn forget_the_server(&mut self, now: Timestamp) -> Result<()> {
-        let waits = self.actions.waits().iter().map(|(id, _)| id);
-        for id in self.actions.intents().map(|(id, _)| id).chain(waits).collect::<Vec<_>>() {
+        for id in Vec::from_iter(self.actions.intents().map(|(id, _)| id)) {
             self.conclude(id, State::Dropped(Obstacle::Restored), now)?;
+        }
+        for (message, _) in Vec::from_iter(self.schedule().waits()) {
+            self.actions.end_wait(&self.store, message, State::Dropped(Obstacle::Restored))?;
         }
         folders::forget_the_server(&mut self.mailbox, now);
         self.commit(now)

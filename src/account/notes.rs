@@ -8,7 +8,7 @@ use crate::learn::spam::SpamEvidence;
 use crate::learn::{Assessment, Models};
 use crate::mailbox::Folders;
 use crate::message::{Identity, Kind, Message};
-use crate::policy::{self, Hold, Reason};
+use crate::policy::{self, Hold, Reason, Route};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,11 +42,20 @@ impl Note {
     pub(super) fn new(
         message: &Message,
         assessment: &Assessment,
-        reason: Reason,
+        route: &Route,
         models: &Models,
         folders: &Folders,
     ) -> Self {
         let (Assessment { filing, spam, priority, needs }, people) = (assessment, models.people());
+        let candidate = route.candidate.as_ref();
+        let (folder, veto) = candidate.map_or((filing.likeliest, None), |it| (it.folder, it.veto));
+        let mut filing_evidence = models.filer().explain(
+            people,
+            message,
+            folder,
+            candidate.and_then(|it| it.basis).unwrap_or_default(),
+        );
+        filing_evidence.splice(..0, veto.map(FilingEvidence::Veto));
         let name = |folder| folders.name(folder).to_owned();
         Self {
             message: message.id,
@@ -55,14 +64,14 @@ impl Note {
             from: message.from.email.clone(),
             name: message.from.name.clone(),
             subject: message.subject.clone(),
-            reason,
+            reason: route.reason.clone(),
             kind: Some(needs.kind),
-            guess: name(filing.guess),
-            confidence: filing.confidence,
-            threshold: filing.threshold,
+            guess: name(folder),
+            confidence: candidate.map_or(filing.confidence, |it| it.confidence),
+            threshold: candidate.filter(|_| veto.is_none()).map_or(1.0, |it| it.threshold),
             runner_up: filing.runner_up.map(|(folder, confidence)| (name(folder), confidence)),
-            clause: filing.clause.clone(),
-            filing_evidence: models.filer().explain(people, message, filing),
+            clause: candidate.and_then(|it| it.clause.clone()),
+            filing_evidence,
             spam: spam.log_odds,
             spam_evidence: models.spam().explain(people, message, spam),
             priority: priority.log_odds,

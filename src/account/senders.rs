@@ -17,8 +17,7 @@ use crate::time::Timestamp;
 
 impl Account {
     pub fn senders(&self, now: Timestamp) -> Result<Vec<Sender>> {
-        let logged = self.mailings.newest_first(&self.store).map(|row| Ok(row?.1));
-        let mut mailings = logged.collect::<Result<Vec<_>>>()?;
+        let mut mailings = self.diary.mailings(&self.store)?;
         // A store of format 1 has only its examples to tell of earlier mail.
         let logged_since = mailings.iter().map(|it| it.arrived).min().unwrap_or(Timestamp::MAX);
         for example in self.meta.has_sized_identities.then(|| self.examples()).into_iter().flatten()
@@ -47,11 +46,9 @@ impl Account {
         let ruled = folders.iter().filter(|&(id, _)| policy::is_taught(folders, id));
         let clauses = ruled.flat_map(|(id, _)| edits.of(id).iter().map(move |edit| (id, edit)));
         clauses
-            .filter(|(_, (text, ruling))| {
-                matches!(ruling, Ruling::Pinned | Ruling::Accepted)
-                    && text.parse().is_ok_and(|clause| sender.is_meant_by(&clause))
-            })
-            .map(|(id, (text, _))| (id, text.clone()))
+            .filter(|(_, it)| it.ruling != Ruling::Disabled && it.ruling != Ruling::Correction)
+            .filter(|(_, it)| it.clause().is_some_and(|clause| sender.is_meant_by(clause)))
+            .map(|(id, it)| (id, it.text.clone()))
             .collect()
     }
 
@@ -135,15 +132,14 @@ impl Account {
 
     /// The owner has been handed the sender's unsubscribe address.
     pub fn note_unsubscribed(&mut self, sender: &Sender, now: Timestamp) -> Result<Record> {
-        self.unsubscribed.add((sender.name.clone(), now));
+        self.diary.add_unsubscription(&sender.name, now);
         let record = record_about(sender, Act::Unsubscribed, Cause::HandedAddress, now);
         self.actions.note(&self.store, record)
     }
 
     /// When that last was, by sender.
     pub fn unsubscriptions(&self) -> Result<HashMap<String, Timestamp>> {
-        let all = self.unsubscribed.newest_first(&self.store).map(|row| Ok(row?.1));
-        Ok(all.collect::<Result<Vec<_>>>()?.into_iter().rev().collect())
+        Ok(self.diary.unsubscriptions(&self.store)?.into_iter().rev().collect())
     }
 }
 

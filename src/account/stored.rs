@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::checkpoint::Checkpoint;
-use super::snoozing::Switch;
-use super::{Event, Meta, Note, Timer};
-use crate::actions::{Intent, Record, Tally, Wait};
+use super::snooze_folders::SnoozeFolders;
+use super::{Event, Meta, Note};
+use crate::actions::{Appointment, Intent, Record, Tally};
 use crate::learn::filing::Filer;
 use crate::learn::priority::Ranker;
 use crate::learn::spam::SpamFilter;
@@ -33,7 +33,7 @@ macro_rules! stored {
 stored! {
     "meta": Meta,
     "checkpoint": Checkpoint,
-    "snooze switch": Switch,
+    "snooze switch": SnoozeFolders,
     "folder": Folder,
     "index page": Vec<(u32, Entry)>,
     "journal page": Vec<Record>,
@@ -41,8 +41,7 @@ stored! {
     "note": Note,
     "tally": BTreeMap<FolderId, Tally>,
     "event": (Timestamp, Event),
-    "wait": Wait,
-    "timer": Timer,
+    "appointment": Appointment,
     "letter": Letter,
     "mailing": Mailing,
     "unsubscribed": (String, Timestamp),

@@ -6,7 +6,7 @@ use crate::flags::Flags;
 use crate::lesson::{FolderId, Lesson, Strength};
 use crate::mailbox::{History, Place};
 use crate::message::{Identity, Message};
-use crate::policy::{self, TidyUp};
+use crate::policy::{self, Settlement, TidyUp};
 use crate::role::Role;
 use crate::store::Result;
 use crate::time::Timestamp;
@@ -18,22 +18,28 @@ impl Account {
         now: Timestamp,
         hurry: bool,
     ) -> Result<(Vec<Effect>, Option<Timestamp>)> {
-        let next_copy = policy::settle_copies(&mut self.mailbox, now, hurry);
-        let (tidy_ups, next_burst) = policy::settle_drags(&mut self.mailbox, now, hurry);
-        let effects = tidy_ups.into_iter().map(|it| self.note_tidy_up(it, now));
-        Ok((effects.collect::<Result<_>>()?, next_copy.into_iter().chain(next_burst).min()))
+        let (amendments, next_copy) = policy::settle_copies(&self.mailbox, now, hurry);
+        self.mailbox.amend(amendments);
+        let settled = policy::settle_drags(&self.mailbox, now, hurry);
+        let next = next_copy.into_iter().chain(settled.next).min();
+        Ok((self.settle(settled, now)?, next))
     }
 
     pub fn weigh_sample(
         &mut self,
         sample: &[(Place, &Message)],
         now: Timestamp,
-    ) -> Result<Option<Effect>> {
+    ) -> Result<Vec<Effect>> {
         let models = self.learning.models();
-        let tidy_up = policy::weigh_sample(&mut self.mailbox, sample, |it| {
+        let settled = policy::weigh_sample(&self.mailbox, sample, |it| {
             models.spam().seems_good(models.people(), it, sample.len())
         });
-        tidy_up.map(|it| self.note_tidy_up(it, now)).transpose()
+        self.settle(settled.unwrap_or_default(), now)
+    }
+
+    fn settle(&mut self, settled: Settlement, now: Timestamp) -> Result<Vec<Effect>> {
+        self.mailbox.amend(settled.amendments);
+        settled.tidy_ups.into_iter().map(|it| self.note_tidy_up(it, now)).collect()
     }
 
     /// Only what the owner said on purpose is journalled.
@@ -107,8 +113,6 @@ impl Account {
 
     /// Journals a record about `folder` that asks nothing of the server.
     pub(super) fn note(&mut self, folder: FolderId, record: Record) -> Result<Record> {
-        let name = self.folders().name(folder).to_owned();
-        self.actions
-            .note(&self.store, Record { folder_id: Some(folder), folder: Some(name), ..record })
+        self.actions.note_about(&self.store, self.mailbox.folders(), folder, record)
     }
 }

@@ -1,28 +1,35 @@
 //! Carries out an entry's `Todo`, once its message has been fetched.
 
 use super::event::Applied;
-use super::{Account, Event, Note, Woken};
-use crate::actions::{Act, Cause, Record, State};
+use super::{Account, Event, Note};
+use crate::actions::{Act, Appointment, Cause, Details, Record, Slot, State, Timer, Wait};
+use crate::config::AccountConfig;
 use crate::flags::Flags;
-use crate::learn::math::sigmoid;
 use crate::learn::{Assessment, Models};
 use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Entry, Marks, Place, Todo};
 use crate::message::Message;
-use crate::policy::{self, Destinations, Letter, Mailing, Reason};
-use crate::role::Role;
+use crate::policy::{self, Letter, Listening, Mailing, Reason, Receives, Route};
 use crate::store::Result;
 use crate::time::Timestamp;
 
 /// What may be done on this server, in this run.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Permissions {
     pub can_move: bool,
     /// The importance mark, if INBOX keeps it.
     pub mark: Option<String>,
-    pub dry_run: bool,
-    /// Held mail is filed once it is read.
-    pub files_held: bool,
+    /// Mail is moved and marked unasked. Otherwise that is only logged.
+    pub acts: bool,
+    /// Snoozed mail is brought back, as it is even after the owner has switched off.
+    pub wakes: bool,
+}
+
+/// Snoozed mail that is back in INBOX.
+pub struct Woken {
+    pub record: Record,
+    pub message_id: Option<String>,
+    pub arrived: Timestamp,
 }
 
 /// What a step has done that others have to act on.
@@ -38,14 +45,14 @@ pub enum Effect {
 }
 
 /// What is remembered of received mail for reminders and for `senders`.
-struct Traces {
+pub(super) struct Traces {
     letter: Option<Letter>,
     mailing: Option<Mailing>,
 }
 
 impl Traces {
-    fn of(message: &Message, assessment: &Assessment, flags: Flags, models: &Models) -> Self {
-        let is_spam = assessment.spam.suspect && !assessment.spam.blocked;
+    pub fn of(message: &Message, assessment: &Assessment, flags: Flags, models: &Models) -> Self {
+        let is_spam = assessment.spam.suspect;
         Self {
             letter: Letter::received(message, assessment, flags, models.people().owner()),
             mailing: Mailing::of(message).filter(|_| !is_spam),
@@ -59,6 +66,7 @@ impl Account {
         &mut self,
         place: Place,
         mut message: Message,
+        config: &AccountConfig,
         permissions: &Permissions,
         now: Timestamp,
     ) -> Result<Vec<Effect>> {
@@ -86,14 +94,14 @@ impl Account {
         }
         self.learning.refresh(&self.store, self.mailbox.folders())?;
         self.learn_attention(now);
-        self.models().people().excuse(&mut message, todo.lesson().unwrap_or_default());
+        self.models().prepare(&mut message, todo.lesson().unwrap_or_default());
         let teachable = |mut lesson: Lesson| {
             lesson.filing.take_if(|filing| !policy::is_taught(self.folders(), filing.folder));
             lesson
         };
         let (taught, effect) = match todo {
-            Todo::Judge => return self.judge(place, message, flags, permissions, now),
-            Todo::Release => return self.release(place, message, permissions, now),
+            Todo::Judge => return self.judge(place, message, flags, (config, permissions), now),
+            Todo::Release => return self.release(place, message, (config, permissions), now),
             Todo::Sent => {
                 self.note_answer(&message);
                 self.note_letter(Letter::sent(&message, self.models().people().owner()));
@@ -134,74 +142,6 @@ impl Account {
         Ok(effect.into_iter().collect())
     }
 
-    fn judge(
-        &mut self,
-        place: Place,
-        mut message: Message,
-        flags: Flags,
-        permissions: &Permissions,
-        now: Timestamp,
-    ) -> Result<Vec<Effect>> {
-        message.signals.new_sender = self.models().people().is_new_sender(&message, false);
-        let folders = self.mailbox.folders();
-        let destinations = Destinations {
-            junk: policy::destination(folders, Role::Junk),
-            later: policy::destination(folders, Role::Later),
-            accepts_filing: &|folder| policy::accepts_filing(folders, folder),
-            can_move: permissions.can_move,
-        };
-        let attention = policy::attention_shown(flags);
-        let event =
-            Event::Received { message, lesson: Lesson::default(), attention, by_filter: false };
-        let judged = self.learning.learn_and(event, now, |models, event, applied| {
-            let (message, assessment) = assessed(event, applied)?;
-            let decision = policy::decide(&assessment, flags, &destinations);
-            let note = Note::new(message, &assessment, decision.reason.clone(), models, folders);
-            // A question without a Message-ID can be answered only by its flag.
-            let question =
-                assessment.needs.question.then(|| message.thread_key().unwrap_or_default());
-            let traces = Traces::of(message, &assessment, flags, models);
-            Some((note, decision, question, assessment.priority.important, traces))
-        });
-        let Some((note, decision, question, ranks_high, traces)) = judged else {
-            return Ok(Vec::new());
-        };
-        tracing::debug!("judged INBOX message {}: {:?}", place.uid, note.reason);
-        let mut effects = Vec::new();
-        let moves_to = decision.destination.filter(|_| decision.hold().is_none());
-        if decision.mark_important {
-            let folder = folders.name(moves_to.unwrap_or(place.folder)).to_owned();
-            effects.push(Effect::Important { note: note.clone(), folder });
-        }
-        let mark = permissions.mark.clone();
-        let mark = mark.filter(|_| decision.mark_important && !flags.contains(Flags::MARK));
-        if moves_to.is_some() || mark.is_some() {
-            let record = Record { mark, ..record_of(&note, moves_to, ranks_high, now) };
-            effects.push(self.propose(place, record, permissions)?);
-        }
-        if let Some(folder) = decision.destination.filter(|_| moves_to.is_none()) {
-            effects.push(self.hold(place, &note, folder, question, permissions, now)?);
-        }
-        self.notes.add(note);
-        self.keep_traces(traces);
-        Ok(effects)
-    }
-
-    /// Intends an automatic action, unless this is a dry run.
-    pub(super) fn propose(
-        &mut self,
-        place: Place,
-        record: Record,
-        permissions: &Permissions,
-    ) -> Result<Effect> {
-        Ok(match permissions.dry_run {
-            true => {
-                Effect::Journalled(self.intend(place, Record { state: State::DryRun, ..record })?)
-            }
-            false => Effect::Intended(self.intend(place, record)?.id),
-        })
-    }
-
     fn first_look(
         &mut self,
         place: Place,
@@ -228,46 +168,98 @@ impl Account {
             let (message, assessment) = assessed(event, applied)?;
             let folders = self.mailbox.folders();
             let note = waiting.then(|| {
-                Note::new(message, &assessment, Reason::BeforeFirstStart, models, folders)
+                Note::new(
+                    message,
+                    &assessment,
+                    &Route::stay(Reason::BeforeFirstStart),
+                    models,
+                    folders,
+                )
             });
             Some((note, Traces::of(message, &assessment, flags, models)))
         });
         let Some((note, traces)) = looked else { return };
-        note.into_iter().for_each(|note| self.notes.add(note));
+        note.into_iter().for_each(|note| self.diary.add_note(note));
         if !lesson.is_spam() {
             self.keep_traces(traces);
         }
     }
 
-    fn keep_traces(&mut self, Traces { letter, mailing }: Traces) {
+    pub(super) fn keep_traces(&mut self, Traces { letter, mailing }: Traces) {
         self.note_letter(letter);
-        mailing.into_iter().for_each(|it| self.mailings.add(it));
+        mailing.into_iter().for_each(|it| self.diary.add_mailing(it));
+    }
+
+    /// A reply may end a snooze.
+    fn note_letter(&mut self, letter: Option<Letter>) {
+        let Some(letter) = letter else { return };
+        let (number, first_start) = (self.diary.next_letter(), self.mailbox.first_start());
+        let ended = self
+            .schedule()
+            .timers()
+            .filter(|(.., it)| it.is_ended_by(number, &letter, first_start));
+        for (id, folder, mut timer) in
+            Vec::from_iter(ended.map(|(id, folder, it)| (id, folder, it.clone())))
+        {
+            timer.heed(number, &letter, first_start);
+            self.actions.schedule_mut().set(
+                (id, Slot::Snoozed(folder)),
+                Appointment::Waking(timer),
+                Some(0),
+            );
+        }
+        self.diary.add_letter(letter);
+    }
+
+    /// The owner has written `sent`, which may answer a held question.
+    fn note_answer(&mut self, sent: &Message) {
+        let is_answered = |(_, wait): &(_, Wait)| {
+            !sent.signals.bulk && wait.thread_key.is_some_and(|key| sent.ancestors.contains(&key))
+        };
+        for (id, wait) in Vec::from_iter(self.schedule().waits().filter(is_answered)) {
+            let answered = Appointment::Release(Wait { is_answered: true, ..wait });
+            self.actions.schedule_mut().set((id, Slot::Held), answered, Some(0));
+        }
+    }
+
+    /// Journals the snooze of a message whose timer is running.
+    fn note_snoozed(
+        &mut self,
+        place: Place,
+        message: &Message,
+        now: Timestamp,
+    ) -> Result<Option<Effect>> {
+        let timer =
+            self.schedule().timer(message.id, place.folder).filter(|it| it.details.is_none());
+        let Some(timer) = timer.cloned() else { return Ok(None) };
+        let (folders, served) = (self.folders(), self.snooze_folders.served());
+        let listening = Listening::of(message, self.models().people().owner());
+        let dragged_from = (self.mailbox.index().get(place))
+            .and_then(|entry| Some(entry.drag.as_ref()?.from))
+            .filter(|from| {
+                !served.contains(from) && policy::may_move_to(folders, *from, Receives::Undo)
+            });
+        let sent = policy::sent_folder(folders).filter(|_| listening.is_reminder);
+        let cause = Cause::Snoozed { until: timer.due, is_reminder: listening.is_reminder };
+        let record = Record {
+            state: State::Waiting,
+            origin: dragged_from.or(sent).unwrap_or(FolderId::INBOX),
+            ..Record::new(Act::Snoozed, cause, message.id, now).about_message(message)
+        };
+        let record = self.note(place.folder, record)?;
+        let details = Details {
+            record: record.id,
+            message_id: message.message_id.clone(),
+            listening,
+            is_caught_up: false,
+        };
+        let waking = Appointment::Waking(Timer { details: Some(details), ..timer });
+        self.actions.schedule_mut().set((message.id, Slot::Snoozed(place.folder)), waking, None);
+        Ok(Some(Effect::Journalled(record)))
     }
 }
 
-fn assessed(event: &Event, applied: Applied) -> Option<(&Message, Assessment)> {
+pub(super) fn assessed(event: &Event, applied: Applied) -> Option<(&Message, Assessment)> {
     let Event::Received { message, .. } = event else { return None };
     Some((message, applied.assessment?))
-}
-
-fn record_of(note: &Note, folder_id: Option<FolderId>, ranks_high: bool, now: Timestamp) -> Record {
-    let judged = Cause::Judged(note.reason.clone());
-    let (kind, cause, confidence) =
-        match (&note.reason, note.kind.filter(|it| it.is_alert() && !ranks_high)) {
-            (_, Some(kind)) if folder_id.is_none() => (Act::Marked, Cause::Alert(kind), None),
-            _ if folder_id.is_none() => {
-                (Act::Marked, Cause::Important(note.priority_evidence.clone()), None)
-            }
-            (Reason::Spam, _) => (Act::Junked, judged, Some(sigmoid(note.spam as f32).into())),
-            (Reason::Blocked, _) => (Act::Junked, judged, None),
-            (Reason::Unimportant, _) => (Act::Deferred, judged, None),
-            _ => (
-                Act::Filed,
-                note.clause.clone().map_or(judged, Cause::Clause),
-                Some(note.confidence),
-            ),
-        };
-    let record =
-        Record::new(kind, cause, note.message, now).about(&note.from, &note.name, &note.subject);
-    Record { folder_id, confidence, ..record }
 }

@@ -4,20 +4,22 @@ mod caseless;
 mod journal;
 mod plan;
 mod record;
+mod schedule;
 mod tally;
-mod waits;
+mod timer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use journal::Journal;
 pub use plan::{Intent, MarkChange, Plan, plan};
 pub use record::{Act, Cause, Record, State};
+pub use schedule::{Appointment, Schedule, Slot, Wait, stored_key};
 use tally::Tallies;
 pub use tally::Tally;
-pub use waits::{Wait, Waits};
+pub use timer::{Details, Timer};
 
 use crate::lesson::FolderId;
-use crate::mailbox::{Mailbox, Marks, Place};
+use crate::mailbox::{Folders, Mailbox, Marks, Place};
 use crate::message::Identity;
 use crate::store::{Batch, Result, Space, Store};
 use crate::time::Timestamp;
@@ -25,7 +27,7 @@ use crate::time::Timestamp;
 pub struct Actions {
     journal: Journal,
     tallies: Tallies,
-    waits: Waits,
+    schedule: Schedule,
     /// Actions that are journalled but not yet seen through, by record number.
     intents: BTreeMap<u32, Intent>,
     changed: BTreeSet<u32>,
@@ -49,7 +51,7 @@ impl Actions {
         Ok(Self {
             journal: Journal::load(store)?,
             tallies: Tallies::load(store)?,
-            waits: Waits::load(store)?,
+            schedule: Schedule::load(store)?,
             intents: intents.collect::<Result<_>>()?,
             changed: BTreeSet::new(),
             asked: BTreeMap::new(),
@@ -61,7 +63,7 @@ impl Actions {
             batch.put_or_remove(Space::Intent, (id.into(), 0), self.intents.get(&id))?;
         }
         self.journal.save(batch)?;
-        self.waits.save(batch)?;
+        self.schedule.save(batch)?;
         self.tallies.save(batch)
     }
 
@@ -82,8 +84,30 @@ impl Actions {
         self.intents.get(&id)
     }
 
-    pub fn waits(&self) -> &Waits {
-        &self.waits
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    pub fn schedule_mut(&mut self) -> &mut Schedule {
+        &mut self.schedule
+    }
+
+    /// `note` for a record about `folder`.
+    pub fn note_about(
+        &mut self,
+        store: &Store,
+        folders: &Folders,
+        folder: FolderId,
+        record: Record,
+    ) -> Result<Record> {
+        self.note(
+            store,
+            Record {
+                folder_id: Some(folder),
+                folder: Some(folders.name(folder).to_owned()),
+                ..record
+            },
+        )
     }
 
     /// Journals something that asks nothing of the server, and returns it with its number.
@@ -96,22 +120,20 @@ impl Actions {
         Ok(record)
     }
 
-    /// Begins the wait of the record of this number, or brings it up to date.
-    pub fn set_wait(&mut self, id: u32, wait: Wait) {
-        self.waits.set(id, wait);
+    /// Returns the record of the hold as it then stands, unless the message was not held.
+    pub fn end_wait(
+        &mut self,
+        store: &Store,
+        message: Identity,
+        state: State,
+    ) -> Result<Option<Record>> {
+        let Some(wait) = self.schedule.wait(message) else { return Ok(None) };
+        self.schedule.remove((message, Slot::Held));
+        self.end_waiting(store, wait.record, state)
     }
 
-    /// Returns the record as it then stands, unless it was not waiting.
-    pub fn end_wait(&mut self, store: &Store, id: u32, state: State) -> Result<Option<Record>> {
-        if self.waits.remove(id).is_none() {
-            return Ok(None);
-        }
-        self.journal.update(store, id, |record| record.state = state)?;
-        self.journal.get(store, id)
-    }
-
-    /// Returns the record of the snooze as it then stands, unless it had ended already.
-    pub fn end_snooze(&mut self, store: &Store, id: u32, state: State) -> Result<Option<Record>> {
+    /// Returns the record of a hold or a snooze as it then stands, unless it had ended already.
+    pub fn end_waiting(&mut self, store: &Store, id: u32, state: State) -> Result<Option<Record>> {
         let waiting = self.journal.get(store, id)?.filter(|it| it.state == State::Waiting);
         let Some(record) = waiting else { return Ok(None) };
         self.journal.update(store, id, |record| record.state = state.clone())?;
@@ -165,6 +187,12 @@ impl Actions {
             }
             entry.history.marks.set(Marks::SWEPT, record.kind == Act::Swept);
             entry.history.marks.set(Marks::WOKEN, record.kind == Act::Woken);
+            if intent.to.is_some() {
+                entry
+                    .history
+                    .marks
+                    .set(Marks::KEPT, record.kind == Act::Undo && record.origin != FolderId::INBOX);
+            }
             if !teaches {
                 (entry.history.action, entry.history.bound_for) = (record.id, intent.to);
             }
@@ -191,6 +219,7 @@ impl Actions {
     ) -> Result<Option<Record>> {
         let Some(intent) = self.intents.remove(&id) else { return Ok(None) };
         self.changed.insert(id);
+        self.schedule.remove((intent.message, Slot::Retry(id)));
         if intent.kind != Act::Rated {
             mailbox.annotate(intent.place, |entry| entry.history.bound_for = None);
         }

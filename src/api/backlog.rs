@@ -7,23 +7,36 @@ use serde::{Deserialize, Serialize};
 
 use super::rules::{self, Rules};
 use crate::actions::{Act, Cause, Record};
+use crate::clause::Clause;
 use crate::imap::Sighting;
-use crate::learn::filing::{Clause, RuleEdit};
+use crate::learn::Assessment;
+use crate::learn::filing::RuleEdit;
 use crate::learn::topics::{Collection, Suggestion};
 use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::Place;
 use crate::message::Identity;
-use crate::policy::{self, is_backlog};
+use crate::people::Orders;
+use crate::policy::{
+    Occasion, {self},
+};
 use crate::session::{Handle, Task, with_survey};
 use crate::time;
 
 /// The newest this many messages of INBOX are considered at a time.
 const MAX_BACKLOG: usize = 100_000;
 
-/// Each backlog message's place, and the start of its journal record.
-pub(super) type Backlog = HashMap<Identity, (Place, Record)>;
+/// One message of the backlog.
+pub(super) struct Lying {
+    pub place: Place,
+    /// The start of its journal record.
+    pub record: Record,
+    pub facts: Assessment,
+    pub orders: Orders,
+}
 
-/// With `to_sweep`, mail that must stay is left out.
+pub(super) type Backlog = HashMap<Identity, Lying>;
+
+/// Only with `to_sweep` is the backlog itself returned.
 pub(super) fn collect(handle: &Handle, to_sweep: bool) -> Result<(Collection, Backlog)> {
     handle.perform(Task::CatchUp)?;
     let mut collection = Collection::default();
@@ -43,7 +56,9 @@ pub(super) fn collect(handle: &Handle, to_sweep: bool) -> Result<(Collection, Ba
     }
     let waiting = mailbox.index().folder(FolderId::INBOX).rev();
     let waiting = waiting
-        .filter(|(_, entry)| is_backlog(entry) && mailbox.present_copies(entry.id).count() == 1)
+        .filter(|(_, entry)| {
+            !policy::is_claimed(entry) && mailbox.present_copies(entry.id).count() == 1
+        })
         .take(MAX_BACKLOG);
 
     let mut wanted: Vec<_> = waiting.map(|(place, entry)| entry.sighting(place)).collect();
@@ -52,7 +67,7 @@ pub(super) fn collect(handle: &Handle, to_sweep: bool) -> Result<(Collection, Ba
     drop(account);
 
     let mut backlog = Backlog::new();
-    let now = time::now();
+    let (now, config) = (time::now(), handle.config());
     with_survey(handle, async |survey| {
         ensure!(
             survey.connection.select("INBOX", false).await?.validity == validity,
@@ -61,28 +76,21 @@ pub(super) fn collect(handle: &Handle, to_sweep: bool) -> Result<(Collection, Ba
         let take = |seen: &Sighting, mut message: crate::message::Message| {
             let Ok(account) = handle.account() else { return };
             let models = account.models();
-            models.people().excuse(&mut message, Lesson::default());
+            models.prepare(&mut message, Lesson::default());
+            let (facts, orders) = (models.estimate(&message, now), models.orders(&message));
+            let place = Place { folder: FolderId::INBOX, uid: seen.uid };
+            let Some(handling) = account.handling(place, now) else { return };
+            let route = account.router(&config).route(&facts, &orders, Occasion::Later(handling));
             // Spam that was posted to a list would match the list's rule.
-            if account.is_digest(&message)
-                || models.spam().estimate(models.people(), &message).suspect
-            {
-                return;
-            }
-            let estimate = models.filer().estimate(models.people(), &message, now);
-            if to_sweep
-                && !policy::may_sweep(
-                    &estimate,
-                    &models.needs(&message, &estimate, now),
-                    seen.flags,
-                )
-            {
+            if account.is_digest(&message) || facts.spam.suspect {
                 return;
             }
             drop(account);
-            collection.add_backlog(&message, Some(&estimate));
+            collection.add_backlog(&message, route.allowed_move());
             let record = Record::new(Act::Swept, Cause::ConfirmedSweep, message.id, now)
                 .about_message(&message);
-            backlog.insert(message.id, (Place { folder: FolderId::INBOX, uid: seen.uid }, record));
+            backlog
+                .extend(to_sweep.then_some((message.id, Lying { place, record, facts, orders })));
         };
         survey.read("INBOX", &wanted, take).await
     })?;

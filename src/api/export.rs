@@ -5,9 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::FolderMode;
 use crate::export::{self, Export, Format};
+use crate::flags::Flags;
 use crate::imap::names;
 use crate::learn::filing::ClauseState;
 use crate::managesieve::{self, Installed};
+use crate::message::Message;
+use crate::policy::Occasion;
+use crate::role::Role;
 use crate::session::{Handle, Mode};
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +54,8 @@ fn render(handle: &Handle, format: Format) -> Result<Export> {
         account.models().filer().rules(crate::time::now()).into_iter().filter_map(|mut rule| {
             let id = folders.named(&rule.folder)?;
             let folder = folders.get(id)?;
-            let is_misfit = account.models().filer().misfit(id).is_some();
+            let is_misfit =
+                account.router(config).filing_role(id).is_some_and(|it| it != Role::Filed);
             rule.clauses.retain(|clause| !is_misfit || clause.state != ClauseState::Proven);
             // The config may have changed since the folders were last listed.
             let allowed = folder.accepts_mail
@@ -70,7 +75,11 @@ fn render(handle: &Handle, format: Format) -> Result<Export> {
         utf8_names: account.server().utf8_names,
     };
     let mut exportable: Vec<_> = exportable.collect();
-    let too_wide = export::narrow(&mut exportable, &retained, account.models().people());
+    let (router, now) = (account.router(config), crate::time::now());
+    let is_held = |message: &Message| {
+        router.route_again(message, Occasion::Arrival(Flags::empty()), now).hold().is_some()
+    };
+    let too_wide = export::narrow(&mut exportable, &retained, account.models().people(), &is_held);
     let mut export = export::export(format, &login, &exportable);
     export.left_out.extend(too_wide);
     Ok(export)

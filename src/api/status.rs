@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::filing::Veto;
 use crate::learn::priority::PriorityStanding;
 use crate::learn::spam::SpamStanding;
 use crate::policy::Shortcoming;
@@ -87,8 +86,7 @@ pub struct FolderLine {
     pub name: String,
     pub role: Role,
     pub accepts_mail: bool,
-    /// Why its mail shows it to be no destination.
-    pub misfit: Option<Veto>,
+
     pub messages: u32,
     /// Messages that the folder learner has been taught belong here.
     pub learned: u32,
@@ -107,9 +105,9 @@ pub fn status(handle: &Handle) -> Result<Status> {
             id,
             FolderLine {
                 name,
-                role: folder.role,
+                role: account.router(&handle.config()).filing_role(id).unwrap_or(folder.role),
                 accepts_mail: folder.accepts_mail,
-                misfit: account.models().filer().misfit(id),
+
                 messages,
                 learned: account.models().filer().lessons(id),
                 moved: 0,
@@ -143,9 +141,9 @@ pub fn status(handle: &Handle) -> Result<Status> {
         first_start: (!folders.is_empty()).then_some(account.mailbox().first_start()),
         messages: folders.iter().map(|line| line.messages).sum(),
         pending_actions: account.actions().intents().count(),
-        waiting: account.actions().waits().iter().len(),
+        waiting: account.schedule().waits().count(),
         snooze_on: handle.config().snooze.enabled,
-        snoozed: account.snoozed().len(),
+        snoozed: account.schedule().timers().count(),
         spam: account.models().spam().standing(),
         priority: account.models().ranker().standing(),
         folders,

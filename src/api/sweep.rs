@@ -5,13 +5,16 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::backlog::collect;
+use super::backlog::{Lying, collect};
 use super::find_folder;
 use super::undo::{Outcome, move_for_owner};
 use crate::account::Account;
 use crate::actions::{Act, Record, State};
+use crate::learn::topics::Ground;
 use crate::mailbox::Place;
-use crate::policy::{self, is_backlog};
+use crate::policy::{
+    Occasion, {self},
+};
 use crate::session::Handle;
 use crate::time::{self, Timestamp};
 
@@ -75,15 +78,20 @@ pub fn plan(handle: &Handle, only: Option<&str>, except: &Exceptions) -> Result<
     let account = handle.account()?;
     let only = only.map(|name| find_folder(&account, name)).transpose()?;
     let folders = account.folders();
-    placements.retain(|it| {
-        policy::accepts_filing(folders, it.folder) && only.is_none_or(|only| only == it.folder)
-    });
+    placements.retain(|it| only.is_none_or(|only| only == it.folder));
+    let (config, now) = (handle.config(), time::now());
     let moves = placements.into_iter().filter_map(|it| {
-        let (place, record) = backlog.remove(&it.id)?;
-        Some((
-            place,
-            Record { folder_id: Some(it.folder), confidence: Some(it.confidence.into()), ..record },
-        ))
+        let Lying { place, record, mut facts, orders } = backlog.remove(&it.id)?;
+        if it.ground == Ground::Neighbours {
+            facts.filing.guess_by_neighbours(it.folder, it.confidence.into());
+        }
+        let route = account.router(&config).route(
+            &facts,
+            &orders,
+            Occasion::Later(account.handling(place, now)?),
+        );
+        let folder_id = Some(route.goes_now().filter(|&folder| folder == it.folder)?);
+        Some((place, Record { folder_id, confidence: Some(it.confidence.into()), ..record }))
     });
     let mut moves = moves.collect();
     except.apply(&account, &mut moves)?;
@@ -111,7 +119,7 @@ pub fn sweep(handle: &Handle, number: u32, except: &Exceptions) -> Result<Outcom
         let mut ids = Vec::new();
         for (place, record) in moves {
             let entry = account.mailbox().index().get(place);
-            if entry.is_some_and(|entry| entry.id == record.message && is_backlog(entry)) {
+            if entry.is_some_and(|entry| entry.id == record.message && !policy::is_claimed(entry)) {
                 ids.push(account.intend(place, Record { batch, at, ..record })?.id);
             }
         }

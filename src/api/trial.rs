@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::clause::{Clause, Predicate, Template};
 use crate::imap::Sighting;
-use crate::learn::filing::{Clause, Predicate, Template};
 use crate::learn::topics::Headline;
 use crate::lesson::FolderId;
 use crate::mailbox::Place;
@@ -40,8 +40,10 @@ pub fn try_clause(handle: &Handle, text: &str) -> Result<Matches> {
         }
     }
     let complete = read_rest_of_inbox(handle, &clause, &tried, |mut message| {
-        let people = handle.account().map(|it| it.models().people().is_new_sender(&message, true));
-        message.signals.new_sender = people.unwrap_or_default();
+        handle
+            .account()
+            .into_iter()
+            .for_each(|it| it.models().prepare(&mut message, Default::default()));
         found.extend(clause.matches(&message).then_some(message));
     });
     let partial = !complete.unwrap_or(false);

@@ -150,8 +150,14 @@ fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped
     if !is_undoable(record) {
         return Ok(Err(Skipped::NoAction));
     }
-    let is_held = record.kind == Act::Held && record.state == State::Waiting;
-    if is_held || account.plan(record.id, false) == Some(Plan::Send) {
+    if record.kind == Act::Held && record.state == State::Waiting {
+        account.keep_in_inbox(record.message)?;
+        return Ok(Err(Skipped::Cancelled));
+    }
+    if account.plan(record.id, false) == Some(Plan::Send) {
+        if record.kind == Act::Filed {
+            account.keep_in_inbox(record.message)?;
+        }
         account.conclude(record.id, State::Dropped(Obstacle::Cancelled), time::now())?;
         return Ok(Err(Skipped::Cancelled));
     }

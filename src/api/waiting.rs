@@ -33,11 +33,15 @@ pub struct Waiting(pub Vec<Held>);
 /// At most `limit` of each.
 pub fn waiting(account: &Account, config: &AccountConfig, limit: usize) -> Result<Waiting> {
     let mut held = Vec::new();
-    for (id, wait) in account.actions().waits().iter().rev().take(limit).rev() {
-        held.extend(account.record(id)?.map(|record| Held { record, until: until(wait, config) }));
+    let mut waits = Vec::from_iter(account.schedule().waits().map(|(_, wait)| wait));
+    waits.sort_by_key(|it| it.record);
+    for &wait in &waits[waits.len().saturating_sub(limit)..] {
+        held.extend(
+            account.record(wait.record)?.map(|record| Held { record, until: until(wait, config) }),
+        );
     }
     let mut snoozed: Vec<_> =
-        account.snoozed().filter_map(|it| Some((it.due, it.record()?))).collect();
+        account.schedule().timers().filter_map(|(.., it)| Some((it.due, it.record()?))).collect();
     snoozed.sort_unstable();
     for (due, id) in snoozed.into_iter().take(limit) {
         held.extend(account.record(id)?.map(|record| Held { record, until: Until::Waking(due) }));
@@ -50,14 +54,13 @@ pub(super) fn until_of(
     config: &AccountConfig,
     message: Identity,
 ) -> Option<Until> {
-    let (_, wait) = account.actions().waits().iter().find(|(_, wait)| wait.message == message)?;
-    Some(until(wait, config))
+    Some(until(account.schedule().wait(message)?, config))
 }
 
 fn until(wait: Wait, config: &AccountConfig) -> Until {
     match config.file_after_reading.0.and_then(|delay| wait.due(delay)) {
         Some(due) => Until::Time(due),
-        None if wait.question.is_some() => Until::Answered,
+        None if wait.terms.answer && !wait.is_answered => Until::Answered,
         None => Until::Read,
     }
 }

@@ -1,7 +1,7 @@
 //! Gmail's filter XML: an Atom feed with one search query for each clause.
 
 use super::{Inexpressible, TrustedClause, Writer};
-use crate::learn::filing::{Clause, Literal, Template};
+use crate::clause::{Clause, Literal, Template};
 
 /// Gmail refuses a filter much longer than this.
 const MAX_QUERY_BYTES: usize = 1500;

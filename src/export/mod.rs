@@ -13,7 +13,8 @@ use selection::TrustedClause;
 use serde::{Deserialize, Serialize};
 pub use sieve::is_unchanged as is_unchanged_sieve;
 
-use crate::learn::filing::{ClauseReport, Literal};
+use crate::clause::Literal;
+use crate::learn::filing::ClauseReport;
 
 /// Headers by which a server calls a message spam, and how their values then begin.
 const SPAM_MARKS: [(&str, &str); 7] = [

@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::{Folder, LeftOut};
-use crate::learn::filing::{Clause, ClauseState, Predicate, Template};
+use crate::clause::{Clause, Predicate, Template};
+use crate::learn::filing::ClauseState;
 use crate::message::{Kind, Message};
 use crate::people::People;
 
@@ -16,16 +17,24 @@ const MAX_OWN_ADDRESSES: usize = 4;
 const STRAYS: f32 = 0.1;
 
 /// Rewrites the folders' clauses by what they match among `retained`, and returns those that had to go.
-pub fn narrow(folders: &mut [Folder], retained: &[Message], people: &People) -> Vec<LeftOut> {
+pub fn narrow(
+    folders: &mut [Folder],
+    retained: &[Message],
+    people: &People,
+    is_held: &dyn Fn(&Message) -> bool,
+) -> Vec<LeftOut> {
     let own = own_addresses(retained, people);
     let mut left_out = Vec::new();
     for folder in folders.iter_mut().filter(|folder| !folder.is_inbox()) {
         folder.clauses.retain_mut(|report| {
             let clause = report.text.parse::<Clause>().ok();
-            let is_learned = matches!(report.state, ClauseState::Proven | ClauseState::Accepted);
+            let is_learned = matches!(
+                report.state,
+                ClauseState::Proven | ClauseState::Accepted | ClauseState::Chosen
+            );
             let Some(clause) = clause.filter(|_| is_learned) else { return true };
             let matched: Vec<_> = retained.iter().filter(|it| clause.matches(it)).collect();
-            match routine_only(clause, &matched, &own, people) {
+            match routine_only(clause, &matched, &own, people, is_held) {
                 Ok(narrowed) => report.text = narrowed.to_string(),
                 Err(why) => {
                     let (folder, clause) = (folder.name.clone(), report.text.clone());
@@ -48,6 +57,7 @@ fn routine_only(
     matched: &[&Message],
     own: &[&str],
     people: &People,
+    is_held: &dyn Fn(&Message) -> bool,
 ) -> Result<Clause, &'static str> {
     const RISK: &str =
         "it could catch a code, an alert or personal mail, which only the daemon can hold";
@@ -57,7 +67,7 @@ fn routine_only(
         let strays = matched.iter().filter(|it| it.kind != kind).count();
         !matched.is_empty() && strays as f32 <= STRAYS * matched.len() as f32
     };
-    if matched.iter().any(|it| it.kind.is_alert() || it.signals.summons) {
+    if matched.iter().any(|it| it.kind != Kind::Discussion && is_held(it)) {
         return Err(RISK);
     }
     if by_list && are_all(Kind::Discussion) {

@@ -1,7 +1,8 @@
 //! Which clauses go out, and in what order.
 
 use super::{Folder, LeftOut};
-use crate::learn::filing::{Clause, ClauseReport, ClauseState};
+use crate::clause::Clause;
+use crate::learn::filing::{ClauseReport, ClauseState};
 
 pub(super) struct TrustedClause<'a> {
     pub folder: &'a Folder,

@@ -4,8 +4,8 @@ use super::{
     Account, DELIVERY_HEADERS, DMARC_FAILURE, Folder, Inexpressible, SPAM_MARKS, TrustedClause,
     Writer,
 };
+use crate::clause::{Literal, Template};
 use crate::flags::SIEVE_KEYWORD;
-use crate::learn::filing::{Literal, Template};
 
 const MAX_FILTERS_PER_CLAUSE: usize = 8;
 const TRAILING_BACKSLASH: Inexpressible = "Thunderbird cannot read back this final backslash";

@@ -13,6 +13,8 @@ use crate::flags::Flags;
 #[derive(Debug, Default)]
 pub struct Changes {
     pub flags: BTreeMap<u32, Flags>,
+    /// By UID, where the server gives them. One command gives all that it changes the same (RFC 7162 §3.1).
+    pub modseqs: BTreeMap<u32, u64>,
     pub vanished: Vec<RangeInclusive<u32>>,
 }
 
@@ -57,12 +59,14 @@ impl Answers {
         if let Some(Response::Vanished { uids, .. }) = reply.data {
             self.changes.vanished.extend_from_slice(uids);
         }
-        let Some(Items { position, uid, flags, .. }) = Items::read(&reply, &self.mark) else {
+        let Some(Items { position, uid, flags, modseq, .. }) = Items::read(&reply, &self.mark)
+        else {
             return false;
         };
         match (uid, flags) {
             (Some(uid), Some(flags)) => {
                 self.changes.flags.insert(uid, flags);
+                self.changes.modseqs.extend(modseq.map(|it| (uid, it)));
                 self.without_uid.remove(&position);
             }
             (None, Some(flags)) => drop(self.without_uid.insert(position, flags)),

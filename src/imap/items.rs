@@ -12,6 +12,7 @@ pub(super) struct Items<'a> {
     pub position: u32,
     pub uid: Option<u32>,
     pub flags: Option<Flags>,
+    pub modseq: Option<u64>,
     pub size: Option<u32>,
     pub arrived: Option<Timestamp>,
     pub server_id: Option<Vec<u8>>,
@@ -28,6 +29,7 @@ impl<'a> Items<'a> {
                 AttributeValue::Flags(flags) => {
                     items.flags = Some(flags.iter().map(|flag| Flags::named(flag, mark)).collect())
                 }
+                AttributeValue::ModSeq(modseq) => items.modseq = Some(*modseq),
                 AttributeValue::Rfc822Size(size) => items.size = Some(*size),
                 AttributeValue::InternalDate(date) => items.arrived = read_date(date),
                 AttributeValue::GmailMsgId(id) => items.server_id = Some(id.to_be_bytes().into()),

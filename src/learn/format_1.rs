@@ -36,14 +36,7 @@ impl OldModels {
             .iter()
             .for_each(|(message, lesson)| people.count_lesson(message, Lesson::default(), *lesson));
         let filer = self.filer.split(&mut people, &kinds);
-        Models {
-            people,
-            filer,
-            spam: self.spam.upgrade(retained),
-            ranker,
-            usual,
-            folderless: false,
-        }
+        Models { people, filer, spam: self.spam.upgrade(retained), ranker, usual }
     }
 }
 

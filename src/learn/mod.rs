@@ -8,6 +8,7 @@ mod models;
 mod needs;
 pub mod priority;
 pub mod spam;
+mod steering;
 pub mod topics;
 pub mod usual;
 

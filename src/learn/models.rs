@@ -5,11 +5,11 @@ use std::mem::swap;
 use serde::{Deserialize, Deserializer};
 
 use super::Needs;
-use super::filing::{Basis, Filer, FilingEstimate, FilingSettings, RuleChange};
+use super::filing::{Filer, FilingEstimate, FilingSettings, RuleChange, Taught};
 use super::priority::{PriorityEstimate, Ranker};
 use super::spam::{SpamEstimate, SpamFilter};
-use crate::config::{AccountConfig, FolderMode, PrioritySettings, SpamSettings};
-use crate::learn::filing::{RuleEdit, Tuning};
+use crate::config::{AccountConfig, PrioritySettings, SpamSettings};
+use crate::learn::filing::Tuning;
 use crate::learn::usual::Usual;
 use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Kind, Message};
@@ -27,8 +27,7 @@ impl Settings {
     /// For an account that has folders of these names.
     pub fn of<'a>(config: &AccountConfig, folders: impl Iterator<Item = &'a str>) -> Self {
         let folders: Vec<_> = folders.collect();
-        let opted_in =
-            folders.iter().filter(|name| config.folder_mode(name) == Some(FolderMode::File));
+
         let folder_precision = folders
             .iter()
             .copied()
@@ -37,7 +36,7 @@ impl Settings {
         let filing = FilingSettings {
             precision: config.precision,
             folder_precision: folder_precision.collect(),
-            opted_in: opted_in.map(|&name| name.to_owned()).collect(),
+
             rules_only: config.rules_only,
             grammar: config.grammar.clone(),
         };
@@ -56,8 +55,6 @@ pub struct Models {
     pub(super) spam: SpamFilter,
     pub(super) ranker: Ranker,
     pub(super) usual: Usual,
-    /// No folder will ever be named, so nothing could come of learning to file.
-    pub(super) folderless: bool,
 }
 
 /// What has a checkpoint and a version of its own. The numbers are part of the store's format.
@@ -100,11 +97,6 @@ pub struct Assessment {
 }
 
 impl Models {
-    /// For stored mail that has no folder to file in. An account may get one at any time.
-    pub fn folderless() -> Self {
-        Self { folderless: true, ..Self::default() }
-    }
-
     pub fn people(&self) -> &People {
         &self.people
     }
@@ -169,97 +161,64 @@ impl Models {
         }
     }
 
-    pub fn name_folder(&mut self, folder: FolderId, name: &str) {
-        self.filer.name_folder(&mut self.people, folder, name);
-    }
-
-    pub fn retire_folder(&mut self, folder: FolderId) {
-        self.filer.retire_folder(&mut self.people, folder);
-    }
-
-    pub fn edit(&mut self, folder: FolderId, edit: &RuleEdit) {
-        self.filer.edit(&mut self.people, folder, edit);
-    }
-
     pub fn set_blocked(&mut self, address: &str, sorts: Sorts, on: bool) {
         self.people.set_blocked(address, sorts, on);
+    }
+
+    /// Adds what parsing cannot know. It comes before any learner or clause sees the message.
+    pub fn prepare(&self, message: &mut Message, lesson: Lesson) {
+        self.people.excuse(message, lesson);
+        message.signals.new_sender =
+            self.people.is_new_sender(message, self.ranker.remembers(message.id));
     }
 
     /// Scores received mail. Each learner remembers its prediction, to check it against a later lesson.
     pub fn assess(&mut self, message: &Message, now: Timestamp) -> Assessment {
         let spam = self.spam.assess(&self.people, message);
-        self.assess_given(spam, message, now)
-    }
-
-    /// For `replay`, which runs the spam filter apart.
-    pub fn assess_given(
-        &mut self,
-        spam: SpamEstimate,
-        message: &Message,
-        now: Timestamp,
-    ) -> Assessment {
-        let filing = match self.folderless {
-            true => FilingEstimate::default(),
-            false => self.filer.assess(&self.people, message, now),
-        };
-        let priority = self.ranker.assess(&mut self.people, message, filing.guess, now);
+        let filing = self.filer.assess(&self.people, message, now);
+        let priority = self.ranker.assess(&mut self.people, message, filing.likeliest, now);
         let needs = self.needs(message, &filing, now);
         self.usual.note_arrival(
             message,
-            self.filer.series_of(filing.guess),
+            self.filer.series_of(filing.likeliest),
             &needs.familiarity,
             now,
         );
         Assessment { filing, spam, priority, needs }
     }
 
-    /// What speaks for the owner's seeing the message before it is filed.
-    pub fn needs(&self, message: &Message, filing: &FilingEstimate, now: Timestamp) -> Needs {
-        let folder = Some(self.filer.series_of(filing.guess)).filter(|_| filing.confident);
+    /// Scores a message again, or one that came long ago, and remembers nothing.
+    pub fn estimate(&self, message: &Message, now: Timestamp) -> Assessment {
+        let filing = self.filer.estimate(&self.people, message, now);
+        Assessment {
+            spam: self.spam.estimate(&self.people, message),
+            priority: self.ranker.estimate(&self.people, message, filing.likeliest, now),
+            needs: self.needs(message, &filing, now),
+            filing,
+        }
+    }
+
+    fn needs(&self, message: &Message, filing: &FilingEstimate, now: Timestamp) -> Needs {
+        let is_sure = filing.guesses.iter().any(|it| it.is_sure());
+        let folder = Some(self.filer.series_of(filing.likeliest)).filter(|_| is_sure);
         let mut familiarity = self.usual.familiarity(message, folder);
-        // A notice from a new source may be the first news of a failure.
-        let is_plain = message.signals.plainly_routine
-            && (message.kind != Kind::Notification || filing.basis == Basis::Accepted);
+        let is_plain = message.signals.plainly_routine && message.kind != Kind::Notification;
         familiarity.unusual |= familiarity.unprecedented
             && message.kind.is_routine()
             && message.is_automatic()
             && message.list_id.is_none()
             && !is_plain;
-        // A starter folder rests on the kind alone, so wording that could be an alert's is not enough.
-        // A forge's notices quote people, and its headers say when they are for the owner.
-        let is_forge = message.kind == Kind::Notification && message.list_id.is_some();
-        familiarity.unusual |= filing.basis == Basis::Accepted
-            && message.kind.is_routine()
-            && !(is_plain || is_forge)
-            && !familiarity.commonplace;
         Needs::of(message, &self.people, familiarity, now)
     }
 
     /// mailroost has moved the message. Only such a guess counts as right for being let stand.
-    pub fn note_moved(&mut self, id: Identity, folder: FolderId) {
-        self.filer.note_moved(id, folder);
+    pub fn note_moved(&mut self, id: Identity, folder: FolderId, now: Timestamp) {
+        self.filer.note_moved(id, folder, now);
     }
 
     /// The owner has read a message that was held, and let it be filed.
     pub fn note_released(&mut self, message: &Message, folder: FolderId) {
         self.usual.note_released(message, self.filer.series_of(folder));
-    }
-
-    /// The owner has dragged the message to `folder` without opening it.
-    pub fn note_dragged_unread(
-        &mut self,
-        message: &Message,
-        folder: FolderId,
-        now: Timestamp,
-    ) -> Vec<RuleChange> {
-        let needs = Needs::of(
-            message,
-            &self.people,
-            self.usual.familiarity(message, Some(self.filer.series_of(folder))),
-            now,
-        );
-        self.usual.note_dragged_unread(message, needs.addressed.is_some());
-        self.filer.withdraw_corrections(&mut self.people, message, folder, true)
     }
 
     /// The owner's own filter delivered the message to a folder.
@@ -275,29 +234,38 @@ impl Models {
         after: Lesson,
         now: Timestamp,
     ) -> Vec<RuleChange> {
-        if before.verdict != after.verdict {
-            self.spam.teach(&self.people, message, before, after);
-        }
-        self.teach_all_but_spam(message, before, after, now)
+        self.teach_drag(message, before, after, false, now)
     }
 
-    pub fn teach_all_but_spam(
+    /// The same for a drag, which says more if the message `is_unread`.
+    pub fn teach_drag(
         &mut self,
         message: &Message,
         before: Lesson,
         after: Lesson,
+        is_unread: bool,
         now: Timestamp,
     ) -> Vec<RuleChange> {
+        if before.verdict != after.verdict {
+            self.spam.teach(&self.people, message, before, after);
+        }
         self.people.teach(message, before, after);
         if after.is_spam() {
             self.ranker.disregard(&mut self.people, message.id);
             self.filer.disregard(message.id);
         }
-        if self.folderless || before.filing == after.filing {
+        if before.filing == after.filing {
             return Vec::new();
         }
         self.usual.teach(message, after.filing.map(|filing| self.filer.series_of(filing.folder)));
-        self.filer.teach(&mut self.people, message, before.filing, after.filing, now)
+        if is_unread {
+            self.usual.note_dragged_unread(message, false);
+        }
+        let Taught { changes, habits } =
+            self.filer.teach(&self.people, message, before.filing, after.filing, is_unread, now);
+        self.people.habits_mut().apply(habits);
+        self.keep_corrections(&changes);
+        changes
     }
 
     pub fn attend(&mut self, id: Identity, attention: Attention, now: Timestamp) {

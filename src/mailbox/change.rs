@@ -68,3 +68,22 @@ pub struct FlagChange {
     /// The flags that changed on many messages at once, as by "select all".
     pub in_bulk: Flags,
 }
+
+/// What `policy` makes of a change.
+#[derive(Debug)]
+pub enum Amendment {
+    Entry(Place, Entry),
+    Todo(Place, Option<Todo>),
+    /// Whether the folder's first lessons have been picked.
+    Sampled(FolderId, bool),
+    /// A message that has moved now has these.
+    Flags(Place, Flags),
+}
+
+impl Amendment {
+    pub fn of(place: Place, entry: &Entry, change: impl FnOnce(&mut Entry)) -> Self {
+        let mut entry = entry.clone();
+        change(&mut entry);
+        Self::Entry(place, entry)
+    }
+}

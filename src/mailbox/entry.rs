@@ -11,7 +11,7 @@ use crate::time::Timestamp;
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-    pub struct Marks: u8 {
+    pub struct Marks: u16 {
         /// mailroost or its Sieve script put it where it is.
         const AUTO_PLACED = 1;
         /// The next change of the importance mark is mailroost's own.
@@ -27,6 +27,12 @@ bitflags! {
         const SWEPT = 1 << 6;
         /// It lies in INBOX because its snooze is over.
         const WOKEN = 1 << 7;
+        /// The owner has told mailroost to leave it in INBOX.
+        const KEPT = 1 << 8;
+        /// It turned read with many others at once, so the owner need not have seen it.
+        const SKIMMED = 1 << 9;
+        /// Its flag is mailroost's mark of importance.
+        const OWN_FLAG = 1 << 10;
     }
 }
 
@@ -133,6 +139,18 @@ impl Entry {
 
     pub fn sighting(&self, place: Place) -> Sighting {
         Sighting { uid: place.uid, id: self.id, arrived: self.arrived.into(), flags: self.flags }
+    }
+
+    pub fn owners_flags(&self) -> Flags {
+        if self.history.marks.contains(Marks::OWN_FLAG) {
+            self.flags - Flags::FLAGGED
+        } else {
+            self.flags
+        }
+    }
+
+    pub fn is_read(&self) -> bool {
+        self.flags.contains(Flags::SEEN) && !self.history.marks.contains(Marks::SKIMMED)
     }
 
     pub fn todo(&self) -> Option<Todo> {

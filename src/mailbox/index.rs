@@ -21,11 +21,13 @@ pub struct Index {
     entries: BTreeMap<Place, Entry>,
     by_id: BTreeSet<(Identity, Place)>,
     counts: BTreeMap<FolderId, u32>,
-    revisions: BTreeMap<FolderId, u64>,
+
     with_todo: BTreeSet<Place>,
     dragged: BTreeSet<Place>,
     unexplained: BTreeSet<Place>,
     changed: BTreeSet<PageKey>,
+    /// The messages whose entries have changed since this was last taken.
+    touched: BTreeSet<Identity>,
     revision: u64,
 }
 
@@ -67,11 +69,6 @@ impl Index {
 
     pub fn count(&self, folder: FolderId) -> u32 {
         self.counts.get(&folder).copied().unwrap_or(0)
-    }
-
-    /// It differs whenever one of the folder's entries has changed.
-    pub fn revision_of(&self, folder: FolderId) -> u64 {
-        self.revisions.get(&folder).copied().unwrap_or(0)
     }
 
     pub fn folder(&self, folder: FolderId) -> impl DoubleEndedIterator<Item = (Place, &Entry)> {
@@ -130,7 +127,7 @@ impl Index {
         if entry.history.marks.contains(Marks::UNEXPLAINED) {
             self.unexplained.insert(place);
         }
-        self.note_change(place);
+        self.note_change(place, entry.id);
         self.entries.insert(place, entry);
     }
 
@@ -141,14 +138,14 @@ impl Index {
         self.with_todo.remove(&place);
         self.dragged.remove(&place);
         self.unexplained.remove(&place);
-        self.note_change(place);
+        self.note_change(place, entry.id);
         Some(entry)
     }
 
-    fn note_change(&mut self, place: Place) {
+    fn note_change(&mut self, place: Place, id: Identity) {
         self.changed.insert((place.folder, place.uid >> PAGE_BITS));
         self.revision += 1;
-        self.revisions.insert(place.folder, self.revision);
+        self.touched.insert(id);
     }
 
     pub(super) fn update(&mut self, place: Place, change: impl FnOnce(&mut Entry)) {
@@ -165,6 +162,10 @@ impl Index {
         entry.history.marks.insert(marks);
         let uid = self.folder(Self::DEPARTED).next_back().map_or(0, |(last, _)| last.uid + 1);
         self.insert(Place { folder: Self::DEPARTED, uid }, entry);
+    }
+
+    pub(super) fn take_touched(&mut self) -> BTreeSet<Identity> {
+        std::mem::take(&mut self.touched)
     }
 
     pub(super) fn places(&self, folder: FolderId) -> Vec<Place> {

@@ -12,7 +12,9 @@ mod index;
 mod rename;
 mod tracking;
 
-pub use change::{Change, FlagChange, Move, Mover, Timing};
+use std::collections::BTreeSet;
+
+pub use change::{Amendment, Change, FlagChange, Move, Mover, Timing};
 pub use cursor::{Cursor, Look, Opened, Scan};
 pub use entry::{Drag, Entry, History, Marks, Place, Todo, narrow};
 pub use folder::{Description, Folder, Folders, View};
@@ -166,6 +168,29 @@ impl Mailbox {
             self.index.depart(place, Marks::empty());
         }
         self.advance(folder, |cursor| *cursor = Cursor::default());
+    }
+
+    /// The messages whose entries have changed since the last call.
+    pub fn take_touched(&mut self) -> BTreeSet<Identity> {
+        self.index.take_touched()
+    }
+
+    /// Returns what follows from the flags among them.
+    pub fn amend(&mut self, amendments: Vec<Amendment>) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for amendment in amendments {
+            match amendment {
+                Amendment::Entry(place, entry) => self.annotate(place, |it| *it = entry),
+                Amendment::Todo(place, todo) => {
+                    self.annotate(place, |it| it.todo = todo.map(Box::new))
+                }
+                Amendment::Sampled(folder, sampled) => self.set_sampled(folder, sampled),
+                Amendment::Flags(place, flags) => {
+                    changes.extend(self.flags_are(place.folder, [(place.uid, flags)], |_| None))
+                }
+            }
+        }
+        changes
     }
 
     /// The folders that differ from the stored ones.

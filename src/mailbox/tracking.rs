@@ -1,5 +1,7 @@
 //! Follows each message from folder to folder.
 
+use std::collections::BTreeMap;
+
 use super::{
     Change, Entry, FlagChange, History, Index, Mailbox, Marks, Move, Mover, Place, Timing, View,
 };
@@ -14,6 +16,8 @@ const CLOCK_SLACK: i64 = 10 * MINUTE;
 const DELIVERY_SLACK: i64 = 2 * MINUTE;
 /// So many changes of one flag in one look were made by "select all", not message by message.
 const BULK: usize = 10;
+/// Nobody reads so many between two looks, whatever the commands say.
+const HEAP: usize = 100;
 /// Vanished messages that are remembered, in case they turn up again.
 const MAX_DEPARTED: u32 = 20_000;
 
@@ -76,11 +80,12 @@ impl Mailbox {
         });
     }
 
-    /// `current` may include messages that are unchanged or unknown.
+    /// `current` may include messages that are unchanged or unknown. `modseq` tells by UID which were changed by one command.
     pub fn flags_are(
         &mut self,
         folder: FolderId,
         current: impl IntoIterator<Item = (u32, Flags)>,
+        modseq: impl Fn(u32) -> Option<u64>,
     ) -> Vec<Change> {
         let differing = |(uid, flags)| {
             let place = Place { folder, uid };
@@ -90,8 +95,19 @@ impl Mailbox {
         let is_common = |&flag: &Flags| {
             changes.iter().filter(|&&(_, old, new)| (old ^ new).contains(flag)).count() >= BULK
         };
-        let in_bulk = Flags::all().iter().filter(is_common).collect();
-        let report = |(place, old, new)| {
+        let in_bulk: Flags = Flags::all().iter().filter(is_common).collect();
+        // Someone who reads on a phone while mailroost is away marks each message by a command of its own.
+        let mut read_together = BTreeMap::<_, usize>::new();
+        for &(place, ..) in
+            changes.iter().filter(|&&(_, old, new)| (new - old).contains(Flags::SEEN))
+        {
+            *read_together.entry(modseq(place.uid)).or_default() += 1;
+        }
+        let is_heap = read_together.values().sum::<usize>() >= HEAP;
+        let report = |(place, old, new): (Place, _, _)| {
+            let is_alone =
+                !is_heap && read_together.get(&modseq(place.uid)).is_some_and(|&it| it < BULK);
+            let in_bulk = if is_alone { in_bulk - Flags::SEEN } else { in_bulk };
             self.index.update(place, |entry| entry.flags = new);
             Change::Flagged(FlagChange { place, gained: new - old, lost: old - new, in_bulk })
         };

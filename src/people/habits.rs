@@ -2,6 +2,8 @@
 //!
 //! A few drags in a row outrank any amount of older mail, which no statistic over all mail would allow.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Name;
@@ -78,49 +80,9 @@ impl Habits {
         self.0.get(source)
     }
 
-    pub fn note_drag(&mut self, source: Name, drag: &Drag) -> &mut Habit {
-        let habit = self.0.entry(source);
-        if habit.folder != drag.to || habit.drags == 0 {
-            habit.end_run();
-            (habit.folder, habit.since, habit.drags) = (drag.to, drag.at, 1);
-        } else if !drag.is_reply || drag.topic != habit.last_topic {
-            // Filing a conversation says where that conversation goes, so it counts once.
-            habit.drags = habit.drags.saturating_add(1);
-        }
-        habit.corrects = drag.from.filter(|&from| from != drag.to).or(habit.corrects);
-        (habit.last_drag, habit.last_topic) = (drag.at, drag.topic);
-        habit
-    }
-
-    /// Notes a lesson that is no drag. Returns false for backlog that the drags have outranked.
-    pub fn admit(&mut self, source: Name, folder: FolderId, arrived: Timestamp) -> bool {
-        let Some(habit) = self.0.get_mut(source).filter(|habit| habit.folder != folder) else {
-            return true;
-        };
-        if arrived <= habit.since {
-            return !habit.settled;
-        }
-        // An owner who reads a message before it can be moved has not changed their mind.
-        if !(habit.settled && folder == FolderId::INBOX) {
-            habit.end_run();
-        }
-        true
-    }
-
-    /// Drags with untouched moves between them are exceptions, not a run.
-    pub fn note_move_stood(&mut self, source: Name, folder: FolderId, at: Timestamp) {
-        let habit = self.0.get_mut(source);
-        if let Some(habit) =
-            habit.filter(|habit| habit.folder != folder && habit.since < at && !habit.settled)
-        {
-            habit.end_run();
-        }
-    }
-
-    pub fn take_back_drag(&mut self, source: Name, folder: FolderId) {
-        if let Some(habit) = self.0.get_mut(source).filter(|habit| habit.folder == folder) {
-            habit.drags = habit.drags.saturating_sub(1);
-            habit.settled &= habit.drags >= DRAGS_TO_SETTLE;
+    pub fn apply(&mut self, changes: HabitChanges) {
+        for (key, (text, habit)) in changes.0 {
+            *self.0.entry(Name { key, text: &text }) = habit;
         }
     }
 
@@ -139,5 +101,82 @@ impl Habits {
 
     pub fn forget_folder(&mut self, folder: FolderId) {
         self.0.retain(|habit| habit.folder != folder);
+    }
+}
+
+/// What one lesson does to the `known` habits, by the hashes of their names.
+#[derive(Default)]
+pub struct HabitChanges(BTreeMap<u64, (String, Habit)>);
+
+impl HabitChanges {
+    fn entry(&mut self, source: Name, before: Habit) -> &mut Habit {
+        let (text, habit) = self.0.entry(source.key).or_insert((String::new(), before));
+        if text.is_empty() {
+            *text = source.text.to_owned();
+        }
+        habit
+    }
+
+    fn get_mut(&mut self, known: &Habits, source: Name) -> Option<&mut Habit> {
+        let before = self.0.get(&source.key).map(|it| it.1).or(known.of(source).copied())?;
+        Some(self.entry(source, before))
+    }
+
+    pub fn note_drag(&mut self, known: &Habits, source: Name, drag: &Drag) -> &mut Habit {
+        let habit = self.entry(source, known.of(source).copied().unwrap_or_default());
+        if habit.folder != drag.to || habit.drags == 0 {
+            habit.end_run();
+            (habit.folder, habit.since, habit.drags) = (drag.to, drag.at, 1);
+        } else if !drag.is_reply || drag.topic != habit.last_topic {
+            // Filing a conversation says where that conversation goes, so it counts once.
+            habit.drags = habit.drags.saturating_add(1);
+        }
+        habit.corrects = drag.from.filter(|&from| from != drag.to).or(habit.corrects);
+        (habit.last_drag, habit.last_topic) = (drag.at, drag.topic);
+        habit
+    }
+
+    /// Notes a lesson that is no drag. Returns false for backlog that the drags have outranked.
+    pub fn admit(
+        &mut self,
+        known: &Habits,
+        source: Name,
+        folder: FolderId,
+        arrived: Timestamp,
+    ) -> bool {
+        let Some(habit) = self.get_mut(known, source).filter(|habit| habit.folder != folder) else {
+            return true;
+        };
+        if arrived <= habit.since {
+            return !habit.settled;
+        }
+        // An owner who reads a message before it can be moved has not changed their mind.
+        if !(habit.settled && folder == FolderId::INBOX) {
+            habit.end_run();
+        }
+        true
+    }
+
+    /// Drags with untouched moves between them are exceptions, not a run.
+    pub fn note_move_stood(
+        &mut self,
+        known: &Habits,
+        source: Name,
+        folder: FolderId,
+        at: Timestamp,
+    ) {
+        let habit = self.get_mut(known, source);
+        if let Some(habit) =
+            habit.filter(|habit| habit.folder != folder && habit.since < at && !habit.settled)
+        {
+            habit.end_run();
+        }
+    }
+
+    pub fn take_back_drag(&mut self, known: &Habits, source: Name, folder: FolderId) {
+        if let Some(habit) = self.get_mut(known, source).filter(|habit| habit.folder == folder) {
+            habit.drags = habit.drags.saturating_sub(1);
+            habit.settled &= habit.drags >= DRAGS_TO_SETTLE;
+        }
     }
 }

@@ -5,9 +5,9 @@
 
 mod blocks;
 mod by_name;
-mod edits;
 pub mod format_1;
 mod habits;
+mod orders;
 mod owner;
 mod reception;
 mod standing;
@@ -17,8 +17,8 @@ use blocks::Blocks;
 pub use blocks::{Sorts, blocks};
 use by_name::ByName;
 pub use by_name::Name;
-pub use edits::{Edits, Former, FormerClause, Ruling};
-pub use habits::{Drag, Habit, Habits};
+pub use habits::{Drag, Habit, HabitChanges, Habits};
+pub use orders::{Edits, Former, FormerClause, Order, Ordered, Orders, Ruling};
 pub use owner::Owner;
 pub use reception::Reception;
 use serde::{Deserialize, Serialize};
@@ -147,8 +147,9 @@ impl People {
             && self.standings.get(Name::of(&message.from.email)).is_some_and(Standing::is_kept)
     }
 
-    pub fn is_blocked(&self, message: &Message) -> bool {
-        self.blocks.covers(message) && self.thread_by_id(message).is_none()
+    pub fn orders(&self, message: &Message) -> Orders {
+        let blocked = self.blocks.covers(message) && self.thread_by_id(message).is_none();
+        Orders { clauses: self.edits.matching(message), blocked }
     }
 
     pub fn blocked_sorts(&self, address: &str) -> Sorts {

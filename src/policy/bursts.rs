@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::lessons::meaning_of;
 use super::roles::Holds;
 use crate::lesson::{FolderId, Lesson};
-use crate::mailbox::{Drag, Entry, Mailbox, Place, Todo};
+use crate::mailbox::{Amendment, Drag, Entry, Mailbox, Place, Todo};
 use crate::message::{Kind, Message};
 use crate::time::{DAY, Timestamp};
 
@@ -39,13 +39,17 @@ pub struct TidyUp {
     pub messages: usize,
 }
 
-/// Turns each drag into a lesson, a sample or nothing. Returns the tidy-ups, and when a burst that
-/// may still be running is to be looked at again. With `hurry`, none is waited for.
-pub fn settle_drags(
-    mailbox: &mut Mailbox,
-    now: Timestamp,
-    hurry: bool,
-) -> (Vec<TidyUp>, Option<Timestamp>) {
+#[derive(Default)]
+#[must_use]
+pub struct Settlement {
+    pub amendments: Vec<Amendment>,
+    pub tidy_ups: Vec<TidyUp>,
+    /// When a burst that may still be running is to be looked at again.
+    pub next: Option<Timestamp>,
+}
+
+/// Turns each drag into a lesson, a sample or nothing. With `hurry`, none is waited for.
+pub fn settle_drags(mailbox: &Mailbox, now: Timestamp, hurry: bool) -> Settlement {
     let mut routes = BTreeMap::<_, Vec<Timestamp>>::new();
     // A drag counts for the very next message.
     let mut hurry = hurry;
@@ -55,18 +59,18 @@ pub fn settle_drags(
             routes.entry((drag.from, place.folder)).or_default().push(drag.at);
         }
     }
-    let (mut tidy_ups, mut next) = (Vec::new(), None);
+    let mut settled = Settlement::default();
     for ((from, to), times) in routes {
         let first = times.iter().copied().min().unwrap_or(now);
         let burst = burst(mailbox, from, to, first - BURST_SPAN);
         let pause_ends = times.into_iter().max().unwrap_or(now) + PAUSE;
         if burst.len() >= RUNNING && !hurry && (1..=PAUSE).contains(&(pause_ends - now)) {
-            next = Some(pause_ends.min(next.unwrap_or(pause_ends)));
+            settled.next = Some(pause_ends.min(settled.next.unwrap_or(pause_ends)));
         } else {
-            tidy_ups.extend(settle(mailbox, from, to, &burst));
+            settle(mailbox, from, to, &burst, &mut settled);
         }
     }
-    (tidy_ups, next)
+    settled
 }
 
 /// Oldest mail first.
@@ -84,11 +88,12 @@ fn burst(mailbox: &Mailbox, from: FolderId, to: FolderId, since: Timestamp) -> V
 }
 
 fn settle(
-    mailbox: &mut Mailbox,
+    mailbox: &Mailbox,
     from: FolderId,
     to: FolderId,
     burst: &[(u32, Place)],
-) -> Option<TidyUp> {
+    settled: &mut Settlement,
+) {
     // Marks make a burst from a folder to itself.
     let is_junked = meaning_of(mailbox, to).holds == Holds::Spam || from == to;
     let is_about_spam =
@@ -97,7 +102,8 @@ fn settle(
     let is_large = burst.len() >= if is_junked { MANY_JUNKED } else { MANY };
     let stride = burst.len().div_ceil(if is_about_spam { SPAM_SAMPLE } else { SAMPLE });
     for (rank, &(_, place)) in burst.iter().rev().enumerate() {
-        mailbox.annotate(place, |entry| {
+        let Some(entry) = mailbox.index().get(place) else { continue };
+        settled.amendments.push(Amendment::of(place, entry, |entry| {
             if let Some(drag) = &mut entry.drag {
                 drag.weighed = is_large || is_tidy_up;
             }
@@ -113,9 +119,13 @@ fn settle(
                 _ if is_about_spam => {}
                 _ => withdraw(entry),
             }
-        });
+        }));
     }
-    (is_tidy_up && burst.len() >= MANY_OLD).then_some(TidyUp { from, to, messages: burst.len() })
+    settled.tidy_ups.extend((is_tidy_up && burst.len() >= MANY_OLD).then_some(TidyUp {
+        from,
+        to,
+        messages: burst.len(),
+    }));
 }
 
 /// The move teaches nothing, though it may have been taught before the rest of its burst came.
@@ -154,10 +164,10 @@ fn is_clearing_out(
 /// `sample` is what could be fetched of one route's samples. Filed mail teaches if it is alike, and junked
 /// mail unless most of it `seems_good`.
 pub fn weigh_sample(
-    mailbox: &mut Mailbox,
+    mailbox: &Mailbox,
     sample: &[(Place, &Message)],
     seems_good: impl Fn(&Message) -> bool,
-) -> Option<TidyUp> {
+) -> Option<Settlement> {
     let (first, _) = *sample.first()?;
     let entry = mailbox.index().get(first)?;
     let (drag, messages) = (**entry.drag.as_ref()?, sample.iter().map(|&(_, message)| message));
@@ -171,23 +181,27 @@ pub fn weigh_sample(
     } else {
         are_alike(messages)
     };
-    for &(place, _) in sample {
-        mailbox.annotate(place, |entry| match sampled(entry) {
-            Some(lesson) if teaches => entry.set_todo(Todo::Teach(lesson)),
-            Some(_) => withdraw(entry),
-            None => {}
-        });
-    }
     if teaches {
-        return None;
+        let lessons = sample
+            .iter()
+            .filter_map(|&(place, _)| Some((place, sampled(mailbox.index().get(place)?)?)));
+        let amendments = lessons
+            .map(|(place, lesson)| Amendment::Todo(place, Some(Todo::Teach(lesson))))
+            .collect();
+        return Some(Settlement { amendments, ..Settlement::default() });
     }
     let is_fellow =
         |it: &Drag| it.from == drag.from && it.weighed && (it.at - drag.at).abs() < 20 * BURST_SPAN;
     let dragged = mailbox.index().dragged_to(first.folder);
-    let fellows = dragged.filter(|(_, entry)| entry.drag.as_deref().is_some_and(is_fellow));
-    let fellows: Vec<_> = fellows.map(|(place, _)| place).collect();
-    fellows.iter().for_each(|&place| mailbox.annotate(place, withdraw));
-    Some(TidyUp { from: drag.from, to: first.folder, messages: fellows.len() })
+    let fellows = dragged.filter(|(_, entry)| {
+        sampled(entry).is_some() || entry.drag.as_deref().is_some_and(is_fellow)
+    });
+    let fellows =
+        fellows.filter(|(_, entry)| entry.drag.as_ref().is_some_and(|it| it.from == drag.from));
+    let amendments =
+        Vec::from_iter(fellows.map(|(place, entry)| Amendment::of(place, entry, withdraw)));
+    let tidy_ups = vec![TidyUp { from: drag.from, to: first.folder, messages: amendments.len() }];
+    Some(Settlement { amendments, tidy_ups, next: None })
 }
 
 fn sampled(entry: &Entry) -> Option<Lesson> {

@@ -1,26 +1,36 @@
 //! What a change of flags and keywords teaches.
 
-use super::lessons::{Attended, RETURN_GRACE, drag_of, lesson_of_move, meaning_of, original_left};
+use super::lessons::{RETURN_GRACE, Reaction, drag_of, lesson_of_move, meaning_of, original_left};
 use super::roles::{Heeds, Holds, Meaning};
 use crate::flags::{Flags, Marker};
 use crate::lesson::{Attention, Lesson, Strength, Verdict};
-use crate::mailbox::{Entry, FlagChange, Mailbox, Marks, Place, Todo, narrow};
+use crate::mailbox::{Amendment, Entry, FlagChange, Mailbox, Marks, Place, Todo, narrow};
 use crate::time::Timestamp;
 
-pub(super) fn react(mailbox: &mut Mailbox, change: &FlagChange, now: Timestamp) -> Attended {
+pub(super) fn react(mailbox: &Mailbox, change: &FlagChange, now: Timestamp) -> Reaction {
     let FlagChange { place, mut gained, mut lost, in_bulk } = *change;
-    let Some(mut entry) = mailbox.index().get(place).cloned() else { return Vec::new() };
+    let Some(mut entry) = mailbox.index().get(place).cloned() else { return Reaction::default() };
     let (id, folder) = (entry.id, meaning_of(mailbox, place.folder));
     let bulk_read = in_bulk.contains(Flags::SEEN);
     if (gained | lost).contains(Flags::MARK)
         && (in_bulk.contains(Flags::MARK) || entry.history.marks.contains(Marks::MARKING))
     {
+        let is_own = entry.history.marks.contains(Marks::MARKING)
+            && gained.contains(Flags::FLAGGED | Flags::MARK);
+        entry.history.marks.set(Marks::OWN_FLAG, is_own);
         entry.history.marks.remove(Marks::MARKING);
         gained -= Flags::MARK | Flags::FLAGGED;
         lost -= Flags::MARK;
     }
     if (gained | lost).contains(Flags::SEEN) {
         entry.left_since = if gained.contains(Flags::SEEN) && !bulk_read { narrow(now) } else { 0 };
+        entry.history.marks.set(Marks::SKIMMED, gained.contains(Flags::SEEN) && bulk_read);
+    }
+    if gained.contains(Flags::ANSWERED) {
+        entry.history.marks.remove(Marks::SKIMMED);
+    }
+    if change.lost.contains(Flags::FLAGGED) {
+        entry.history.marks.remove(Marks::OWN_FLAG);
     }
     if (entry.flags | change.lost).contains(Flags::JUNK) {
         entry.history.marks.insert(Marks::HAD_JUNK_KEYWORD);
@@ -41,12 +51,12 @@ pub(super) fn react(mailbox: &mut Mailbox, change: &FlagChange, now: Timestamp) 
     {
         entry.set_todo(todo);
     }
-    mailbox.annotate(place, |stored| *stored = entry);
+    let mut amendments = vec![Amendment::Entry(place, entry)];
     if gained.contains(Flags::DELETED) {
-        original_left(mailbox, id, None);
+        amendments.extend(original_left(mailbox, id, None));
     }
     let heeded = attention(gained, lost, bulk_read).filter(|_| folder.heeds >= Heeds::Attention);
-    heeded.map(|attention| (id, attention)).collect()
+    Reaction { amendments, attended: heeded.map(|attention| (id, attention)).collect() }
 }
 
 /// A client that moves by copy and `\Deleted` undoes the move by clearing that flag.

@@ -3,11 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::Obstacle;
-use crate::flags::{Flags, Marker};
+use super::promises::is_claimed;
+use super::route::{Reason, Route};
+use crate::flags::Flags;
 use crate::learn::{Addressed, Assessment, Needs};
 use crate::lesson::FolderId;
 use crate::mailbox::{Mailbox, Marks, Place};
 use crate::message::{Identity, Kind};
+use crate::time::{DAY, Timestamp};
 
 /// Why the owner must see a message before it is filed. Stored by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,23 +22,55 @@ pub enum Hold {
     LeftByFilter,
 }
 
+/// What asks for action stays this long after reading, as design has it: most bills and deadlines fall within it.
+const TIME_TO_ACT: i64 = 14 * DAY;
+
+/// What must happen, beside reading, before held mail is filed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    /// It asks the owner something, and stays until they answer.
+    pub answer: bool,
+    /// It asks them to do something.
+    pub action: bool,
+}
+
+impl Terms {
+    pub(super) fn of(needs: &Needs) -> Self {
+        Self { answer: needs.question, action: false }
+    }
+
+    /// When mail that was read then may go, unless it waits for an answer. `delay` is the owner's own.
+    pub fn due(self, read_at: Timestamp, is_answered: bool, delay: i64) -> Option<Timestamp> {
+        (!self.answer || is_answered)
+            .then(|| read_at + delay.max(if self.action { TIME_TO_ACT } else { 0 }))
+    }
+}
+
 /// The first that applies decides.
-pub fn hold(needs: &Needs, important: bool) -> Option<Hold> {
+pub(super) fn hold(Assessment { needs, priority, .. }: &Assessment) -> Option<Hold> {
     let seen = &needs.familiarity;
     let rows = [
         (needs.kind.is_alert() || needs.kind == Kind::Invitation).then_some(Hold::Kind(needs.kind)),
         needs.addressed.map(Hold::Addressed),
-        important.then_some(Hold::Important),
+        priority.important.then_some(Hold::Important),
         seen.unusual.then_some(Hold::Unusual),
         seen.left_by_filter.then_some(Hold::LeftByFilter),
     ];
     rows.into_iter().flatten().next().filter(|_| !needs.waived)
 }
 
+/// Whether new mail gets the mark of importance. A kind is only the sender's claim, and spam imitates alerts.
+pub fn is_to_be_marked(facts: &Assessment, route: &Route) -> bool {
+    let is_true_alert = matches!(claim_on_reader(facts), Some(Hold::Kind(kind)) if kind.is_alert());
+    !matches!(route.reason, Reason::OwnerGotThereFirst | Reason::Blocked)
+        && !facts.spam.suspect
+        && (facts.priority.important || (is_true_alert && !facts.priority.dismissed))
+}
+
 /// Why it is to be read first even if it ranks low, as all mail may while the ranking has little to go by.
-pub fn claim_on_reader(Assessment { needs, spam, .. }: &Assessment) -> Option<Hold> {
+pub fn claim_on_reader(facts @ Assessment { needs, spam, .. }: &Assessment) -> Option<Hold> {
     let is_good = !spam.suspect && spam.log_odds <= 0.0;
-    hold(needs, false).filter(|hold| match hold {
+    hold(facts).filter(|hold| match hold {
         Hold::Kind(_) => is_good && needs.credible,
         Hold::Addressed(_) => is_good,
         Hold::Important | Hold::Unusual | Hold::LeftByFilter => false,
@@ -50,14 +85,13 @@ pub enum Progress {
         place: Place,
         answered: bool,
     },
-    /// Nothing can be told while INBOX is indexed anew, or while mailroost's own mark is a flag.
+    /// Nothing can be told while INBOX is indexed anew.
     Unknown,
     /// The message is theirs now.
     Over(Obstacle),
 }
 
-/// `marks_by_flag` means that the account's importance mark is `\Flagged`.
-pub fn progress(mailbox: &Mailbox, id: Identity, marks_by_flag: bool) -> Progress {
+pub fn progress(mailbox: &Mailbox, id: Identity) -> Progress {
     let mut copies = mailbox.present_copies(id);
     let Some((place, entry)) = copies.next() else {
         let cursor = mailbox.folders().cursor(FolderId::INBOX);
@@ -70,18 +104,14 @@ pub fn progress(mailbox: &Mailbox, id: Identity, marks_by_flag: bool) -> Progres
             Progress::Over(Obstacle::MessageGone)
         };
     };
-    let flagged = entry.flags.contains(Flags::FLAGGED);
+
     if place.folder != FolderId::INBOX
         || copies.next().is_some()
         || !entry.history.marks.contains(Marks::HELD)
-        || entry.flags.contains(Flags::DELETED)
-        || entry.flags.junk_mark() == Some(Marker::Owner)
-        || (flagged && !marks_by_flag)
+        || is_claimed(entry)
     {
         Progress::Over(Obstacle::OwnerCameFirst)
-    } else if flagged {
-        Progress::Unknown
-    } else if entry.flags.contains(Flags::SEEN) {
+    } else if entry.is_read() {
         Progress::Read { place, answered: entry.flags.contains(Flags::ANSWERED) }
     } else {
         Progress::Unread

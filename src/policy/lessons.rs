@@ -9,7 +9,7 @@ use super::roles::{Heeds, Holds, Meaning, Says, meaning};
 use crate::flags::{Flags, Marker};
 use crate::lesson::{Attention, FolderId, Lesson, Strength, Verdict};
 use crate::mailbox::{
-    Change, Drag, Entry, Mailbox, Marks, Move, Mover, Place, Timing, Todo, narrow,
+    Amendment, Change, Drag, Entry, Mailbox, Marks, Move, Mover, Place, Timing, Todo, narrow,
 };
 use crate::message::Identity;
 use crate::time::{DAY, MINUTE, Timestamp};
@@ -26,32 +26,36 @@ const PUT_BACK_FROM_INBOX_WITHIN: i64 = 15 * MINUTE;
 /// For the priority learner, which needs no message text.
 pub type Attended = Vec<(Identity, Attention)>;
 
-pub fn react(
-    mailbox: &mut Mailbox,
-    changes: impl IntoIterator<Item = Change>,
-    now: Timestamp,
-) -> Attended {
-    let mut attended = Vec::new();
-    for change in changes {
-        match change {
-            Change::Delivered { place, timing } => delivered(mailbox, place, timing, now),
-            Change::Moved(moved_one) => attended.extend(moved(mailbox, &moved_one, now)),
-            Change::Flagged(change) => attended.extend(flag_lessons::react(mailbox, &change, now)),
-            Change::OriginalLeft { id, owed } => original_left(mailbox, id, owed),
-            Change::Gone { entry, still_at } => {
-                attended.extend(gone(mailbox, &entry, still_at, now))
-            }
-        }
+/// What a change comes to.
+#[derive(Default)]
+#[must_use]
+pub struct Reaction {
+    pub amendments: Vec<Amendment>,
+    pub attended: Attended,
+}
+
+impl From<Vec<Amendment>> for Reaction {
+    fn from(amendments: Vec<Amendment>) -> Self {
+        Self { amendments, attended: Vec::new() }
     }
-    attended
+}
+
+pub fn react(mailbox: &Mailbox, change: Change, now: Timestamp) -> Reaction {
+    match change {
+        Change::Delivered { place, timing } => delivered(mailbox, place, timing, now).into(),
+        Change::Moved(moved_one) => moved(mailbox, &moved_one, now),
+        Change::Flagged(change) => flag_lessons::react(mailbox, &change, now),
+        Change::OriginalLeft { id, owed } => original_left(mailbox, id, owed).into(),
+        Change::Gone { entry, still_at } => gone(mailbox, &entry, still_at, now),
+    }
 }
 
 pub(super) fn meaning_of(mailbox: &Mailbox, folder: FolderId) -> Meaning {
     meaning(mailbox.folders().role(folder))
 }
 
-fn delivered(mailbox: &mut Mailbox, place: Place, timing: Timing, now: Timestamp) {
-    let Some(mut entry) = mailbox.index().get(place).cloned() else { return };
+fn delivered(mailbox: &Mailbox, place: Place, timing: Timing, now: Timestamp) -> Vec<Amendment> {
+    let Some(mut entry) = mailbox.index().get(place).cloned() else { return Vec::new() };
     let old = matches!(timing, Timing::Old | Timing::FromBacklog);
     let holds = meaning_of(mailbox, place.folder).holds;
     let was_sent = |(other, copy): (Place, &Entry)| {
@@ -66,8 +70,7 @@ fn delivered(mailbox: &mut Mailbox, place: Place, timing: Timing, now: Timestamp
         }
         // An import is sampled like the mail at the first start.
         Holds::Filed | Holds::Spam | Holds::Sent if old => {
-            mailbox.set_sampled(place.folder, false);
-            None
+            return vec![Amendment::Sampled(place.folder, false)];
         }
         Holds::Sent => Some(Todo::Sent),
         Holds::Incoming if entry.flags.junk_mark() == Some(Marker::Owner) => {
@@ -90,14 +93,14 @@ fn delivered(mailbox: &mut Mailbox, place: Place, timing: Timing, now: Timestamp
     if !old && entry.flags.contains(Flags::SEEN) {
         entry.left_since = narrow(now);
     }
-    mailbox.annotate(place, |stored| *stored = entry);
+    vec![Amendment::Entry(place, entry)]
 }
 
-fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
+fn moved(mailbox: &Mailbox, moved: &Move, now: Timestamp) -> Reaction {
     let Move { place, origin, by, finished, ref earlier, flags } = *moved;
-    let Some(mut entry) = mailbox.index().get(place).cloned() else { return Vec::new() };
+    let Some(mut entry) = mailbox.index().get(place).cloned() else { return Reaction::default() };
     let (from, to) = (meaning_of(mailbox, origin), meaning_of(mailbox, place.folder));
-    let mut attended = Vec::new();
+    let (mut amendments, mut attended) = (Vec::new(), Vec::new());
     if let Some(
         Todo::Teach(owed) | Todo::FirstLook(owed) | Todo::Dragged(owed) | Todo::PutBack(owed),
     ) = earlier.todo().filter(|_| finished)
@@ -115,11 +118,16 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
         // The folder is learned afresh from what it holds.
         Mover::Restore => {
             entry.history.taught.filing = None;
-            mailbox.set_sampled(place.folder, false);
+            amendments.push(Amendment::Sampled(place.folder, false));
         }
         Mover::Owner => {
             entry.history.marks.remove(
-                Marks::AUTO_PLACED | Marks::HELD | Marks::FILTERED | Marks::SWEPT | Marks::WOKEN,
+                Marks::AUTO_PLACED
+                    | Marks::HELD
+                    | Marks::FILTERED
+                    | Marks::SWEPT
+                    | Marks::WOKEN
+                    | Marks::KEPT,
             );
             attended
                 .extend(attention_of_move(from, to, flags).map(|attention| (entry.id, attention)));
@@ -150,9 +158,10 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
                 Some(todo) => entry.set_todo(todo),
                 None => {}
             }
-            mailbox.annotate_copies(entry.id, |copy| {
-                copy.todo.take_if(|todo| overtaken_by_owner(**todo, finished));
-            });
+            let is_overtaken =
+                |copy: &Entry| copy.todo().is_some_and(|todo| overtaken_by_owner(todo, finished));
+            let overtaken = mailbox.index().copies(entry.id).filter(|(_, copy)| is_overtaken(copy));
+            amendments.extend(overtaken.map(|(place, _)| Amendment::Todo(place, None)));
         }
         Mover::Nobody => {}
     }
@@ -163,11 +172,9 @@ fn moved(mailbox: &mut Mailbox, moved: &Move, now: Timestamp) -> Attended {
     {
         entry.left_since = narrow(now);
     }
-    mailbox.annotate(place, |stored| *stored = entry);
     // What else differs is looked at only now that the move is understood.
-    let flagged = mailbox.flags_are(place.folder, [(place.uid, flags)]);
-    attended.extend(react(mailbox, flagged, now));
-    attended
+    amendments.extend([Amendment::Entry(place, entry), Amendment::Flags(place, flags)]);
+    Reaction { amendments, attended }
 }
 
 pub(super) fn drag_of(earlier: &Entry, from: FolderId, at: Timestamp) -> Option<Box<Drag>> {
@@ -234,53 +241,64 @@ fn attention_of_move(from: Meaning, to: Meaning, flags: Flags) -> Option<Attenti
 }
 
 /// A copy that was waiting turns out to be a move. It takes over a lesson that the original `owed`.
-pub(super) fn original_left(mailbox: &mut Mailbox, id: Identity, mut owed: Option<Todo>) {
-    mailbox.annotate_copies(id, |copy| match (copy.todo(), owed) {
-        (Some(Todo::AwaitMove { lesson, .. }), _) => copy.set_todo(todo_of_copy(copy, lesson)),
-        (None, Some(Todo::Teach(lesson) | Todo::Dragged(lesson))) if copy.drag.is_some() => {
-            copy.set_todo(Todo::Teach(lesson));
-            owed = None;
-        }
-        _ => {}
-    });
+pub(super) fn original_left(
+    mailbox: &Mailbox,
+    id: Identity,
+    mut owed: Option<Todo>,
+) -> Vec<Amendment> {
+    let next = |(place, copy): (Place, &Entry)| {
+        let todo = match (copy.todo(), owed) {
+            (Some(Todo::AwaitMove { lesson, .. }), _) => todo_of_copy(copy, lesson),
+            (None, Some(Todo::Teach(lesson) | Todo::Dragged(lesson))) if copy.drag.is_some() => {
+                owed = None;
+                Todo::Teach(lesson)
+            }
+            _ => return None,
+        };
+        Some(Amendment::Todo(place, Some(todo)))
+    };
+    mailbox.index().copies(id).filter_map(next).collect()
 }
 
-fn gone(
-    mailbox: &mut Mailbox,
-    entry: &Entry,
-    still_at: Option<Place>,
-    now: Timestamp,
-) -> Option<(Identity, Attention)> {
+fn gone(mailbox: &Mailbox, entry: &Entry, still_at: Option<Place>, now: Timestamp) -> Reaction {
     let home = entry.history.home;
-    let Some(archived) = still_at else {
+    let Some((archived, copy)) = still_at.and_then(|it| Some((it, mailbox.index().get(it)?)))
+    else {
         let unread = meaning_of(mailbox, home).says == Says::BelongsHere
             && !entry.flags.contains(Flags::SEEN);
-        return unread.then_some((entry.id, Attention::DeletedUnread));
+        return Reaction {
+            attended: Vec::from_iter(unread.then_some((entry.id, Attention::DeletedUnread))),
+            ..Reaction::default()
+        };
     };
-    let lesson = lesson_of_move(mailbox, entry, Some(home), archived.folder)?;
-    mailbox.annotate(archived, |copy| {
-        copy.drag = drag_of(entry, home, now);
-        copy.set_todo(Todo::Dragged(lesson));
+    let dragged = lesson_of_move(mailbox, entry, Some(home), archived.folder).map(|lesson| {
+        Amendment::of(archived, copy, |copy| {
+            copy.drag = drag_of(entry, home, now);
+            copy.set_todo(Todo::Dragged(lesson));
+        })
     });
-    None
+    Vec::from_iter(dragged).into()
 }
 
-/// Ends the wait of copies whose time is up, and returns when the next one's is. With `hurry`,
+/// Ends the wait of copies whose time is up, and says when the next one's is. With `hurry`,
 /// copies that teach either way do so now.
-pub fn settle_copies(mailbox: &mut Mailbox, now: Timestamp, hurry: bool) -> Option<Timestamp> {
-    let mut next = None;
-    let todos: Vec<_> =
-        mailbox.index().todos().map(|(place, entry)| (place, entry.todo())).collect();
-    for (place, todo) in todos {
-        let Some(Todo::AwaitMove { lesson, until, only_if_moved }) = todo else { continue };
+pub fn settle_copies(
+    mailbox: &Mailbox,
+    now: Timestamp,
+    hurry: bool,
+) -> (Vec<Amendment>, Option<Timestamp>) {
+    let (mut amendments, mut next) = (Vec::new(), None);
+    for (place, entry) in mailbox.index().todos() {
+        let Some(Todo::AwaitMove { lesson, until, only_if_moved }) = entry.todo() else { continue };
         // A wait longer than any that is ever set means that the clock jumped back.
         if (1..=RETURN_GRACE).contains(&(until - now)) && (only_if_moved || !hurry) {
             next = Some(until.min(next.unwrap_or(until)));
         } else {
-            mailbox.annotate(place, |entry| {
-                entry.todo = (!only_if_moved).then(|| Box::new(todo_of_copy(entry, lesson)))
-            });
+            amendments.push(Amendment::Todo(
+                place,
+                (!only_if_moved).then(|| todo_of_copy(entry, lesson)),
+            ));
         }
     }
-    next
+    (amendments, next)
 }

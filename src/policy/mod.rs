@@ -4,7 +4,6 @@
 
 mod bursts;
 mod conversations;
-mod decide;
 mod flag_lessons;
 mod folder_names;
 mod holds;
@@ -12,26 +11,30 @@ mod lessons;
 mod promises;
 mod resting;
 mod roles;
+mod route;
+#[cfg(test)]
+mod route_tests;
 mod senders;
 mod snooze;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use bursts::{TidyUp, settle_drags, weigh_sample};
+pub use bursts::{Settlement, TidyUp, settle_drags, weigh_sample};
 pub use conversations::{Letter, Question, open_questions};
-pub use decide::{Decision, Destinations, Reason, decide, folder_for};
 pub use flag_lessons::attention_shown;
 pub use folder_names::{is_ordinary_name, role_by_name};
-pub use holds::{Hold, Progress, claim_on_reader, hold, progress};
-pub use lessons::{Attended, react, settle_copies};
+pub use holds::{Hold, Progress, Terms, claim_on_reader, is_to_be_marked, progress};
+pub use lessons::{Attended, Reaction, react, settle_copies};
 pub use promises::{
-    Licence, Obstacle, is_backlog, may_finish_move, may_move_to, may_sweep, owner_came_first,
+    Handling, Licence, Obstacle, Occasion, is_claimed, may_finish_move, may_move_to,
+    owner_came_first,
 };
 pub use resting::{age, pick_first_lessons, sample_size};
 pub use roles::{
-    Heeds, Holds, Receives, Shortcoming, accepts_filing, describe, destination, is_taught, meaning,
-    shortcomings, would_accept_filing,
+    Heeds, Holds, Receives, Shortcoming, accepts_filing, describe, destination, filing_role,
+    is_taught, meaning, role_by_character, shortcomings, would_accept_filing,
 };
+pub use route::{Candidate, Destinations, Reason, Route, When, route};
 pub use senders::{Choice, Mailing, SENDER_DAYS, Sender};
 pub use snooze::{
     Listening, SNOOZE_FOLDERS, Timetable, Waking, sent_folder, snooze_shortcoming, waking,

@@ -2,13 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::holds::hold;
+use super::holds::Terms;
 use super::roles::{Receives, meaning};
 use crate::flags::{Flags, Marker};
-use crate::learn::Needs;
-use crate::learn::filing::{Basis, FilingEstimate};
 use crate::lesson::{FolderId, Strength};
 use crate::mailbox::{Entry, Folders, Mailbox, Marks, Place, Todo};
+use crate::time::Timestamp;
 
 /// Any of these means that the owner has dealt with the message.
 const TOUCHED: Flags = Flags::SEEN
@@ -46,12 +45,66 @@ pub enum Obstacle {
     LeftInBoth,
 }
 
-/// The owner has dealt with a new message before it was judged.
-pub(super) fn is_dealt_with(flags: Flags, is_spam: bool) -> bool {
-    // It may have been rescued from Junk before mailroost ever saw it there.
-    let is_rescued =
-        flags.contains(Flags::STANDARD_NOT_JUNK) && !flags.contains(Flags::STANDARD_JUNK);
-    is_touched(flags) || (is_spam && is_rescued)
+/// Why mail might move now.
+#[derive(Clone, Copy, Debug)]
+pub enum Occasion {
+    /// It is new, and has these flags. An exported script and a replay see new mail too.
+    Arrival(Flags),
+    /// It was held and its time has come, or the owner is sweeping INBOX.
+    Later(Handling),
+}
+
+/// What the owner has done with a message that has lain in INBOX.
+#[derive(Clone, Copy, Debug)]
+pub struct Handling {
+    /// They have flagged it, put it there or told mailroost to keep it there.
+    pub is_claimed: bool,
+    pub read_at: Option<Timestamp>,
+    pub is_answered: bool,
+    pub now: Timestamp,
+}
+
+impl Handling {
+    /// `read_at` is when it was seen to be read, where that is known.
+    pub fn of(
+        entry: &Entry,
+        read_at: Option<Timestamp>,
+        is_answered: bool,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            is_claimed: is_claimed(entry),
+            read_at: entry.is_read().then(|| read_at.unwrap_or(entry.arrived.into())),
+            is_answered: is_answered || entry.flags.contains(Flags::ANSWERED),
+            now,
+        }
+    }
+}
+
+impl Occasion {
+    pub(super) fn is_arrival(&self) -> bool {
+        matches!(self, Self::Arrival(_))
+    }
+
+    pub(super) fn is_the_owners(&self, is_spam: bool) -> bool {
+        match *self {
+            // It may have been rescued from Junk before mailroost ever saw it there.
+            Self::Arrival(flags) => {
+                let is_rescued = flags & (Flags::STANDARD_NOT_JUNK | Flags::STANDARD_JUNK)
+                    == Flags::STANDARD_NOT_JUNK;
+                is_touched(flags) || (is_spam && is_rescued)
+            }
+            Self::Later(handling) => handling.is_claimed,
+        }
+    }
+
+    /// A message that is held on these terms has waited long enough.
+    pub(super) fn meets(&self, terms: Terms) -> bool {
+        let Self::Later(Handling { read_at: Some(at), is_answered, now, .. }) = *self else {
+            return false;
+        };
+        terms.due(at.min(now), is_answered, 0).is_some_and(|due| due <= now)
+    }
 }
 
 /// On whose word a message is moved.
@@ -74,16 +127,11 @@ pub fn owner_came_first(
     licence: Licence,
 ) -> bool {
     let copied = || mailbox.present_copies(entry.id).any(|(other, _)| other != place);
-    let theirs = entry.flags - ours;
+    let theirs = entry.owners_flags() - ours;
     theirs.contains(Flags::DELETED)
         || match licence {
             Licence::Untouched => is_touched(theirs) || copied(),
-            Licence::Read => {
-                theirs.contains(Flags::FLAGGED)
-                    || theirs.junk_mark().is_some()
-                    || !theirs.contains(Flags::SEEN)
-                    || copied()
-            }
+            Licence::Read => is_claimed(entry) || !entry.is_read() || copied(),
             Licence::Asked => false,
         }
 }
@@ -100,25 +148,12 @@ pub fn may_move_to(folders: &Folders, id: FolderId, as_a: Receives) -> bool {
     })
 }
 
-/// Mail that the owner has put in INBOX on purpose, snoozed or flagged, is not for `sweep` to offer.
-pub fn is_backlog(entry: &Entry) -> bool {
-    !entry.flags.intersects(Flags::FLAGGED | Flags::DELETED | Flags::JUNK)
-        && !entry.history.marks.contains(Marks::WOKEN)
-        && entry.lesson().filing.is_none_or(|filing| filing.strength < Strength::Strong)
-}
-
-/// A sweep leaves what INBOX's rule keeps, and what the owner needs to see and has not.
-pub fn may_sweep(filing: &FilingEstimate, needs: &Needs, flags: Flags) -> bool {
-    match filing.basis {
-        Basis::PinnedToInbox | Basis::TakenBack => false,
-        Basis::Pinned => true,
-        Basis::Habit
-        | Basis::Accepted
-        | Basis::YoungList
-        | Basis::Opinion
-        | Basis::Precedent
-        | Basis::Kind => flags.contains(Flags::SEEN) || hold(needs, false).is_none(),
-    }
+/// The owner has flagged, junked or deleted mail in INBOX, or wants it there.
+pub fn is_claimed(entry: &Entry) -> bool {
+    entry.owners_flags().intersects(Flags::FLAGGED | Flags::DELETED)
+        || entry.flags.junk_mark().is_some()
+        || entry.history.marks.intersects(Marks::WOKEN | Marks::KEPT)
+        || entry.lesson().filing.is_some_and(|filing| filing.strength == Strength::Strong)
 }
 
 /// What is left to do for another copy of a message that the owner has moved: it is not to be

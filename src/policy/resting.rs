@@ -4,7 +4,7 @@ use super::lessons::{PUT_BACK_WITHIN, meaning_of};
 use super::roles::Holds;
 use crate::flags::{Flags, Marker};
 use crate::lesson::{FolderId, Lesson, Strength};
-use crate::mailbox::{Entry, Mailbox, Marks, Place, Todo};
+use crate::mailbox::{Amendment, Entry, Mailbox, Marks, Place, Todo};
 use crate::role::Role;
 use crate::time::{DAY, Timestamp};
 
@@ -29,16 +29,16 @@ pub fn sample_size(mailbox: &Mailbox, folder: FolderId) -> u32 {
 }
 
 /// Picks the newest mail of a folder that has yet to teach anything.
-pub fn pick_first_lessons(mailbox: &mut Mailbox, folder: FolderId, now: Timestamp) {
+pub fn pick_first_lessons(mailbox: &Mailbox, folder: FolderId, now: Timestamp) -> Vec<Amendment> {
     if mailbox.folders().get(folder).is_none_or(|it| it.is_sampled() || it.cursor().is_unopened()) {
-        return;
+        return Vec::new();
     }
     let (holds, size) = (meaning_of(mailbox, folder).holds, sample_size(mailbox, folder));
     let newest = mailbox.index().folder(folder).rev().take(size as usize);
-    for place in newest.map(|(place, _)| place).collect::<Vec<_>>() {
-        mailbox.annotate(place, |entry| first_lesson(entry, folder, holds, now));
-    }
-    mailbox.set_sampled(folder, size > 0);
+    let picked = newest.map(|(place, entry)| {
+        Amendment::of(place, entry, |it| first_lesson(it, folder, holds, now))
+    });
+    picked.chain([Amendment::Sampled(folder, size > 0)]).collect()
 }
 
 fn first_lesson(entry: &mut Entry, folder: FolderId, holds: Holds, now: Timestamp) {
@@ -73,14 +73,12 @@ fn first_lesson(entry: &mut Entry, folder: FolderId, holds: Holds, now: Timestam
 }
 
 /// Finds mail that was read and then left in INBOX, or where mailroost put it. Forgets old drags.
-pub fn age(mailbox: &mut Mailbox, now: Timestamp) {
+pub fn age(mailbox: &Mailbox, now: Timestamp) -> Vec<Amendment> {
     let is_stale = |(_, entry): &(Place, &Entry)| {
         entry.todo.is_none()
             && entry.drag.as_ref().is_some_and(|drag| now - drag.at > PUT_BACK_WITHIN)
     };
-    for place in mailbox.entries().filter(is_stale).map(|(place, _)| place).collect::<Vec<_>>() {
-        mailbox.annotate(place, |entry| entry.drag = None);
-    }
+
     let is_settled = |(place, entry): &(Place, &Entry)| {
         entry.left_since != 0
             && now - i64::from(entry.left_since) >= SETTLED_AFTER
@@ -91,16 +89,21 @@ pub fn age(mailbox: &mut Mailbox, now: Timestamp) {
             && entry.history.taught.filing.is_none()
             && !entry.teaches_spam()
     };
-    for place in mailbox.entries().filter(is_settled).map(|(place, _)| place).collect::<Vec<_>>() {
+    let stale = mailbox.entries().filter(is_stale);
+    let mut amendments = Vec::from_iter(
+        stale.map(|(place, entry)| Amendment::of(place, entry, |it| it.drag = None)),
+    );
+    for (place, entry) in mailbox.entries().filter(is_settled) {
         let lesson = match meaning_of(mailbox, place.folder).holds {
             Holds::Incoming | Holds::Filed => Lesson::filed(place.folder, Strength::Weak),
             Holds::Spam => Lesson::spam(Strength::Weak),
             Holds::Sent | Holds::Anything => continue,
         };
-        mailbox.annotate(place, |entry| {
+        amendments.push(Amendment::of(place, entry, |entry| {
             let verdict = entry.history.taught.verdict.or(lesson.verdict);
             entry.left_since = 0;
             entry.set_todo(Todo::Teach(Lesson { verdict, ..lesson }));
-        });
+        }));
     }
+    amendments
 }

@@ -8,6 +8,7 @@ use super::snooze::below_snooze;
 use super::{Obstacle, role_by_name};
 use crate::config::{AccountConfig, FolderMode};
 use crate::imap::Listed;
+use crate::learn::filing::Character;
 use crate::learn::spam::Stall;
 use crate::lesson::FolderId;
 use crate::mailbox::{Description, Folders, View};
@@ -48,6 +49,8 @@ pub enum Receives {
     Undo,
     /// Those that the owner asks for.
     Corrections,
+    /// Those that the owner's own clauses call for.
+    Ordered,
     /// Its own, unless the config says otherwise.
     Automatic,
 }
@@ -81,6 +84,8 @@ pub fn meaning(role: Role) -> Meaning {
     let (view, holds, says, receives, heeds, lends, children) = match role {
         Inbox      => (V::Home,      Holds::Incoming, Says::BelongsHere, R::Corrections, H::Unread,       false, Filed),
         Filed      => (V::Home,      Holds::Filed,    Says::BelongsHere, R::Automatic,   H::Unread,       false, Filed),
+        CatchAll   => (V::Home,      Holds::Filed,    Says::BelongsHere, R::Ordered,     H::Unread,       false, Filed),
+        Store      => (V::Home,      Holds::Filed,    Says::BelongsHere, R::Ordered,     H::Unread,       false, Filed),
         Later      => (V::Home,      Holds::Anything, Says::Unimportant, R::Automatic,   H::Unread,       true,  Filed),
         // Folders below Junk hold spam, or ham to train another filter; neither is filing.
         Junk       => (V::Home,      Holds::Spam,     Says::Spam,        R::Automatic,   H::JunkKeywords, false, Quarantine),
@@ -109,7 +114,26 @@ pub fn accepts_filing(folders: &Folders, id: FolderId) -> bool {
     folders.watched(id).is_some_and(|folder| folder.role == Role::Filed && folder.accepts_mail)
 }
 
-/// The same for a folder of this name that is yet to be created.
+/// The role of a folder that takes filing, once its mail is taken into account. Nothing for any other folder.
+pub fn filing_role(
+    folders: &Folders,
+    id: FolderId,
+    character: Option<Character>,
+    config: &AccountConfig,
+) -> Option<Role> {
+    let is_opted_in = config.folder_mode(folders.name(id)) == Some(FolderMode::File);
+    accepts_filing(folders, id).then(|| role_by_character(character.filter(|_| !is_opted_in)))
+}
+
+pub fn role_by_character(character: Option<Character>) -> Role {
+    match character {
+        Some(Character::CatchAll) => Role::CatchAll,
+        Some(Character::Store) => Role::Store,
+        None => Role::Filed,
+    }
+}
+
+/// `accepts_filing` for a folder of this name that is yet to be created.
 pub fn would_accept_filing(folders: &Folders, name: &str, config: &AccountConfig) -> bool {
     let parents = lineage(name).skip(1).filter_map(|parent| folders.get(folders.named(parent)?));
     let special = parents.map(|it| meaning(it.role).children).find(|&role| role != Role::Filed);
@@ -190,6 +214,8 @@ fn role_of(
         | Role::Workflow
         | Role::Managed
         | Role::Snooze
+        | Role::CatchAll
+        | Role::Store
         | Role::Quarantine => usual,
     }
 }

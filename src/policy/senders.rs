@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::lessons::meaning_of;
 use super::roles::Holds;
-use crate::learn::filing::{Clause, Literal, Predicate, RuleEdit, Template};
+use crate::clause::{Clause, Literal, Predicate, Template};
+use crate::learn::filing::RuleEdit;
 use crate::mailbox::{Mailbox, Place};
 use crate::message::{Identity, Kind, Message};
 use crate::people::Sorts;
@@ -116,15 +117,16 @@ impl Sender {
         vec![RuleEdit::Pin(Clause::from(self.predicate()).to_string())]
     }
 
-    /// A pin moves mail at once, so it must not catch a sign-in code, or a post that is written to the owner.
     pub fn filing(&self) -> Vec<RuleEdit> {
         let all = Clause::from(self.predicate());
         if self.is_list() {
-            return vec![RuleEdit::Accept(all.to_string())];
+            return vec![RuleEdit::Choose(all.to_string())];
         }
         let kinds: BTreeSet<_> = self.bulk().map(|it| it.kind).collect();
-        let pin = |kind| RuleEdit::Pin(all.clone().and(Predicate::kind_is(kind)).to_string());
-        kinds.into_iter().map(pin).collect()
+        kinds
+            .into_iter()
+            .map(|kind| RuleEdit::Choose(all.clone().and(Predicate::kind_is(kind)).to_string()))
+            .collect()
     }
 
     /// The clause is such as `keeping` or `filing` make.

@@ -1,5 +1,7 @@
 //! The table of what teaches what, row by row, with no server.
 
+use std::collections::VecDeque;
+
 use super::*;
 use crate::config::AccountConfig;
 use crate::flags::Flags;
@@ -57,7 +59,12 @@ impl World {
 
     fn show<C: IntoIterator<Item = Change>>(&mut self, show: impl FnOnce(&mut Mailbox) -> C) {
         let changes = show(&mut self.mailbox);
-        self.attention.extend(react(&mut self.mailbox, changes, self.now));
+        let mut changes = VecDeque::from_iter(changes);
+        while let Some(change) = changes.pop_front() {
+            let Reaction { amendments, attended } = react(&self.mailbox, change, self.now);
+            self.attention.extend(attended);
+            changes.extend(self.mailbox.amend(amendments));
+        }
     }
 
     pub fn put(&mut self, id: Identity, folder: FolderId, flags: Flags) -> Place {
@@ -82,7 +89,7 @@ impl World {
     }
 
     pub fn flag(&mut self, folder: FolderId, flags: impl IntoIterator<Item = (u32, Flags)>) {
-        self.show(|mailbox| mailbox.flags_are(folder, flags));
+        self.show(|mailbox| mailbox.flags_are(folder, flags, |_| None));
     }
 
     pub fn drag(&mut self, from: Place, to: FolderId) -> Place {
@@ -91,10 +98,22 @@ impl World {
         self.put_from(arrived.into(), id, to, flags)
     }
 
+    fn settle_drags(&mut self, now: Timestamp, hurry: bool) -> Option<Timestamp> {
+        let Settlement { amendments, next, .. } = settle_drags(&self.mailbox, now, hurry);
+        self.mailbox.amend(amendments);
+        next
+    }
+
+    fn settle_copies(&mut self, now: Timestamp, hurry: bool) -> Option<Timestamp> {
+        let (amendments, next) = settle_copies(&self.mailbox, now, hurry);
+        self.mailbox.amend(amendments);
+        next
+    }
+
     /// Does what is to be done as the daemon would, and returns what that taught.
     fn lessons(&mut self) -> Vec<Lesson> {
         let mut lessons = Vec::new();
-        settle_drags(&mut self.mailbox, self.now, true);
+        self.settle_drags(self.now, true);
         let todos = self.mailbox.index().todos().map(|(place, entry)| (place, entry.clone()));
         for (place, entry) in todos.collect::<Vec<_>>() {
             if let Some(Todo::Teach(lesson) | Todo::FirstLook(lesson) | Todo::PutBack(lesson)) =
@@ -206,8 +225,8 @@ fn of_a_large_move_only_a_sample_is_fetched_and_what_came_early_is_withdrawn() {
     for &place in &places[1..] {
         account.drag(place, NEWS);
     }
-    let (_, due) = settle_drags(&mut account.mailbox, NOW, false);
-    settle_drags(&mut account.mailbox, due.expect("the move may still be running"), false);
+    let due = account.settle_drags(NOW, false);
+    account.settle_drags(due.expect("the move may still be running"), false);
     let index = account.mailbox.index();
     assert_eq!(index.get(first).unwrap().todo(), Some(Todo::PutBack(Lesson::default())));
     assert_eq!(
@@ -231,9 +250,9 @@ fn a_copy_teaches_only_once_a_move_could_have_finished() {
     let mut account = World::new();
     account.put(MAIL, INBOX, Flags::empty());
     account.put(MAIL, WORK, Flags::empty());
-    let due = settle_copies(&mut account.mailbox, NOW, false).unwrap();
+    let due = account.settle_copies(NOW, false).unwrap();
     assert_eq!(account.lessons(), []);
-    settle_copies(&mut account.mailbox, due, false);
+    account.settle_copies(due, false);
     assert_eq!(account.lessons(), [Lesson::filed(WORK, Strong)]);
 }
 
@@ -242,7 +261,7 @@ fn a_filter_that_also_keeps_a_copy_in_inbox_is_no_drag_back() {
     let mut account = World::new();
     account.put(MAIL, WORK, Flags::empty());
     account.put(MAIL, INBOX, Flags::empty());
-    settle_copies(&mut account.mailbox, NOW + DAY, false);
+    account.settle_copies(NOW + DAY, false);
     assert_eq!(account.lessons(), [Lesson::filed(WORK, Ordinary)]);
 }
 
@@ -308,9 +327,9 @@ fn reading_everything_at_once_proves_nothing() {
     let count =
         |wanted| account.attention.iter().filter(|(_, attention)| *attention == wanted).count();
     assert_eq!((count(Attention::Read), count(Attention::BulkRead)), (1, 29));
-    age(&mut account.mailbox, NOW + DAY);
+    account.mailbox.amend(age(&account.mailbox, NOW + DAY));
     assert_eq!(account.lessons(), []);
-    age(&mut account.mailbox, NOW + 4 * DAY);
+    account.mailbox.amend(age(&account.mailbox, NOW + 4 * DAY));
     assert_eq!(account.lessons(), [Lesson::filed(INBOX, Weak)]);
 }
 

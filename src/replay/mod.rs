@@ -1,4 +1,4 @@
-//! Stored mail through `learn` and `decide`: each message is scored before its label is taught.
+//! Stored mail through `learn` and `policy::route`: each message is scored before its label is taught.
 
 pub mod filing_score;
 mod labels;
@@ -6,14 +6,13 @@ pub mod priority_score;
 mod report;
 pub mod source;
 pub mod spam_score;
-mod spam_stage;
+
 mod stored;
 mod stream;
 mod trace;
 
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::thread::Scope;
 use std::time::Duration;
 
@@ -22,9 +21,8 @@ use filing_score::FilingTally;
 use priority_score::PriorityScore;
 pub use report::Report;
 use spam_score::SpamScore;
-pub use spam_stage::{Scored, SpamStage};
 pub use stored::{Letter, StoredFolder, StoredMail};
-pub use stream::{Outcome, Replayer};
+pub use stream::{Outcome, Replayer, receive, route_on_any_account};
 use trace::Trace;
 
 use crate::learn::Settings;
@@ -61,25 +59,15 @@ fn ahead<'scope, T: Send + 'scope>(
     receiver.into_iter().flatten()
 }
 
-/// Keeps each letter until the other threads are done with it. Freeing it there would have them
-/// contend for the allocator's lock.
-fn lender() -> impl FnMut(Result<Letter>) -> Result<Arc<Letter>> {
-    let mut lent = VecDeque::new();
-    move |letter| {
-        while lent.pop_front_if(|oldest| Arc::strong_count(oldest) == 1).is_some() {}
-        letter.map(Arc::new).inspect(|letter| lent.push_back(Arc::clone(letter)))
-    }
-}
-
-/// Replays the mail stored under `path`. Parsing and the spam filter each have a thread.
+/// Replays the mail stored under `path`. Parsing has a thread of its own.
 pub fn run(path: &Path, options: &Options) -> Result<Report> {
     let index = source::Index::of(path)?;
     let mut skipped = index.skipped.clone();
     let report = std::thread::scope(|scope| {
         let readable =
             |letter: Result<_>| letter.map_err(|error| skipped.push(error.to_string())).ok();
-        let letters = ahead(scope, index.letters().map(lender())).filter_map(readable);
-        run_scored(&index.folders, ahead(scope, scored(&index.folders, letters, options)), options)
+        let letters = ahead(scope, index.letters()).filter_map(readable);
+        run_letters(&index.folders, letters, options)
     })?;
     skipped.dedup();
     anyhow::ensure!(
@@ -96,32 +84,15 @@ pub fn run_letters(
     letters: impl Iterator<Item = Letter>,
     options: &Options,
 ) -> Result<Report> {
-    run_scored(folders, scored(folders, letters, options), options)
-}
-
-fn scored(
-    folders: &[StoredFolder],
-    letters: impl Iterator<Item: Into<Arc<Letter>>>,
-    options: &Options,
-) -> impl Iterator<Item = Scored> {
-    let mut stage = SpamStage::new(folders, &options.settings, options.delay());
-    letters.map(move |letter| stage.step(letter))
-}
-
-fn run_scored(
-    folders: &[StoredFolder],
-    letters: impl Iterator<Item = Scored>,
-    options: &Options,
-) -> Result<Report> {
     let mut replayer = Replayer::new(folders, &options.settings, options.delay());
     let mut trace = options.trace.as_deref().map(Trace::create).transpose()?;
     let (mut messages, mut filing) = (0, FilingTally::default());
     let (mut spam, mut priority) = (SpamScore::default(), PriorityScore::default());
-    for (letter, estimate) in letters {
+    for letter in letters {
         if folders[letter.folder].role == Role::Sent {
             priority.record(&letter, None);
         }
-        let Some(outcome) = replayer.step((letter, estimate)) else { continue };
+        let Some(outcome) = replayer.step(letter) else { continue };
         if let Some(letter) = replayer.newest() {
             priority.record(letter, Some(&outcome));
         }

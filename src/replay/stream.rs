@@ -1,11 +1,12 @@
 //! The replay loop, fed one message at a time in arrival order.
 
 use super::labels::Labels;
-use super::{Letter, Scored, StoredFolder};
+use super::{Letter, StoredFolder};
 use crate::flags::Flags;
 use crate::learn::{Assessment, Models, Settings};
 use crate::lesson::{FolderId, Lesson};
-use crate::policy::{Destinations, Hold, decide};
+use crate::message::Message;
+use crate::policy::{Destinations, Hold, Occasion, Route, role_by_character, route};
 use crate::role::Role;
 use crate::time::Timestamp;
 
@@ -23,8 +24,32 @@ pub struct Outcome<'a> {
     pub assessment: Assessment,
 }
 
+/// Scores and routes new mail as the daemon would, on an account whose folders all take mail.
+pub fn receive(models: &mut Models, message: &Message, now: Timestamp) -> (Assessment, Route) {
+    let facts = models.assess(message, now);
+    let route = route_on_any_account(models, message, &facts, Occasion::Arrival(Flags::empty()));
+    if let Some(folder) = route.destination() {
+        models.note_moved(message.id, folder, now);
+    }
+    (facts, route)
+}
+
+pub fn route_on_any_account(
+    models: &Models,
+    message: &Message,
+    facts: &Assessment,
+    occasion: Occasion,
+) -> Route {
+    let destinations = Destinations {
+        junk: Some(JUNK),
+        later: None,
+        filing_role: &|folder| Some(role_by_character(models.filer().character(folder))),
+        can_move: true,
+    };
+    route(facts, &models.orders(message), &occasion, &destinations)
+}
+
 pub struct Replayer<'a> {
-    /// Their spam filter stays empty: a `SpamStage` stands in for it.
     pub models: Models,
     folders: &'a [StoredFolder],
     /// A folder is named to the learners only with its first lesson, so they cannot foresee it.
@@ -34,8 +59,7 @@ pub struct Replayer<'a> {
 
 impl<'a> Replayer<'a> {
     pub fn new(folders: &'a [StoredFolder], settings: &Settings, lesson_delay: i64) -> Self {
-        let has_folders = folders.iter().any(|folder| folder.role == Role::Filed);
-        let mut models = if has_folders { Models::default() } else { Models::folderless() };
+        let mut models = Models::default();
         models.configure(settings);
         Self {
             models,
@@ -46,32 +70,22 @@ impl<'a> Replayer<'a> {
     }
 
     /// Returns nothing for the owner's own mail.
-    pub fn step(&mut self, (letter, spam): Scored) -> Option<Outcome<'a>> {
+    pub fn step(&mut self, mut letter: Letter) -> Option<Outcome<'a>> {
         let now = letter.message.arrived;
         self.teach_due(now);
         let folder = &self.folders[letter.folder];
-        let Some(spam) = spam else {
+        if folder.role == Role::Sent {
             self.models.learn_sent(&letter.message);
             return None;
-        };
-        let assessment = self.models.assess_given(spam, &letter.message, now);
-        let destinations = Destinations {
-            junk: Some(JUNK),
-            later: None,
-            accepts_filing: &|_| true,
-            can_move: true,
-        };
-        let decision = decide(&assessment, Flags::empty(), &destinations);
-
-        if let Some(folder) = decision.destination {
-            self.models.note_moved(letter.message.id, folder);
         }
+        self.models.prepare(&mut letter.message, Lesson::default());
+        let (assessment, decision) = receive(&mut self.models, &letter.message, now);
         let outcome = Outcome {
             hold: decision.hold(),
             folder,
             index: letter.index,
-            guess: self.name(assessment.filing.guess),
-            moved_to: decision.destination.map(|id| self.name(id)),
+            guess: self.name(assessment.filing.likeliest),
+            moved_to: decision.destination().map(|id| self.name(id)),
             assessment,
         };
         self.labels.hold_back(letter);
@@ -90,14 +104,16 @@ impl<'a> Replayer<'a> {
     }
 
     fn teach_due(&mut self, now: Timestamp) {
-        while let Some((letter, lesson, at)) = self.labels.due(self.models.people(), now) {
+        while let Some((mut letter, lesson, at)) = self.labels.due(now) {
             let folder = lesson.filing.map(|it| it.folder).filter(|&it| it != FolderId::INBOX);
             if let Some(id) = folder
                 && !std::mem::replace(&mut self.introduced[letter.folder], true)
             {
                 self.models.name_folder(id, &self.folders[letter.folder].name);
             }
-            self.models.teach_all_but_spam(&letter.message, Lesson::default(), lesson, at);
+            self.models.people().excuse(&mut letter.message, lesson);
+            self.models.teach(&letter.message, Lesson::default(), lesson, at);
+            self.models.maintain();
         }
     }
 

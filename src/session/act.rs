@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tokio::time::Instant;
-
 use super::rival::Race;
 use super::{Mode, Progress, Result, Session};
 use crate::actions::{Intent, MarkChange, Plan, State};
@@ -88,16 +86,18 @@ impl Session<'_> {
         let mut routes: BTreeMap<Route, Vec<(u32, Intent)>> = BTreeMap::new();
         {
             let mut account = self.account()?;
-            self.put_off.retain(|_, (until, _)| *until > Instant::now());
+
             // The owner's `sync` is carried out even while standing by.
             if let Some(grace) = self.standing.rival.grace().filter(|_| !self.standing.has_jobs()) {
                 for &id in &fresh {
                     account.set_refused(id, true);
-                    self.put_off.insert(id, (Instant::now() + grace, None));
+                    account.put_off(id, time::now() + grace.as_secs() as i64, None);
                 }
             }
-            for (id, intent) in
-                account.actions().intents().filter(|(id, _)| !self.put_off.contains_key(id))
+            for (id, intent) in account
+                .actions()
+                .intents()
+                .filter(|(id, it)| !account.schedule().is_put_off(it.message, *id))
             {
                 // Snoozed mail comes back even after the owner has switched off.
                 let wakes = intent.kind.ends_snooze() && self.handle.mode != Mode::Command;

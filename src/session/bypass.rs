@@ -5,10 +5,12 @@ use std::collections::HashMap;
 
 use super::rival::Race;
 use super::{Result, Session};
+use crate::flags::Flags;
 use crate::lesson::FolderId;
 use crate::mailbox::{Marks, Place};
 use crate::message::Message;
-use crate::{policy, time};
+use crate::policy::Occasion;
+use crate::time;
 
 /// UIDs in INBOX whose mail was never seen there.
 #[derive(Default)]
@@ -54,7 +56,7 @@ impl Session<'_> {
 
     fn may_be_a_rivals_work(&self, messages: &HashMap<Place, Message>) -> Result<bool> {
         let account = self.account()?;
-        let (models, index) = (account.models(), account.mailbox().index());
+        let index = account.mailbox().index();
         let filtered = messages.iter().filter(|(place, _)| {
             index.get(**place).is_some_and(|entry| entry.history.marks.contains(Marks::FILTERED))
         });
@@ -63,10 +65,13 @@ impl Session<'_> {
             uid == 1 || index.get(Place { folder, uid: uid - 1 }).is_some()
         };
         // A filter that does what mailroost would not do is no rival.
-        let accepts = |folder| policy::accepts_filing(account.folders(), folder);
         let would_file = |(place, message): (&Place, &Message)| {
-            let estimate = models.filer().estimate(models.people(), message, time::now());
-            policy::folder_for(&estimate, &accepts).ok() == Some(place.folder)
+            let route = account.router(&self.config).route_again(
+                message,
+                Occasion::Arrival(Flags::empty()),
+                time::now(),
+            );
+            route.destination() == Some(place.folder)
         };
         Ok(filtered.clone().all(|(place, _)| follows_on(place))
             && filtered.into_iter().any(would_file))

@@ -1,9 +1,5 @@
 //! Only a look proves a move. What has not happened is tried again later.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
-
 use super::act::{Convoy, Errand, Refusal};
 use super::rival::Race;
 use super::{Result, Session};
@@ -15,9 +11,9 @@ use crate::policy::{Obstacle, Shortcoming};
 use crate::time::{self, DAY};
 
 /// After a refusal, such as a full or read-only destination.
-const RETRY: Duration = Duration::from_secs(60);
+const RETRY: i64 = 60;
 /// After a "later". Each further try waits as long again as the intent has so far, up to `RETRY`.
-const SOONEST_RETRY: Duration = Duration::from_secs(2);
+const SOONEST_RETRY: i64 = 2;
 const GIVE_UP_AFTER: i64 = DAY;
 
 impl Session<'_> {
@@ -78,9 +74,8 @@ impl Session<'_> {
                     let folder =
                         self.account()?.folders().name(errand.to.unwrap_or(from)).to_owned();
                     let warning = Shortcoming::Obstructed { folder, obstacle: obstacle.clone() };
-                    let soon = Duration::from_secs(age.max(0) as u64).clamp(SOONEST_RETRY, RETRY);
-                    let retry = Instant::now() + if passing { soon } else { RETRY };
-                    self.put_off.insert(*id, (retry, Some(warning)));
+                    let pause = if passing { age.clamp(SOONEST_RETRY, RETRY) } else { RETRY };
+                    self.account()?.put_off(*id, time::now() + pause, Some(warning));
                 }
             }
         }
@@ -113,7 +108,7 @@ impl Session<'_> {
         };
         let vanished =
             uids.into_iter().filter(|uid| !flags.contains_key(uid)).map(|uid| uid..=uid).collect();
-        self.record_changes(folder, Changes { flags, vanished }, false).await
+        self.record_changes(folder, Changes { flags, vanished, ..Changes::default() }, false).await
     }
 
     pub(super) fn conclude(&mut self, id: u32, state: State) -> Result<()> {

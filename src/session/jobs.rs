@@ -62,7 +62,7 @@ impl Session<'_> {
         self.standing.waiting.push(job);
         (self.thorough, self.next_listing) = (true, Instant::now());
         self.postponed.clear();
-        self.put_off.clear();
+        self.account()?.retry_all();
         self.retry_unfetchable(true)
     }
 }

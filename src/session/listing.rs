@@ -111,11 +111,11 @@ impl Session<'_> {
                     }
                     self.stale.insert(id, Look { recount: recount || look.recount, ..look });
                 }
-                None => policy::pick_first_lessons(account.mailbox_mut(), id, now),
+                None => account.amend(|mailbox| policy::pick_first_lessons(mailbox, id, now)),
             }
         }
         if housekeeping || thorough {
-            policy::age(account.mailbox_mut(), now);
+            account.amend(|mailbox| policy::age(mailbox, now));
         }
         if housekeeping {
             self.postponed.clear();

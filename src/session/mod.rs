@@ -187,8 +187,7 @@ pub struct Session<'a> {
     postponed: HashSet<Place>,
     /// Intents made from a look taken moments ago, which need no second one.
     fresh: BTreeSet<u32>,
-    /// Intents that wait, each with its time and, if the server refused it, the warning.
-    put_off: BTreeMap<u32, (Instant, Option<Shortcoming>)>,
+
     /// An intent can be sent again at once.
     has_retries: bool,
     skipped_uids: SkippedUids,
@@ -244,7 +243,7 @@ impl<'a> Session<'a> {
             thorough: true,
             postponed: HashSet::new(),
             fresh: BTreeSet::new(),
-            put_off: BTreeMap::new(),
+
             has_retries: false,
             skipped_uids: SkippedUids::default(),
             closed: BTreeMap::new(),
@@ -253,6 +252,7 @@ impl<'a> Session<'a> {
             fingerprint: 0,
             revision: None,
         };
+        session.account()?.retry_all();
         session.note_activity()?;
         let mut sleep = None;
         session.remove_spent_spool()?;
@@ -278,20 +278,23 @@ impl<'a> Session<'a> {
         }
         self.observe().await?;
         self.report_connected()?;
-        self.review_snoozes().await?;
+        self.review().await?;
         let mut busy = self.run_todos().await?;
         self.act().await?;
         self.settle_moves()?;
-        self.review_snoozes().await?;
+        self.review().await?;
         busy |= !self.fresh.is_empty() || std::mem::take(&mut self.has_retries);
-        self.review_waits()?;
+
         busy = busy || self.drain_flood().await? || self.backfill().await?;
         self.refresh_troubles()?;
         let mut account = self.account()?;
         let due = account.is_primed() || self.last_commit.elapsed() > FIRST_START_COMMIT;
         busy |= !self.stale.is_empty()
             || !account.mailbox().index().unexplained().is_empty()
-            || self.has_todos(&account);
+            || self.has_todos(&account)
+            || (self.floods.is_empty()
+                && self.handle.mode != Mode::DryRun
+                && account.schedule().next_time().is_some_and(|at| at <= time::now()));
         if due {
             account.request_checkpoint(false, time::now());
             account.commit(time::now())?;
@@ -321,19 +324,6 @@ impl<'a> Session<'a> {
         let (effects, due) = self.account()?.settle_moves(time::now(), hurry)?;
         self.next_due = due;
         self.take_effects(effects);
-        Ok(())
-    }
-
-    fn review_waits(&mut self) -> Result<()> {
-        // Mail that seems to be gone may be in a flood.
-        if self.handle.acts() && self.floods.is_empty() {
-            let (effects, due) = self.account()?.review_waits(&self.config, time::now())?;
-            self.next_due = self.next_due.into_iter().chain(due).min();
-            self.take_effects(effects);
-        }
-        if matches!(self.handle.mode, Mode::Daemon | Mode::Sync) && self.floods.is_empty() {
-            self.next_due = self.next_due.into_iter().chain(self.account()?.next_waking()).min();
-        }
         Ok(())
     }
 

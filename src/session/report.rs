@@ -1,6 +1,5 @@
 //! Keeps the account's condition current, and logs each change in it once.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -56,9 +55,7 @@ impl Session<'_> {
             warnings.push(Shortcoming::CannotMove);
         }
         warnings.extend(self.closed.values().cloned());
-        warnings.extend(
-            self.put_off.values().filter_map(|(_, why)| why.clone()).collect::<BTreeSet<_>>(),
-        );
+        warnings.extend(self.account()?.schedule().refusals());
         let mut condition = self.handle.condition_mut();
         for warning in warnings.iter().filter(|warning| !condition.warnings.contains(warning)) {
             self.handle.tell(Bulletin::Warning(warning));

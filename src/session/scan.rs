@@ -182,7 +182,7 @@ impl Session<'_> {
 
     pub(super) fn finish_scan(&self, id: FolderId, open: Opened, look: Look) -> Result<()> {
         self.advance(id, |cursor| cursor.finish_scan(open, look))?;
-        policy::pick_first_lessons(self.account()?.mailbox_mut(), id, time::now());
+        self.account()?.amend(|mailbox| policy::pick_first_lessons(mailbox, id, time::now()));
         Ok(())
     }
 
@@ -295,7 +295,9 @@ impl Session<'_> {
             }
         }
         let flags = changes.flags.iter().map(|(&uid, &flags)| (uid, flags));
-        account.observe(now, |mailbox| mailbox.flags_are(id, flags));
+        account.observe(now, |mailbox| {
+            mailbox.flags_are(id, flags, |uid| changes.modseqs.get(&uid).copied())
+        });
         let unknown = account.mailbox().unknown(id, changes.flags.into_keys(), with_backlog);
         if id == FolderId::INBOX {
             self.skipped_uids.note(account.folders().cursor(id).top_uid(), &unknown);

@@ -10,18 +10,19 @@ use crate::time;
 impl Session<'_> {
     /// It comes before new mail is judged, so that a reply finds the timer that it ends, and after
     /// mail is moved, which may start one.
-    pub(super) async fn review_snoozes(&mut self) -> Result<()> {
-        let (config, mode) = (&*self.handle.config(), self.handle.mode);
-        if mode == Mode::DryRun {
-            return Ok(());
-        }
-        let permissions =
-            Some(self.permissions()).filter(|it| it.can_move && mode != Mode::Command);
-        if permissions.is_some() && config.acts() && self.account()?.needs_snooze_folders(config) {
+    pub(super) async fn review(&mut self) -> Result<()> {
+        let (config, permissions) = (self.handle.config(), self.permissions());
+        if permissions.wakes
+            && permissions.acts
+            && self.account()?.snooze_folders().are_to_be_created(&config)
+        {
             self.create_snooze_folders().await?;
         }
-        let effects = self.account()?.review_snoozes(config, permissions.as_ref(), time::now())?;
-        self.take_effects(effects);
+        // Mail that seems to be gone may be in a flood.
+        if self.handle.mode != Mode::DryRun && self.floods.is_empty() {
+            let effects = self.account()?.review(&config, &permissions, time::now())?;
+            self.take_effects(effects);
+        }
         Ok(())
     }
 
@@ -40,7 +41,7 @@ impl Session<'_> {
                 refused = true;
             }
         }
-        self.account()?.note_snooze_folders_asked_for(refused);
+        self.account()?.snooze_folders().note_asked_for(refused);
         self.next_listing = Instant::now();
         self.observe().await
     }

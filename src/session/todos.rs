@@ -78,10 +78,11 @@ impl Session<'_> {
 
     pub(super) fn permissions(&self) -> Permissions {
         Permissions {
-            files_held: self.config.file_after_reading.0.is_some(),
             can_move: self.connection.can_move(),
             mark: self.mark.clone(),
-            dry_run: self.handle.mode == Mode::DryRun || !self.config.acts(),
+            acts: self.handle.acts(),
+            wakes: matches!(self.handle.mode, Mode::Daemon | Mode::Sync)
+                && self.connection.can_move(),
         }
     }
 
@@ -147,7 +148,7 @@ impl Session<'_> {
         );
         read.await?;
         for (((id, folder), stop), flags) in folders.into_iter().zip(stops).zip(flags) {
-            self.account()?.observe(time::now(), |mailbox| mailbox.flags_are(id, flags));
+            self.account()?.observe(time::now(), |mailbox| mailbox.flags_are(id, flags, |_| None));
             match stop.shut {
                 Some(Shut::Refused(refusal)) => {
                     self.tolerate(id, &folder, Err(refusal.into()))?;
@@ -186,7 +187,13 @@ impl Session<'_> {
         };
         let permissions = self.permissions();
         self.standing.in_hand = Some(due.id);
-        let effects = self.account()?.carry_out(due.place, message, &permissions, time::now())?;
+        let effects = self.account()?.carry_out(
+            due.place,
+            message,
+            &self.config,
+            &permissions,
+            time::now(),
+        )?;
         self.take_effects(effects);
         self.standing.in_hand = None;
         Ok(())

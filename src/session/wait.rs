@@ -75,11 +75,12 @@ impl Session<'_> {
     }
 
     fn next_timer(&self) -> Option<Instant> {
-        let next_due = self.next_due.into_iter().chain(self.standing.rival.until()).min();
+        let scheduled = self.account().ok().and_then(|it| it.schedule().next_time());
+        let next_due =
+            [self.next_due, scheduled, self.standing.rival.until()].into_iter().flatten().min();
         let seconds_left = next_due.map(|due| (due - time::now()).max(0) as u64);
         let due = seconds_left.map(|left| Instant::now() + Duration::from_secs(left));
-        let retries = self.put_off.values().map(|(at, _)| *at);
-        retries.chain(due).chain(self.standing.unfetchable.next_retry()).min()
+        due.into_iter().chain(self.standing.unfetchable.next_retry()).min()
     }
 
     pub(super) fn note_activity(&mut self) -> Result<()> {

@@ -82,15 +82,17 @@ pub enum Space {
     /// Events kept to rebuild the models from.
     Example = 9,
     Checkpoint = 10,
-    /// Held mail, by the number of its record.
+    /// Format 2 kept held mail here, by the number of its record.
     Wait = 11,
-    /// Timers, by folder and message.
+    /// And snoozed mail here, by folder and message.
     Snooze = 12,
     /// Recent replies and questions.
     Letter = 13,
     /// Recent bulk mail.
     Mailing = 14,
     Unsubscribed = 15,
+    /// By message.
+    Schedule = 16,
 }
 
 /// Two numbers, by which a space is ordered.

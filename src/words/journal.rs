@@ -8,8 +8,9 @@ use super::{overlay, plain, priority_reasons};
 use crate::actions::{Act, Cause, Record, State};
 use crate::api::activity::Log;
 use crate::api::undo::{Outcome, Skipped};
+use crate::clause::Clause;
 use crate::learn::Addressed;
-use crate::learn::filing::{Clause, RuleChange, RuleEdit};
+use crate::learn::filing::{RuleChange, RuleEdit};
 use crate::lesson::FolderId;
 use crate::message::Kind;
 use crate::policy::{Hold, Obstacle, Reason};
@@ -166,7 +167,7 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
         Cause::Edited { edit, .. } => {
             let (verb, clause) = match edit {
                 RuleEdit::Pin(new) => ("pinned", show(new)),
-                RuleEdit::Accept(new) => ("accepted", show(new)),
+                RuleEdit::Accept(new) | RuleEdit::Choose(new) => ("accepted", show(new)),
                 RuleEdit::Disable(new) => ("disabled", show(new)),
                 RuleEdit::Forget(old) => ("forgot", show(old)),
                 RuleEdit::Replace { old, new } => {

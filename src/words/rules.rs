@@ -15,6 +15,7 @@ impl fmt::Display for ClauseState {
         out.pad(match self {
             Self::Pinned => "pinned",
             Self::Correction => "correction",
+            Self::Chosen => "chosen",
             Self::Accepted => "accepted",
             Self::Proven => "proven",
             Self::Trial => "trial",

@@ -8,7 +8,6 @@ use serde_json::{Map, Value, json};
 use super::{overlay, percent, plain};
 use crate::api::status::{FolderLine, Health, Status};
 use crate::api::trends::{Series, Trends};
-use crate::learn::filing::Veto;
 use crate::learn::priority::PriorityStanding;
 use crate::learn::spam::{SpamStanding, Stall};
 use crate::policy::Shortcoming;
@@ -154,18 +153,13 @@ impl fmt::Display for Status {
             .try_for_each(|progress| writeln!(out, "  Busy {progress}"))?;
         write_warnings(out, &self.condition)?;
         writeln!(out, "\n  messages   moved   wrong dragged  folder")?;
-        for FolderLine {
-            name, role, accepts_mail, misfit, messages, moved, wrong, dragged, ..
-        } in &self.folders
+        for FolderLine { name, role, accepts_mail, messages, moved, wrong, dragged, .. } in
+            &self.folders
         {
             let remark = match role {
                 Role::Filed if !accepts_mail => " (observed)".to_owned(),
-                Role::Filed if *misfit == Some(Veto::CatchAll) => {
-                    " (a catch-all, so nothing is filed here)".to_owned()
-                }
-                Role::Filed if misfit.is_some() => {
-                    " (only old mail, so nothing is filed here)".to_owned()
-                }
+                Role::CatchAll => " (a catch-all, so nothing is filed here)".to_owned(),
+                Role::Store => " (only old mail, so nothing is filed here)".to_owned(),
                 Role::Filed | Role::Inbox => String::new(),
                 role => format!(" ({role:?})").to_lowercase(),
             };

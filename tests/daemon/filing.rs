@@ -134,7 +134,7 @@ fn a_rule_follows_a_renamed_folder_and_retires_with_a_deleted_one() {
     owner.deliver(&news(4));
     roost.sync();
     owner.expect(&news(4), "Reading/Garden");
-    assert_eq!(roost.lessons().len(), 3, "a rename is no drag");
+    assert_eq!(roost.lessons().len(), 3, "a rename is no drag: {}", roost.run(&["log"]));
 
     owner.delete_folder("Reading/Garden");
     owner.deliver(&news(5));

@@ -1,6 +1,6 @@
 use html5gum::{Token, Tokenizer};
+use mailroost::clause::Template;
 use mailroost::export::Format;
-use mailroost::learn::filing::Template;
 
 use crate::{clause, hostile_text, pinned, write};
 

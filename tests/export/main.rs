@@ -5,8 +5,9 @@ mod pigeonhole;
 mod sieve;
 mod thunderbird;
 
+use mailroost::clause::{Clause, Predicate, Template};
 use mailroost::export::{Account, Export, Folder, Format, export};
-use mailroost::learn::filing::{Clause, ClauseReport, ClauseState, Predicate, Template};
+use mailroost::learn::filing::{ClauseReport, ClauseState};
 
 const FORMATS: [Format; 3] = [Format::Sieve, Format::Thunderbird, Format::Gmail];
 const HOSTILE_PIECES: [&str; 22] = [

@@ -5,9 +5,9 @@ use std::os::unix::fs::lchown;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use mailroost::clause::Clause;
 use mailroost::export::Export;
 use mailroost::flags::SIEVE_KEYWORD;
-use mailroost::learn::filing::Clause;
 use mailroost::message::Message;
 use tempfile::TempDir;
 

@@ -1,6 +1,6 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
+use mailroost::clause::Template;
 use mailroost::export::{Folder, Format};
-use mailroost::learn::filing::Template;
 use mailroost::message::{Identity, Message};
 
 use crate::pigeonhole::{Pigeonhole, by_clauses};

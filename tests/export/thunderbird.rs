@@ -1,5 +1,5 @@
+use mailroost::clause::Template;
 use mailroost::export::{Account, Folder, Format, export};
-use mailroost::learn::filing::Template;
 
 use crate::{account, clause, hostile_text, pinned, write};
 

@@ -128,10 +128,12 @@ fn an_old_rule_is_shaken_by_one_drag_back_and_stopped_by_two() {
     let mut owner = Owner::new(4);
     owner.settle_in(100);
     let (first, second, next) = (owner.post(), owner.post(), owner.post());
-    let before = owner.filer.estimate(&owner.people, &next, owner.now).confidence;
+    let before = owner.models.filer().estimate(owner.models.people(), &next, owner.now).confidence;
     assert_eq!([owner.destination(&first), owner.destination(&second)], [Some(DEV); 2]);
     owner.drag(&first, None, INBOX);
-    assert!(owner.filer.estimate(&owner.people, &next, owner.now).confidence < before);
+    assert!(
+        owner.models.filer().estimate(owner.models.people(), &next, owner.now).confidence < before
+    );
     owner.drag(&second, None, INBOX);
     assert_eq!(owner.destination(&next), None);
 }
@@ -174,10 +176,10 @@ fn filing_one_conversation_does_not_reroute_its_list() {
 fn a_lesson_taken_back_no_longer_counts() {
     let mut owner = Owner::new(7);
     for issue in owner.drag_three_issues(NEWS) {
-        owner.filer.teach(&mut owner.people, &issue, lesson(NEWS, Strong), None, owner.now);
+        owner.reteach(&issue, lesson(NEWS, Strong), None);
     }
     assert_eq!(owner.next(Owner::issue), None);
-    assert_eq!(owner.filer.lessons(NEWS), 0);
+    assert_eq!(owner.models.filer().lessons(NEWS), 0);
     assert!(owner.texts(NEWS).is_empty());
 }
 
@@ -202,11 +204,11 @@ fn a_forged_sender_is_no_ground_but_a_discussion_list_is() {
 fn a_rule_follows_a_rename_and_ends_with_its_folder() {
     let mut owner = Owner::new(9);
     owner.drag_three_issues(NEWS);
-    owner.filer.name_folder(&mut owner.people, NEWS, "Reading");
-    assert_eq!(owner.filer.rules(mailroost::time::now())[0].folder, "Reading");
+    owner.models.name_folder(NEWS, "Reading");
+    assert_eq!(owner.models.filer().rules(mailroost::time::now())[0].folder, "Reading");
     assert_eq!(owner.next(Owner::issue), Some(NEWS));
-    owner.filer.retire_folder(&mut owner.people, NEWS);
+    owner.models.retire_folder(NEWS);
     let issue = owner.issue();
-    assert_eq!(owner.assess(&issue).guess, INBOX);
-    assert!(owner.filer.rules(mailroost::time::now()).is_empty());
+    assert_eq!(owner.assess(&issue).likeliest, INBOX);
+    assert!(owner.models.filer().rules(mailroost::time::now()).is_empty());
 }

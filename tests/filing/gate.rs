@@ -124,8 +124,9 @@ fn a_topic_is_filed_by_resemblance_unless_only_rules_may_act() {
         for _ in 0..60 {
             owner.settle_in(1);
             let message = on_topic(&mut owner);
-            let estimate = owner.assess(&message);
-            without_clause += u32::from(estimate.confident && estimate.clause.is_none());
+            let (_, route) = owner.route(&message);
+            without_clause +=
+                u32::from(route.to.and(route.candidate).is_some_and(|it| it.clause.is_none()));
             owner.teach(&message, NEWS, Strength::Ordinary);
         }
         assert_eq!(without_clause == 0, rules_only);
@@ -140,7 +141,8 @@ fn an_explanation_gives_the_clause_the_words_and_similar_mail() {
     let post = owner.post();
     let estimate = owner.assess(&post);
     assert!(estimate.runner_up.is_some_and(|(folder, _)| folder != DEV));
-    let evidence = owner.filer.explain(&owner.people, &post, &estimate);
+    let evidence =
+        owner.models.filer().explain(owner.models.people(), &post, DEV, estimate.guesses[0].basis);
     let [Clause(clause), Words(_), Resembles(_), ..] = &evidence[..] else {
         panic!("{evidence:?}")
     };

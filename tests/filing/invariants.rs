@@ -1,7 +1,9 @@
 //! What holds after any sequence of lessons.
 
+use mailroost::clause::Clause;
 use mailroost::config::Restriction;
-use mailroost::learn::filing::{Clause, FilingSettings};
+use mailroost::learn::Part;
+use mailroost::learn::filing::FilingSettings;
 use mailroost::lesson::{Filing, FolderId, Strength};
 use mailroost::message::{Identity, Message};
 
@@ -20,13 +22,7 @@ fn muddle(owner: &mut Owner, taught: &mut Taught, steps: usize) {
             let at = owner.random.usize(..taught.len());
             let (message, before) = &mut taught[at];
             let after = lesson(any, strength).filter(|_| kind > 0);
-            owner.filer.teach(
-                &mut owner.people,
-                message,
-                std::mem::replace(before, after),
-                after,
-                owner.now,
-            );
+            owner.reteach(message, std::mem::replace(before, after), after);
         } else {
             let message = kinds[kind](owner);
             let estimate = owner.assess(&message);
@@ -38,8 +34,10 @@ fn muddle(owner: &mut Owner, taught: &mut Taught, steps: usize) {
     }
 }
 
-fn checkpoint(owner: &Owner) -> Vec<u8> {
-    postcard::to_stdvec(&(&owner.filer, &owner.people)).unwrap()
+const PARTS: [Part; 2] = [Part::People, Part::Filing];
+
+fn checkpoint(owner: &Owner) -> [Vec<u8>; 2] {
+    PARTS.map(|part| owner.models.encode(part).unwrap())
 }
 
 fn parsed(owner: &Owner, folder: FolderId) -> Vec<Clause> {
@@ -54,8 +52,12 @@ fn a_checkpoint_changes_nothing_that_follows() {
             for _ in 0..4 {
                 muddle(&mut owner, &mut taught, 150);
                 if restart {
-                    (owner.filer, owner.people) =
-                        postcard::from_bytes(&checkpoint(&owner)).unwrap();
+                    for (part, bytes) in PARTS.into_iter().zip(checkpoint(&owner)) {
+                        owner
+                            .models
+                            .decode(part, &mut postcard::Deserializer::from_bytes(&bytes))
+                            .unwrap();
+                    }
                 }
             }
             checkpoint(&owner)
@@ -125,7 +127,7 @@ fn the_state_levels_off() {
     let (mut owner, mut taught) = (Owner::new(2), Taught::new());
     let mut size_after = |lessons| {
         muddle(&mut owner, &mut taught, lessons);
-        checkpoint(&owner).len()
+        checkpoint(&owner).concat().len()
     };
     let (full, later) = (size_after(4000), size_after(4000));
     assert!(later < full * 5 / 4, "{full} bytes, then {later}");

@@ -1,11 +1,14 @@
 //! An owner with a filer, a clock and made-up mail.
 
+use mailroost::flags::Flags;
 use mailroost::learn::filing::{
-    ClauseReport, Filer, FilingEstimate, FilingSettings, RuleChange, RuleEdit,
+    ClauseReport, FilingEstimate, FilingSettings, RuleChange, RuleEdit,
 };
-use mailroost::lesson::{Filing, FolderId, Strength};
+use mailroost::learn::{Models, Settings};
+use mailroost::lesson::{Filing, FolderId, Lesson, Strength};
 use mailroost::message::{Identity, Message};
-use mailroost::people::People;
+use mailroost::policy::{Occasion, Route};
+use mailroost::replay::route_on_any_account;
 use mailroost::time::{HOUR, Timestamp};
 
 pub const INBOX: FolderId = FolderId::INBOX;
@@ -16,8 +19,7 @@ pub const NAMES: [&str; 4] = ["INBOX", "Entwürfe & R&D", "Work", "Lists/dev"];
 pub const NEWSLETTER: &str = "gazette@freemail.example.org";
 
 pub struct Owner {
-    pub filer: Filer,
-    pub people: People,
+    pub models: Models,
     pub now: Timestamp,
     pub random: fastrand::Rng,
     received: u64,
@@ -29,16 +31,10 @@ impl Owner {
     }
 
     pub fn with(seed: u64, settings: &FilingSettings) -> Self {
-        let (mut filer, mut people) = (Filer::default(), People::default());
-        filer.configure(settings);
-        (0..).zip(NAMES).for_each(|(id, name)| filer.name_folder(&mut people, FolderId(id), name));
-        Self {
-            filer,
-            people,
-            now: 1_700_000_000,
-            random: fastrand::Rng::with_seed(seed),
-            received: 0,
-        }
+        let mut models = Models::default();
+        models.configure(&Settings { filing: settings.clone(), ..Settings::default() });
+        (0..).zip(NAMES).for_each(|(id, name)| models.name_folder(FolderId(id), name));
+        Self { models, now: 1_700_000_000, random: fastrand::Rng::with_seed(seed), received: 0 }
     }
 
     /// A message to the owner, an hour after the last. `headers` are whole lines.
@@ -91,14 +87,36 @@ impl Owner {
         self.mail(&from, &format!("List-Id: <dev.example.org>\n{headers}"), &subject, &body)
     }
 
+    pub fn call_me(&mut self, address: &str) {
+        let mut settings = Settings::default();
+        settings.priority.own_addresses.push(address.into());
+        self.models.configure(&settings);
+    }
+
+    pub fn route(&mut self, message: &Message) -> (FilingEstimate, Route) {
+        let facts = self.models.assess(message, self.now);
+        let route =
+            route_on_any_account(&self.models, message, &facts, Occasion::Arrival(Flags::empty()));
+        (facts.filing, route)
+    }
+
     pub fn assess(&mut self, message: &Message) -> FilingEstimate {
-        self.filer.assess(&self.people, message, self.now)
+        self.route(message).0
+    }
+
+    pub fn reteach(
+        &mut self,
+        message: &Message,
+        before: Option<Filing>,
+        after: Option<Filing>,
+    ) -> Vec<RuleChange> {
+        let [before, after] = [before, after].map(|filing| Lesson { filing, ..Lesson::default() });
+        self.models.teach(message, before, after, self.now)
     }
 
     /// Where the filer would move the message.
     pub fn destination(&mut self, message: &Message) -> Option<FolderId> {
-        let estimate = self.assess(message);
-        estimate.confident.then_some(estimate.guess)
+        self.route(message).1.destination()
     }
 
     /// Where the filer would move a new message of this kind.
@@ -113,13 +131,7 @@ impl Owner {
         folder: FolderId,
         strength: Strength,
     ) -> Vec<RuleChange> {
-        self.filer.teach(
-            &mut self.people,
-            message,
-            None,
-            Some(Filing { folder, strength }),
-            self.now,
-        )
+        self.reteach(message, None, lesson(folder, strength))
     }
 
     /// A new message of this kind is found in `folder`, as at the first start.
@@ -141,8 +153,7 @@ impl Owner {
 
     pub fn drag(&mut self, message: &Message, before: Option<Filing>, folder: FolderId) {
         self.now += 5;
-        let after = Filing { folder, strength: Strength::Strong };
-        self.filer.teach(&mut self.people, message, before, Some(after), self.now);
+        self.reteach(message, before, lesson(folder, Strength::Strong));
     }
 
     /// Three new issues arrive and are dragged to `folder`.
@@ -153,14 +164,15 @@ impl Owner {
     }
 
     pub fn edit(&mut self, folder: FolderId, edit: &RuleEdit) -> anyhow::Result<()> {
-        self.filer.check_edit(folder, edit)?;
-        self.filer.edit(&mut self.people, folder, edit);
+        self.models.filer().check_edit(folder, edit)?;
+        self.models.edit(folder, edit);
         Ok(())
     }
 
     pub fn clauses(&self, folder: FolderId) -> Vec<ClauseReport> {
         let rule = self
-            .filer
+            .models
+            .filer()
             .rules(mailroost::time::now())
             .into_iter()
             .find(|rule| rule.folder == NAMES[folder.0 as usize]);

@@ -1,6 +1,7 @@
 //! How rules grow and shrink, and how the owner steers them.
 
-use mailroost::learn::filing::{Clause, ClauseReport, ClauseState, RuleEdit};
+use mailroost::clause::Clause;
+use mailroost::learn::filing::{ClauseReport, ClauseState, RuleEdit};
 use mailroost::lesson::Strength::{Ordinary, Weak};
 
 use crate::owner::{DEV, INBOX, NEWS, NEWSLETTER, Owner, WORK, lesson};
@@ -52,13 +53,13 @@ fn uncovering_narrows_a_clause_and_the_log_gets_no_subject_words() {
 #[test]
 fn a_word_like_the_folders_name_ranks_first() {
     let mut owner = Owner::new(4);
-    owner.filer.name_folder(&mut owner.people, WORK, "Invoices");
+    owner.models.name_folder(WORK, "Invoices");
     (0..30).for_each(|_| drop(owner.find(Owner::chat, INBOX)));
     let mut message = owner.find(Owner::chat, INBOX);
     message = owner.mail(&message.from.email, "", "Another overdue invoice attached", "");
     owner.teach(&message, WORK, Ordinary);
     assert_eq!(
-        owner.filer.rules(mailroost::time::now())[0].clauses[0].text,
+        owner.models.filer().rules(mailroost::time::now())[0].clauses[0].text,
         r#"subject has "invoice""#
     );
 }
@@ -112,7 +113,7 @@ fn a_replacement_is_pinned_and_a_failed_edit_changes_nothing() {
 #[test]
 fn no_clause_is_made_of_function_words_numbers_or_the_owners_address() {
     let mut owner = Owner::new(9);
-    owner.people.configure(&["me@example.org".into()]);
+    owner.call_me("me@example.org");
     for round in 0..200 {
         let (from, folder) = (
             format!("desk{}@office.example.net", round % 9),
@@ -160,7 +161,7 @@ fn the_drag_that_puts_a_long_record_on_trial_does_not_drop_its_clause() {
 fn a_copy_to_the_owner_is_a_correction_only_where_it_sets_a_post_apart() {
     for (own_address, is_set_apart) in [("mine@example.org", true), ("me@example.org", false)] {
         let mut owner = Owner::new(8);
-        owner.people.configure(&[own_address.to_owned()]);
+        owner.call_me(own_address);
         owner.settle_in(30);
         let taken_back = owner.post_with("Cc: mine@example.org\nPrecedence: list\n");
         owner.teach(&taken_back, DEV, Ordinary);

@@ -1,6 +1,6 @@
 //! The rule syntax, as an owner types it.
 
-use mailroost::learn::filing::{Clause, Predicate, Template};
+use mailroost::clause::{Clause, Predicate, Template};
 use mailroost::message::{Identity, Message};
 use mailroost::text::printable;
 

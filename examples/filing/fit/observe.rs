@@ -84,15 +84,15 @@ impl Account<'_> {
         delay: i64,
         mut look: impl FnMut(&Filer, &Message, FolderId, usize),
     ) {
-        let (mut filer, mut people) = (Filer::default(), People::default());
+        let (mut filer, people) = (Filer::default(), People::default());
         filer.tune(tuning);
         let mut taught = 0;
         for (at, &(folder, message)) in self.mail.iter().enumerate() {
             while taught < at && self.mail[taught].1.arrived + delay <= message.arrived {
                 let (folder, due) = self.mail[taught];
-                filer.name_folder(&mut people, folder, &self.names[folder.0 as usize]);
+                filer.name_folder(folder, &self.names[folder.0 as usize], &[]);
                 let lesson = Filing { folder, strength: Strength::Ordinary };
-                filer.teach(&mut people, due, None, Some(lesson), due.arrived + delay);
+                filer.teach(&people, due, None, Some(lesson), false, due.arrived + delay);
                 taught += 1;
             }
             look(&filer, message, folder, taught);

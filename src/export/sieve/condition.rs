@@ -1,8 +1,8 @@
 //! One literal as a Sieve test.
 
 use super::{escape, join, quote};
+use crate::clause::{Literal, Predicate, Template};
 use crate::export::{DELIVERY_HEADERS, Inexpressible};
-use crate::learn::filing::{Literal, Predicate, Template};
 use crate::message::Words;
 
 /// Sieve compares bytes, so it cannot tell whether a character beyond ASCII ends a word.

@@ -7,8 +7,8 @@ pub use authorship::is_unchanged;
 use condition::Condition;
 
 use super::{DMARC_FAILURE, Inexpressible, SPAM_MARKS, TrustedClause, Writer};
+use crate::clause::{Clause, Literal};
 use crate::flags::SIEVE_KEYWORD;
-use crate::learn::filing::{Clause, Literal};
 use crate::text::printable;
 
 #[derive(Default)]

@@ -5,20 +5,30 @@ use anyhow::{Context, bail, ensure};
 use super::features::{habit_key, source_key};
 use super::folders::FolderIndex;
 use super::rules::RuleClause;
-use super::{Clause, ClauseState, Filer, RuleEdit, SyntaxError};
-use crate::learn::Models;
+use super::{ClauseState, Filer, RuleEdit};
+use crate::clause::{Clause, SyntaxError};
 use crate::lesson::FolderId;
 use crate::message::Sort;
-use crate::people::{Former, Name, People, Ruling};
+use crate::people::{Former, FormerClause, Name, People, Ruling};
 
 /// The clause that an edit takes away, and the one that it sets.
-type Parsed = (Option<Clause>, Option<(Clause, Ruling)>);
+pub type Parsed = (Option<Clause>, Option<(Clause, Ruling)>);
 
 impl RuleEdit {
-    fn parse(&self) -> Result<Parsed, SyntaxError> {
+    /// A habit would go on doing what a clause did that is taken away or disabled.
+    pub fn ended_habits(&self) -> Vec<u64> {
+        let (old, new) = self.parse().unwrap_or_default();
+        let disabled = new.iter().filter(|(_, ruling)| *ruling == Ruling::Disabled);
+        let clauses = old.iter().chain(disabled.map(|(clause, _)| clause));
+        let sources = clauses.flat_map(Clause::required).map(source_key);
+        sources.flat_map(|source| Sort::ALL.map(|sort| habit_key(source, sort))).collect()
+    }
+
+    pub fn parse(&self) -> Result<Parsed, SyntaxError> {
         Ok(match self {
             Self::Pin(new) => (None, Some((new.parse()?, Ruling::Pinned))),
             Self::Accept(new) => (None, Some((new.parse()?, Ruling::Accepted))),
+            Self::Choose(new) => (None, Some((new.parse()?, Ruling::Chosen))),
             Self::Disable(new) => (None, Some((new.parse()?, Ruling::Disabled))),
             Self::Forget(old) => (Some(old.parse()?), None),
             Self::Replace { old, new } => {
@@ -40,7 +50,7 @@ impl Filer {
         };
         Ok(match edit {
             RuleEdit::Pin(new) => RuleEdit::Pin(meant(new)?),
-            RuleEdit::Accept(new) => RuleEdit::Accept(new),
+            RuleEdit::Accept(_) | RuleEdit::Choose(_) => edit,
             RuleEdit::Disable(new) => RuleEdit::Disable(meant(new)?),
             RuleEdit::Forget(old) => RuleEdit::Forget(meant(old)?),
             RuleEdit::Replace { old, new } => {
@@ -81,70 +91,36 @@ impl Filer {
 
     /// What the edit would change.
     pub fn former(&self, people: &People, folder: FolderId, edit: &RuleEdit) -> Former {
-        let Ok(parsed @ (old, new)) = &edit.parse() else { return Former::default() };
+        let Ok((old, new)) = &edit.parse() else { return Former::default() };
         let rule = self.ruled(folder).and_then(|place| self.rules.get(place));
         let standing = |clause| rule.and_then(|it| Some(it.entries[it.position(clause)?].former()));
         let named = old.iter().chain(new.as_ref().map(|(clause, _)| clause));
         let habit = |key| Some((key, *people.habits().of(Name::hashed(key))?));
         Former {
             clauses: named.map(|clause| (clause.to_string(), standing(clause))).collect(),
-            habits: ended_habits(parsed).filter_map(habit).collect(),
+            habits: edit.ended_habits().into_iter().filter_map(habit).collect(),
         }
     }
 
-    /// Never refuses, so that a replayed edit holds whatever has been learned or retired since.
-    pub fn edit(&mut self, people: &mut People, folder: FolderId, edit: &RuleEdit) {
-        let Ok(parsed) = edit.parse() else { return };
-        ended_habits(&parsed).for_each(|key| people.habits_mut().forget(Name::hashed(key), folder));
-        let (old, new) = parsed;
-        for clause in old.iter().chain(new.as_ref().map(|(clause, _)| clause)) {
-            drop_ruling(people, folder, clause);
+    /// Follows the owner's word on a clause. Without a ruling, it is dropped.
+    pub fn set_ruling(&mut self, folder: FolderId, clause: Clause, ruling: Option<Ruling>) {
+        match (self.ruled(folder), ruling) {
+            (Some(place), Some(ruling)) => self.rules.of(place).set(clause, ruling),
+            (Some(place), None) => self.rules.of(place).forget(&clause),
+            (None, _) => {}
         }
-        if let Some((clause, ruling)) = &new {
-            people.edits_mut().add(folder, clause.to_string(), *ruling);
-        }
+    }
+
+    /// Puts a clause back as it was before an edit.
+    pub fn restore(&mut self, folder: FolderId, clause: Clause, former: Option<FormerClause>) {
         if let Some(place) = self.ruled(folder) {
             let rule = self.rules.of(place);
-            old.iter().for_each(|old| rule.forget(old));
-            new.into_iter().for_each(|(clause, ruling)| rule.set(clause, ruling));
+            rule.forget(&clause);
+            rule.entries.extend(former.map(|it| RuleClause::restored(clause, it)));
         }
     }
 
     fn ruled(&self, folder: FolderId) -> Option<FolderIndex> {
         self.folders.find(folder).filter(|&place| !self.folders[place].retired)
     }
-}
-
-impl Models {
-    /// Takes an edit back.
-    pub fn restore_rule(&mut self, folder: FolderId, former: &Former) {
-        let Self { people, filer, .. } = self;
-        for &(key, habit) in &former.habits {
-            people.habits_mut().restore(Name::hashed(key), habit);
-        }
-        for (text, standing) in &former.clauses {
-            let Ok(clause) = text.parse() else { continue };
-            drop_ruling(people, folder, &clause);
-            if let Some(ruling) = standing.and_then(|it| it.ruling) {
-                people.edits_mut().add(folder, text.clone(), ruling);
-            }
-            if let Some(place) = filer.ruled(folder) {
-                let rule = filer.rules.of(place);
-                rule.forget(&clause);
-                rule.entries.extend(standing.map(|it| RuleClause::restored(clause, it)));
-            }
-        }
-    }
-}
-
-fn drop_ruling(people: &mut People, folder: FolderId, clause: &Clause) {
-    people.edits_mut().remove(folder, |text| text.parse().is_ok_and(|it| clause.same_as(&it)));
-}
-
-/// A habit would go on doing what a clause did that is taken away or disabled.
-fn ended_habits((old, new): &Parsed) -> impl Iterator<Item = u64> {
-    let disabled = new.iter().filter(|(_, ruling)| *ruling == Ruling::Disabled);
-    let clauses = old.iter().chain(disabled.map(|(clause, _)| clause));
-    let sources = clauses.flat_map(Clause::required).map(source_key);
-    sources.flat_map(|source| Sort::ALL.map(|sort| habit_key(source, sort)))
 }

@@ -1,4 +1,6 @@
-//! From the rules and the second opinion to a guess, and whether to act on it.
+//! From the rules and the second opinion to guesses, each with how sure it is.
+
+use std::collections::BTreeSet;
 
 use super::examples::Standing;
 use super::features::{Features, Kinship, key_of};
@@ -7,32 +9,35 @@ use super::gate::{self, Inputs};
 use super::opinion::Candidate;
 use super::predictions::{Ground, Outcome, Prediction};
 use super::rules::{Match, RuleClause};
+use super::source::SourceMail;
 use super::threshold::threshold;
-use super::{Basis, ClauseState, Filer, FilingEstimate, Predicate, Template};
+use super::{Basis, Character, ClauseState, Doubt, Filer, FilingEstimate, Guess};
+use crate::clause::{Predicate, Template};
 use crate::learn::math::sigmoid;
 use crate::lesson::FolderId;
-use crate::message::{Identity, Message, Sort};
+use crate::message::{Identity, Message};
 use crate::people::{Habit, People};
 use crate::time::Timestamp;
 
 /// The cosine at which bodies look as if they came from one template.
 const SAME_TEMPLATE: f32 = 0.5;
 
-/// All that is known about a message before a folder is chosen.
-pub struct Case<'a> {
-    pub features: &'a Features<'a>,
-    pub sort: Sort,
-    pub habit: Option<&'a Habit>,
-    pub matches: Vec<Match<'a>>,
+/// This many examples outweigh one correction, and no number outweighs two in a row.
+const ESTABLISHED: usize = 20;
+
+/// All that is known about a message before a folder is guessed.
+struct Case<'a> {
+    source: SourceMail<'a>,
+    matches: Vec<Match<'a>>,
     candidates: Vec<Candidate>,
     /// Folders and their probabilities, the likeliest first.
     ranked: Vec<(FolderIndex, f32)>,
 }
 
-pub struct Judgement {
+struct Judgement {
     estimate: FilingEstimate,
-    place: FolderIndex,
-    inputs: Inputs,
+    /// About the likeliest folder, unless that is INBOX.
+    prediction: Option<Prediction>,
     candidates: Vec<Candidate>,
 }
 
@@ -45,46 +50,34 @@ impl Filer {
     /// Scores a new message, and remembers the prediction to check it against a later lesson.
     pub fn assess(&mut self, people: &People, message: &Message, now: Timestamp) -> FilingEstimate {
         let features = self.features(message);
-        let Judgement { estimate, place, inputs, candidates } = self.judge(people, &features, now);
+        let Judgement { estimate, prediction, candidates } = self.judge(people, &features, now);
         self.personal.await_lesson(message.id, &self.tuning.weights.network, &candidates);
-        if !estimate.confident {
+        if !prediction.as_ref().is_some_and(|it| it.moved) {
             self.arrivals.note(&features, None);
         }
-        if place != INBOX && self.predictions.find(message.id).is_none() {
-            self.predictions.add(Prediction {
-                id: message.id,
-                at: now,
-                source: features.kin(Kinship::Source),
-                place,
-                ground: match estimate.basis {
-                    _ if estimate.veto.is_some() => Ground::Fixed,
-                    Basis::PinnedToInbox | Basis::TakenBack | Basis::Pinned | Basis::Accepted => {
-                        Ground::Fixed
-                    }
-                    Basis::Kind => Ground::Kind,
-                    Basis::Precedent => Ground::Precedent,
-                    Basis::Habit | Basis::YoungList => Ground::Habit,
-                    Basis::Opinion => self.usual_ground(),
-                },
-                inputs,
-                confidence: estimate.confidence as f32,
-                moved: estimate.confident,
-                outcome: if estimate.confident { Outcome::Withheld } else { Outcome::Open },
-            });
+        if let Some(prediction) = prediction.filter(|_| self.predictions.find(message.id).is_none())
+        {
+            self.predictions.add(prediction);
         }
         estimate
     }
 
-    pub fn note_moved(&mut self, id: Identity, folder: FolderId) {
-        let place = self.folders.find(folder);
-
-        if let Some(it) = self
-            .predictions
-            .find(id)
-            .filter(|it| it.outcome == Outcome::Withheld && Some(it.place) == place)
-        {
-            it.outcome = Outcome::Open;
-            self.folders.note_use(it.place, it.at);
+    /// Only a guess that was acted on counts as right for being let stand.
+    pub fn note_moved(&mut self, id: Identity, folder: FolderId, now: Timestamp) {
+        let Some(place) = self.folders.find(folder) else { return };
+        self.arrivals.forget(id);
+        match self.predictions.find(id).filter(|it| it.moved && it.place == place) {
+            Some(it) if it.outcome == Outcome::Withheld => {
+                it.outcome = Outcome::Open;
+                self.folders.note_use(place, it.at);
+            }
+            Some(_) => {}
+            // It went by the owner's order, which a later drag corrects all the same.
+            None => {
+                self.predictions.forget(|it| it.id == id);
+                self.predictions.add(Prediction::ordered(id, place, now));
+                self.folders.note_use(place, now);
+            }
         }
     }
 
@@ -107,142 +100,149 @@ impl Filer {
         Features::of(message, !forged || message.list_id.as_ref().is_some_and(has_other_senders))
     }
 
-    pub(super) fn judge(&self, people: &People, features: &Features, now: Timestamp) -> Judgement {
+    fn judge(&self, people: &People, features: &Features, now: Timestamp) -> Judgement {
         let matches = self.rules.matches(features);
         let candidates = self.candidates(features, &matches, now);
-        let sort = self.sort(features);
-        let habit = self.habit(people, features, sort);
-        let case = Case {
-            features,
-            sort,
-            habit,
-            ranked: self.rank(&candidates, &matches),
-            matches,
-            candidates,
+        let source = SourceMail::of(features, &self.examples);
+        let habit = source.habit(people.habits());
+        let case = Case { source, ranked: self.rank(&candidates, &matches), matches, candidates };
+        let id = |place| self.chosen_years.current(&self.folders, place, features.message.arrived);
+
+        let grounds = self.grounds(&case, habit);
+        let weighed =
+            grounds.iter().filter_map(|&(place, basis)| self.weigh(&case, place, basis, now));
+        let (guesses, mut predictions): (Vec<_>, Vec<_>) = weighed.unzip();
+        let sure = guesses.iter().position(Guess::is_sure);
+        let place = sure.map_or(grounds[0].0, |at| predictions[at].place);
+        let prediction = sure
+            .or(predictions.iter().position(|it| it.place == place))
+            .map(|at| predictions.swap_remove(at));
+        let confidence = prediction.as_ref().map_or(case.opinion_of(place), |it| it.confidence);
+
+        let corrected = habit
+            .and_then(|it| Some((self.folders.find(it.corrects()?)?, usize::from(it.drags()))));
+        let stands = |&(from, drags): &(FolderIndex, usize)| {
+            case.source.in_folder(from).take(ESTABLISHED).count() < ESTABLISHED * drags
         };
-        let (place, basis) = self.choose(&case);
-        let first = self.weigh(&case, place, basis);
-        let by_likeness = || {
-            let unsure = basis == Basis::Opinion && !first.0.confident && !self.settings.rules_only;
-            let (place, basis) = unsure.then(|| self.by_likeness(features, sort))??;
-            Some(self.weigh(&case, place, basis)).filter(|it| it.0.confident)
+        let places = BTreeSet::from_iter(case.source.all().map(|(_, it)| it.place));
+        let runner_up = case.ranked.iter().find(|one| one.0 != place);
+        let estimate = FilingEstimate {
+            likeliest: id(place),
+            confidence: confidence.into(),
+            guesses,
+            runner_up: runner_up
+                .map(|&(place, opinion)| (id(place), opinion.min(1.0 - confidence).into())),
+            taken_out_of: corrected.filter(stands).map(|(from, _)| id(from)),
+            other_sorts_in: places
+                .into_iter()
+                .filter(|&it| case.source.has_only_other_sorts_in(it))
+                .map(id)
+                .collect(),
         };
-        let (estimate, place, inputs) = by_likeness().unwrap_or(first);
-        Judgement { estimate, place, inputs, candidates: case.candidates }
+        Judgement { estimate, prediction, candidates: case.candidates }
     }
 
-    /// How sure a move to `place` is on this basis, and what the gate was told.
+    /// The folders that there is some ground for, the strongest claim first. The first may be INBOX.
+    fn grounds(&self, case: &Case, habit: Option<&Habit>) -> Vec<(FolderIndex, Basis)> {
+        if let Some(place) = habit.and_then(Habit::settled_in).and_then(|id| self.folders.find(id))
+        {
+            return vec![(place, Basis::Habit)];
+        }
+        let likeliest = case.ranked.first().map_or(INBOX, |best| best.0);
+        if self.settings.rules_only {
+            return vec![(likeliest, Basis::Opinion)];
+        }
+        // One who drags is held to three drags, lest one thread take its whole list along.
+        let is_young_list =
+            |found: &Match| found.place == likeliest && found.entry.is_promising_list();
+        if habit.is_none() && case.matches.iter().any(is_young_list) {
+            return vec![(likeliest, Basis::YoungList)];
+        }
+        let alike = case.source.by_likeness(self.arrivals.folder(case.source.features.message));
+        [(likeliest, Basis::Opinion)]
+            .into_iter()
+            .chain(alike.filter(|it| !self.folders[it.0].retired))
+            .collect()
+    }
+
+    /// How sure a move to `place` is on this basis.
     fn weigh(
         &self,
         case: &Case,
         place: FolderIndex,
         basis: Basis,
-    ) -> (FilingEstimate, FolderIndex, Inputs) {
-        let Case { features, matches, candidates, ranked, .. } = case;
-        let found = matches.iter().find(|found| found.place == place);
-        let opinion = ranked.iter().find(|one| one.0 == place).map_or(0.0, |one| one.1);
-        let resemblance =
-            candidates.iter().find(|one| one.place == place).map_or(0.0, |one| one.resemblance);
-        let (inputs, gated) = self.ask_gate(place, found, opinion);
-        let machine_made = features.message.signals.bulk
-            || features.message.is_automatic()
-            || resemblance >= SAME_TEMPLATE;
-        let by_source = || self.predictions.precision(Ground::Habit);
+        now: Timestamp,
+    ) -> Option<(Guess, Prediction)> {
+        let (features, found) =
+            (case.source.features, case.matches.iter().find(|found| found.place == place));
+        if place == INBOX || (found.is_none() && self.settings.rules_only) {
+            return None;
+        }
+        let message = features.message;
+        let resemblance = case
+            .candidates
+            .iter()
+            .find(|one| one.place == place)
+            .map_or(0.0, |one| one.resemblance);
+        let (inputs, gated) = self.ask_gate(place, found, case.opinion_of(place));
+        let ground = match basis {
+            Basis::Kind => Ground::Kind,
+            Basis::Precedent => Ground::Precedent,
+            Basis::Habit | Basis::YoungList => Ground::Habit,
+            Basis::Opinion => self.usual_ground(),
+        };
+        let (record, precision) = (self.predictions.precision(ground), self.precision(place));
+        let is_template = resemblance >= SAME_TEMPLATE;
         let (confidence, threshold) = match basis {
-            Basis::PinnedToInbox | Basis::TakenBack | Basis::Pinned | Basis::Accepted => (1.0, 0.0),
-            Basis::Kind => (self.predictions.precision(Ground::Kind), self.precision(place)),
-            Basis::Precedent if resemblance >= SAME_TEMPLATE && features.message.is_automatic() => {
-                (gated.max(self.predictions.precision(Ground::Precedent)), 0.0)
+            Basis::Precedent if is_template && message.is_automatic() => (gated.max(record), 0.0),
+            Basis::Kind | Basis::Precedent => (record, precision),
+            Basis::Habit if message.signals.bulk || message.is_automatic() || is_template => {
+                (gated.max(record), 0.0)
             }
-            Basis::Precedent => {
-                (self.predictions.precision(Ground::Precedent), self.precision(place))
-            }
-            Basis::Habit if machine_made => (gated.max(by_source()), 0.0),
-            Basis::Habit | Basis::YoungList if by_source() >= self.precision(place) => {
-                (gated.max(by_source()), 0.0)
-            }
+            Basis::Habit | Basis::YoungList if record >= precision => (gated.max(record), 0.0),
             Basis::Habit | Basis::YoungList | Basis::Opinion => {
-                let record = self.predictions.on(self.usual_ground());
-                (gated, threshold(record, place, self.precision(place)))
+                (gated, threshold(self.predictions.on(self.usual_ground()), place, precision))
             }
         };
-        let veto = (place != INBOX && basis != Basis::Pinned)
-            .then(|| self.veto(case, place, basis, resemblance))
-            .flatten();
-
-        let has_footing = place != INBOX && (found.is_some() || !self.settings.rules_only);
-        let clause = if place == INBOX {
-            self.inbox_match(features)
-        } else {
-            found.map(|found| found.entry)
+        let entry = found.map(|it| it.entry);
+        let doubt = match basis {
+            Basis::Kind => message.signals.sender_forged.then_some(Doubt::Stranger),
+            _ => Doubt::about(
+                &case.source,
+                (&self.folders, &self.examples),
+                place,
+                entry,
+                resemblance,
+            ),
         };
-        let runner_up = ranked.iter().find(|one| one.0 != place);
-        let estimate = FilingEstimate {
-            guess: self.current(place, features.message.arrived),
-            confidence: confidence.into(),
-            threshold: if veto.is_some() { 1.0 } else { threshold.into() },
-            confident: has_footing && veto.is_none() && confidence >= threshold,
-            runner_up: runner_up.map(|&(place, opinion)| {
-                (
-                    self.current(place, features.message.arrived),
-                    opinion.min(1.0 - confidence).into(),
-                )
-            }),
-            clause: clause
-                .filter(|it| {
-                    it.state() != ClauseState::Trial
-                        || self.settings.rules_only
-                        || basis == Basis::YoungList
-                })
-                .map(|clause| clause.clause().to_string()),
+        let names_it = |it: &&RuleClause| {
+            it.state() != ClauseState::Trial
+                || self.settings.rules_only
+                || basis == Basis::YoungList
+        };
+        let guess = Guess {
+            folder: self.chosen_years.current(&self.folders, place, message.arrived),
             basis,
-            veto,
+            confidence: confidence.into(),
+            threshold: threshold.into(),
+            clause: entry.filter(names_it).map(|it| it.clause().to_string()),
+            doubt,
         };
-        (estimate, place, inputs)
-    }
-
-    fn inbox_match(&self, features: &Features) -> Option<&RuleClause> {
-        self.rules.get(INBOX)?.best_match(features)
-    }
-
-    /// The first of these that applies names the folder.
-    fn choose(&self, case: &Case) -> (FolderIndex, Basis) {
-        let Case { matches, habit, .. } = case;
-        let likeliest = case.ranked.first().map_or(INBOX, |best| best.0);
-        match self.inbox_match(case.features).map(RuleClause::state) {
-            Some(ClauseState::Pinned) => return (INBOX, Basis::PinnedToInbox),
-            Some(_) => return (INBOX, Basis::TakenBack),
-            None => {}
-        }
-        if let Some(found) = matches.first().filter(|it| it.entry.state() == ClauseState::Pinned) {
-            return (found.place, Basis::Pinned);
-        }
-        if let Some(place) = habit.and_then(Habit::settled_in).and_then(|id| self.folders.find(id))
-        {
-            return (place, Basis::Habit);
-        }
-        if let Some(found) = matches.first().filter(|it| it.entry.state() == ClauseState::Accepted)
-        {
-            let refined =
-                self.latest_precedent(case.features, case.sort).filter(|&it| it != found.place);
-            let is_by_kind =
-                found.entry.clause().required().all(|it| it.template == Template::KindIs);
-            // The words of a person can read like a newsletter's.
-            if !is_by_kind
-                || case.features.message.is_routine()
-                || !case.features.message.kind.is_routine()
-            {
-                return refined
-                    .map_or((found.place, Basis::Accepted), |place| (place, Basis::Precedent));
-            }
-        }
-        // One who drags is held to three drags, lest one thread take its whole list along.
-        let is_young_list =
-            |found: &Match| found.place == likeliest && found.entry.is_promising_list();
-        if habit.is_none() && !self.settings.rules_only && matches.iter().any(is_young_list) {
-            return (likeliest, Basis::YoungList);
-        }
-        (likeliest, Basis::Opinion)
+        let is_barred =
+            doubt.is_some() || Character::of(&self.folders, &self.examples, place).is_some();
+        let moved = guess.is_sure() && !is_barred;
+        let prediction = Prediction {
+            id: message.id,
+            at: now,
+            source: features.kin(Kinship::Source),
+            place,
+            ground: if is_barred { Ground::Fixed } else { ground },
+            inputs,
+            confidence,
+            moved,
+            outcome: if moved { Outcome::Withheld } else { Outcome::Open },
+        };
+        Some((guess, prediction))
     }
 
     /// The gate's inputs, and the probability that the folder is right.
@@ -255,7 +255,7 @@ impl Filer {
             inputs = gate::with_opinion(inputs, opinion);
             self.gate.confidence(&shipped.gate, &inputs)
         };
-        (inputs, if place == INBOX { opinion } else { confidence })
+        (inputs, confidence)
     }
 
     fn precision(&self, place: FolderIndex) -> f32 {
@@ -277,5 +277,11 @@ impl Filer {
 
     fn usual_ground(&self) -> Ground {
         if self.settings.rules_only { Ground::RulesGate } else { Ground::Gate }
+    }
+}
+
+impl Case<'_> {
+    fn opinion_of(&self, place: FolderIndex) -> f32 {
+        self.ranked.iter().find(|one| one.0 == place).map_or(0.0, |one| one.1)
     }
 }

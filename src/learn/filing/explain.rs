@@ -6,7 +6,10 @@ use super::examples::Standing;
 use super::features::Features;
 use super::folders::FolderIndex;
 use super::opinion::{Neighbours, Vector};
-use super::{Basis, Clause, ClauseReport, Filer, FilingEstimate, Veto};
+use super::source::SourceMail;
+use super::{Basis, ClauseReport, Filer};
+use crate::clause::Clause;
+use crate::lesson::FolderId;
 use crate::message::{Kind, Message};
 use crate::people::People;
 
@@ -33,29 +36,42 @@ pub enum FilingEvidence {
     Kind(Kind),
 }
 
+/// Why a folder was ruled out, however sure the guess.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Veto {
+    /// It matches a clause that the owner disabled.
+    Disabled,
+    /// The owner has just taken mail from its source out of the folder.
+    Corrected,
+    Stranger,
+    OtherSort,
+    CatchAll,
+    OldStore,
+}
+
 impl Filer {
+    /// What speaks for `folder`.
     pub fn explain(
         &self,
         people: &People,
         message: &Message,
-        estimate: &FilingEstimate,
+        folder: FolderId,
+        basis: Basis,
     ) -> Vec<FilingEvidence> {
-        let Some(place) = self.folders.find(estimate.guess) else { return Vec::new() };
+        let Some(place) = self.folders.find(folder) else { return Vec::new() };
         let features = self.features(message);
         let vector = Vector::of(&features, &self.examples);
         let dragged = || {
-            let habit = self.habit(people, &features, self.sort(&features))?;
+            let habit = SourceMail::of(&features, &self.examples).habit(people.habits())?;
             let clause = Clause::from(features.predicate(features.source()?)).to_string();
-            (estimate.basis == Basis::Habit)
+            (basis == Basis::Habit)
                 .then(|| FilingEvidence::Dragged { drags: habit.drags(), clause })
         };
-        let mut all = Vec::new();
-        all.extend(message.signals.sender_forged.then_some(FilingEvidence::ForgedSender));
-        all.extend(estimate.veto.map(FilingEvidence::Veto).or_else(dragged));
-        all.extend(
-            (estimate.basis == Basis::Kind && self.arrivals.folder(message) == Some(place))
-                .then_some(FilingEvidence::Kind(message.kind)),
-        );
+        let mut all =
+            Vec::from_iter(message.signals.sender_forged.then_some(FilingEvidence::ForgedSender));
+        all.extend(dragged());
+        let is_by_kind = basis == Basis::Kind && self.arrivals.folder(message) == Some(place);
+        all.extend(is_by_kind.then_some(FilingEvidence::Kind(message.kind)));
         let found = self.rules.get(place).and_then(|rule| rule.best_match(&features));
         all.extend(found.map(|clause| FilingEvidence::Clause(clause.report())));
         let words = self.telling_words(&features, &vector, place);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashSet, HashSetExt};
 
-use super::clause::{Predicate, Template, address_words};
+use crate::clause::{Predicate, Template, address_words};
 use crate::message::{Address, Message, Sort, Words, hash_text, organisation};
 use crate::people::Name;
 use crate::time::DAY;

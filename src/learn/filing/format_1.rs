@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Deserialize;
 
+use super::Filer;
 use super::examples::{Example, Examples, Standing};
 use super::features::{habit_key, key_of};
 use super::folders::Folders;
@@ -11,7 +12,7 @@ use super::gate::Gate;
 use super::opinion::{Linear, Personal};
 use super::predictions::Predictions;
 use super::rules::Rules;
-use super::{Filer, Predicate};
+use crate::clause::Predicate;
 use crate::message::{Identity, Kind, Sort};
 use crate::people::People;
 use crate::people::format_1::{OldHabit, add_habit};
@@ -98,8 +99,7 @@ impl OldFiler {
             personal,
             gate,
             rules_gate,
-            arrivals: Default::default(),
-            chosen_years: BTreeMap::new(),
+
             predictions,
             ..Filer::default()
         }

@@ -3,7 +3,7 @@
 
 mod accuracy;
 mod by_kind;
-mod clause;
+mod character;
 mod corrections;
 mod edit;
 mod estimate;
@@ -15,36 +15,37 @@ pub(super) mod format_1;
 mod gate;
 pub mod probe;
 
+mod doubt;
 mod opinion;
 mod packed_lists;
 mod predictions;
 mod rules;
-mod sorts;
+mod source;
 mod teach;
 mod threshold;
 mod types;
-mod veto;
 mod weights;
 mod years;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-pub use clause::{Clause, Literal, Predicate, SyntaxError, Template};
-pub use explain::FilingEvidence;
+pub use character::Character;
+pub use doubt::Doubt;
+pub use explain::{FilingEvidence, Veto};
 use folders::INBOX;
 pub use opinion::network::{HIDDEN, Network};
 use serde::{Deserialize, Serialize};
+pub use teach::Taught;
 pub use types::{
-    Basis, ClauseReport, ClauseState, FilingEstimate, FilingSettings, FolderRule, RuleChange,
-    RuleEdit,
+    Basis, ClauseReport, ClauseState, FilingEstimate, FilingSettings, FolderRule, Guess,
+    RuleChange, RuleEdit,
 };
-pub use veto::Veto;
 pub use weights::{Tuning, Weights};
 
 use crate::lesson::FolderId;
 use crate::message::Identity;
-use crate::people::People;
+use crate::people::Order;
 use crate::time::Timestamp;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -63,8 +64,7 @@ pub struct Filer {
     rules_gate: gate::Gate,
     predictions: predictions::Predictions,
     arrivals: by_kind::Arrivals,
-    /// For a series of folders, the one that the owner last filed new mail in, and the year then.
-    chosen_years: BTreeMap<folders::FolderIndex, (FolderId, i32)>,
+    chosen_years: years::Years,
 }
 
 impl Filer {
@@ -79,24 +79,21 @@ impl Filer {
         self.tuning = tuning.clone();
     }
 
-    /// Introduces or renames a folder, with the owner's clauses for it. Names use `/` between levels.
-    pub fn name_folder(&mut self, people: &mut People, folder: FolderId, name: &str) {
+    /// Introduces or renames a folder. Names use `/` between levels. It keeps a record of each of the owner's `orders`.
+    pub fn name_folder(&mut self, folder: FolderId, name: &str, orders: &[Order]) {
         self.folders.admit(folder);
         let Some(place) = self.folders.find_exactly(folder) else { return };
         if place != INBOX {
             self.folders.rename(place, name);
-            people.edits_mut().name_folder(folder, name);
         }
-        let place = self.folders.find(folder).unwrap_or(place);
-        for (clause, ruling) in people.edits().of(folder) {
-            clause.parse().into_iter().for_each(|clause| self.rules.of(place).set(clause, *ruling));
+        let rule = self.rules.of(self.folders.find(folder).unwrap_or(place));
+        for order in orders {
+            order.clause().into_iter().for_each(|clause| rule.set(clause.clone(), order.ruling));
         }
     }
 
     /// The folder is gone: it is not guessed again unless it is named anew.
-    pub fn retire_folder(&mut self, people: &mut People, folder: FolderId) {
-        people.edits_mut().retire_folder(folder);
-        people.habits_mut().forget_folder(folder);
+    pub fn retire_folder(&mut self, folder: FolderId) {
         self.folders.admit(folder);
         self.folders.hand_over(folder);
         let Some(place) = self.folders.find_exactly(folder).filter(|&place| place != INBOX) else {
@@ -115,7 +112,7 @@ impl Filer {
     pub fn rules(&self, now: Timestamp) -> Vec<FolderRule> {
         let name = |place| {
             self.folders
-                .find_exactly(self.current(place, now))
+                .find_exactly(self.chosen_years.current(&self.folders, place, now))
                 .map(|it| self.folders[it].name.clone())
         };
         let mut rules: Vec<_> = (self.folders.iter())
@@ -130,9 +127,25 @@ impl Filer {
         rules
     }
 
-    /// Why nothing is filed in the folder by itself, if its mail shows it to be no destination.
-    pub fn misfit(&self, folder: FolderId) -> Option<Veto> {
-        self.no_destination(self.folders.find(folder).filter(|&place| place != INBOX)?)
+    /// What the folder's mail shows it to be, if no place for new mail.
+    pub fn character(&self, folder: FolderId) -> Option<Character> {
+        Character::of(
+            &self.folders,
+            &self.examples,
+            self.folders.find(folder).filter(|&place| place != INBOX)?,
+        )
+    }
+
+    /// The folder that stands for all its years.
+    pub fn series_of(&self, folder: FolderId) -> FolderId {
+        self.folders.find(folder).map_or(folder, |place| self.folders[place].id)
+    }
+
+    /// Of the folder's years, the one for mail that `arrived` then.
+    pub fn year_for(&self, folder: FolderId, arrived: Timestamp) -> FolderId {
+        self.folders
+            .find(folder)
+            .map_or(folder, |place| self.chosen_years.current(&self.folders, place, arrived))
     }
 
     /// How many lessons stand for the folder.

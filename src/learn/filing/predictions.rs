@@ -61,6 +61,11 @@ pub struct Prediction {
 }
 
 impl Prediction {
+    pub fn ordered(id: Identity, place: FolderIndex, at: Timestamp) -> Self {
+        let (ground, inputs, outcome) = (Ground::Fixed, Inputs::default(), Outcome::Open);
+        Self { id, at, source: None, place, ground, inputs, confidence: 1.0, moved: true, outcome }
+    }
+
     /// Whether it was right, and how much that counts.
     pub fn verdict(&self) -> Option<(bool, f32)> {
         match self.outcome {

@@ -6,33 +6,50 @@ use super::folders::{FolderIndex, INBOX};
 use super::opinion::Vector;
 use super::predictions::{Ground, Outcome, Prediction};
 use super::rules::Update;
-use super::{Clause, Filer, Predicate, RuleChange};
+use super::source::SourceMail;
+use super::{Filer, RuleChange, corrections};
+use crate::clause::{Clause, Predicate};
 use crate::lesson::{Filing, Strength};
 use crate::message::{Kind, Message, Sort};
-use crate::people::{Drag, Name, People};
+use crate::people::{Drag, HabitChanges, Habits, Name, People};
 use crate::time::{DAY, Timestamp};
 
 const PICKED_OUT: i64 = 3 * DAY;
+
+/// What a lesson has done to the rules, and what `people` is to keep of it.
+#[derive(Default)]
+pub struct Taught {
+    pub changes: Vec<RuleChange>,
+    pub habits: HabitChanges,
+}
 
 impl Filer {
     /// Takes back what the message taught `before`, and teaches `after`.
     pub fn teach(
         &mut self,
-        people: &mut People,
+        people: &People,
         message: &Message,
         before: Option<Filing>,
         after: Option<Filing>,
+        is_unread: bool,
         now: Timestamp,
-    ) -> Vec<RuleChange> {
+    ) -> Taught {
+        let mut habits = HabitChanges::default();
         let features = self.features(message);
         let vector = Vector::of(&features, &self.examples);
-        let sort = self.sort(&features);
-        let taught = self.take_back(people, &features, &vector, sort, before);
+        let sort = SourceMail::of(&features, &self.examples).sort;
+        let taught = self.take_back(&features, &vector, before);
+        let dragged_to =
+            taught.filter(|_| before.is_some_and(|it| it.strength == Strength::Strong));
+        if let Some((source, place)) = features.habit_name(sort).zip(dragged_to) {
+            habits.take_back_drag(people.habits(), source, self.folders[place].id);
+        }
         let lesson =
             after.and_then(|after| Some((self.folders.admit(after.folder)?, after.strength)));
         let lesson = lesson.filter(|&(place, strength)| {
-            let admit =
-                |source| people.habits_mut().admit(source, self.folders[place].id, message.arrived);
+            let admit = |source| {
+                habits.admit(people.habits(), source, self.folders[place].id, message.arrived)
+            };
             strength == Strength::Strong || features.habit_name(sort).is_none_or(admit)
         });
         self.arrivals.note(&features, lesson.map(|(place, _)| place));
@@ -42,26 +59,40 @@ impl Filer {
             if let Some(place) = taught {
                 self.rules.of(place).drop_baseless(&features, place, &self.examples);
             }
-            return Vec::new();
+            return Taught { changes: Vec::new(), habits };
         };
         let was_moved_there =
             |it: &mut Prediction| it.moved && it.place == place && it.outcome != Outcome::Withheld;
         if !self.predictions.find(message.id).is_some_and(was_moved_there) {
             self.folders.note_use(place, message.arrived);
         }
-        let moved_to = self.check_predictions(people, message, place, strength, now);
+        let moved_to =
+            self.check_predictions((people.habits(), &mut habits), message, place, strength, now);
         let from = taught.or(moved_to).filter(|&from| from != INBOX);
         let (mut changes, mut settled) = (Vec::new(), None);
         if strength == Strength::Strong {
-            after.into_iter().for_each(|it| self.note_year(place, it.folder, message.arrived));
+            after.into_iter().for_each(|it| {
+                self.chosen_years.note(&self.folders, place, it.folder, message.arrived)
+            });
             let taken_from = from.filter(|_| place == INBOX);
-            let distinction = taken_from.and_then(|from| self.distinction(people, &features, from));
+            let source = SourceMail::with_sort(&features, &self.examples, sort);
+            let distinction =
+                taken_from.and_then(|from| corrections::distinction(&source, people.owner(), from));
             // An exception says nothing against the rest of the source's mail.
             if distinction.is_none() {
-                settled = self.note_drag(people, &features, sort, from, place, now);
+                settled = self.note_drag(
+                    (people.habits(), &mut habits),
+                    &features,
+                    sort,
+                    from,
+                    place,
+                    now,
+                );
             }
-            let kept = distinction.or_else(|| self.exception_to_fixed(&features, taken_from?));
-            changes.extend(kept.and_then(|clause| self.keep_in_inbox(people, clause)));
+            let kept = distinction.or_else(|| {
+                corrections::exception_to_order(&features, self.rules.get(taken_from?)?)
+            });
+            changes.extend(kept.and_then(|clause| corrections::keep(self.rules.of(INBOX), clause)));
         }
         self.folders.note_lesson(place);
         self.linear.learn(&vector, &self.folders, place);
@@ -72,7 +103,9 @@ impl Filer {
         changes.extend(self.name_kind(message));
         // What will decide the next such message is written down, so that the owner can read it.
         let by_precedent = || {
-            self.has_precedents(&features, sort, place).then(|| source_clause(&features, sort))?
+            SourceMail::with_sort(&features, &self.examples, sort)
+                .has_precedents(place)
+                .then(|| source_clause(&features, sort))?
         };
         let settled = settled.or_else(by_precedent);
         let update = Update {
@@ -89,26 +122,20 @@ impl Filer {
         };
         let mut changes = update.apply(&mut self.rules, &mistaken, settled);
         if strength == Strength::Strong {
-            changes.extend(self.withdraw_corrections(
-                people,
-                message,
-                self.folders[place].id,
-                false,
-            ));
+            let source = SourceMail::with_sort(&features, &self.examples, sort);
+            changes.extend(corrections::withdraw(self.rules.of(INBOX), &source, place, is_unread));
         }
         if self.examples.trim() {
             self.linear.compact(&self.examples, &self.folders);
         }
-        changes
+        Taught { changes, habits }
     }
 
     /// Returns the folder that the message had been taught for.
     fn take_back(
         &mut self,
-        people: &mut People,
         features: &Features,
         vector: &Vector,
-        sort: Sort,
         before: Option<Filing>,
     ) -> Option<FolderIndex> {
         let before = before?;
@@ -119,18 +146,14 @@ impl Filer {
             self.rules.unscore(features, place);
             self.linear.unlearn(vector, place);
         }
-        if let Some(source) =
-            features.habit_name(sort).filter(|_| before.strength == Strength::Strong)
-        {
-            people.habits_mut().take_back_drag(source, self.folders[place].id);
-        }
+
         Some(place)
     }
 
     /// Returns the folder that the message was to be moved to, if any.
     fn check_predictions(
         &mut self,
-        people: &mut People,
+        (known, habits): (&Habits, &mut HabitChanges),
         message: &Message,
         truth: FolderIndex,
         strength: Strength,
@@ -145,11 +168,11 @@ impl Filer {
             });
         }
         if let Some(prediction) = self.predictions.find(message.id) {
-            let known = prediction.verdict().map(|(right, _)| right);
+            let earlier = prediction.verdict().map(|(right, _)| right);
             prediction.outcome =
                 if prediction.place == truth { Outcome::Right } else { Outcome::Wrong };
             moved_to = prediction.moved.then_some(prediction.place);
-            if known != Some(prediction.place == truth) {
+            if earlier != Some(prediction.place == truth) {
                 closed.push(prediction.clone());
             }
         }
@@ -163,7 +186,7 @@ impl Filer {
                 let folder = self.folders[prediction.place].id;
                 for sort in Sort::ALL {
                     let name = Name::hashed(habit_key(source, sort));
-                    people.habits_mut().note_move_stood(name, folder, prediction.at);
+                    habits.note_move_stood(known, name, folder, prediction.at);
                 }
             }
         }
@@ -183,7 +206,7 @@ impl Filer {
     /// If this drag settles where all such mail from the message's source goes, returns a clause for that mail.
     fn note_drag(
         &mut self,
-        people: &mut People,
+        (known, habits): (&Habits, &mut HabitChanges),
         features: &Features,
         sort: Sort,
         from: Option<FolderIndex>,
@@ -198,7 +221,10 @@ impl Filer {
                 && it.arrived > features.message.arrived + PICKED_OUT
         };
         if from.is_none()
-            && self.of_source(features).filter(|(_, it)| it.sort == sort && is_later(it)).count()
+            && SourceMail::with_sort(features, &self.examples, sort)
+                .of_its_sort()
+                .filter(|(_, it)| is_later(it))
+                .count()
                 >= 3
         {
             return None;
@@ -210,7 +236,7 @@ impl Filer {
             is_reply: features.is_reply(),
             at: now,
         };
-        let habit = people.habits_mut().note_drag(name, &drag);
+        let habit = habits.note_drag(known, name, &drag);
         if !habit.is_ripe() {
             return None;
         }

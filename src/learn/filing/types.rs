@@ -1,11 +1,11 @@
 //! What the filer is told, and what it reports.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Veto;
 use crate::config::{AccountConfig, Restriction};
+use crate::learn::filing::Doubt;
 use crate::lesson::FolderId;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,8 +13,7 @@ pub struct FilingSettings {
     pub precision: f64,
     /// Overrides `precision`, by folder name.
     pub folder_precision: BTreeMap<String, f64>,
-    /// Folders that take mail even if they look like a catch-all or a store.
-    pub opted_in: BTreeSet<String>,
+
     pub rules_only: bool,
     pub grammar: Vec<Restriction>,
 }
@@ -24,41 +23,63 @@ impl Default for FilingSettings {
         Self {
             precision: AccountConfig::default().precision,
             folder_precision: BTreeMap::new(),
-            opted_in: BTreeSet::new(),
+
             rules_only: false,
             grammar: Vec::new(),
         }
     }
 }
 
+/// What the filer makes of a message. `policy::route` decides what follows from it.
 #[derive(Clone, Debug, Default)]
 pub struct FilingEstimate {
-    /// The likeliest folder, INBOX included.
-    pub guess: FolderId,
-    /// The probability that `guess` is right.
+    /// The folder of the first guess that is sure, or else the likeliest one, INBOX included.
+    pub likeliest: FolderId,
+    /// The probability that `likeliest` is right.
     pub confidence: f64,
-    /// 0 where a pin or the message's source decides, and 1 where no confidence would be enough.
-    pub threshold: f64,
-    /// The gate allows a move to `guess`.
-    pub confident: bool,
+    /// In the order of their claim. None is INBOX.
+    pub guesses: Vec<Guess>,
     pub runner_up: Option<(FolderId, f64)>,
-    /// The clause of `guess` that decided, in the rule syntax. One on trial is only evidence.
-    pub clause: Option<String>,
-    pub basis: Basis,
-    pub veto: Option<Veto>,
+    /// The owner has lately taken such mail out of this folder, and too little there outweighs that.
+    pub taken_out_of: Option<FolderId>,
+    /// Folders that hold only other sorts of mail from its source.
+    pub other_sorts_in: Vec<FolderId>,
 }
 
-/// What names the folder, in the order in which they apply.
+#[derive(Clone, Debug, Default)]
+pub struct Guess {
+    pub folder: FolderId,
+    pub basis: Basis,
+    /// The probability that it is right.
+    pub confidence: f64,
+    /// What its basis needs, to hold the folder's precision.
+    pub threshold: f64,
+    /// The folder's proven clause that matches, in the rule syntax.
+    pub clause: Option<String>,
+    pub doubt: Option<Doubt>,
+}
+
+impl FilingEstimate {
+    /// Puts in the place of the guesses one that a sweep has from the message's neighbours. Doubts about its folder stand.
+    pub fn guess_by_neighbours(&mut self, folder: FolderId, confidence: f64) {
+        let known = self.guesses.iter().find(|it| it.folder == folder).and_then(|it| it.doubt);
+        let doubt = known.or(self.other_sorts_in.contains(&folder).then_some(Doubt::OtherSort));
+        self.guesses = vec![Guess { folder, confidence, doubt, ..Guess::default() }];
+    }
+}
+
+impl Guess {
+    pub fn is_sure(&self) -> bool {
+        self.doubt.is_none() && self.confidence >= self.threshold
+    }
+}
+
+/// What a guess rests on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Basis {
-    /// INBOX's rule: a clause that the owner pinned, or one from mail that they took back.
-    PinnedToInbox,
-    TakenBack,
-    Pinned,
     /// The owner's drags have settled where its source goes.
     Habit,
-    /// A clause from a suggestion that the owner accepted.
-    Accepted,
+
     /// Its list has so far been found in one folder only.
     YoungList,
     #[default]
@@ -99,6 +120,7 @@ pub struct ClauseReport {
 pub enum ClauseState {
     Pinned,
     Correction,
+    Chosen,
     Accepted,
     Proven,
     Trial,
@@ -119,4 +141,6 @@ pub enum RuleEdit {
     Forget(String),
     /// Adds a suggested clause.
     Accept(String),
+    /// Adds a clause for the owner's choice about a sender.
+    Choose(String),
 }

@@ -1,9 +1,10 @@
 //! Folders whose names differ only in a final year are one folder to the learner.
 
 use chrono::Datelike;
+use serde::{Deserialize, Serialize};
 
-use super::Filer;
-use super::folders::FolderIndex;
+use super::folders::{FolderIndex, Folders};
+use crate::learn::filing::BTreeMap;
 use crate::lesson::FolderId;
 use crate::time::Timestamp;
 
@@ -14,28 +15,33 @@ pub(super) fn split_year(name: &str) -> Option<(&str, i32)> {
     Some((stem, year)).filter(|_| !stem.is_empty())
 }
 
-impl Filer {
-    /// The folder that stands for all its years.
-    pub fn series_of(&self, folder: FolderId) -> FolderId {
-        self.folders.find(folder).map_or(folder, |place| self.folders[place].id)
-    }
+/// For a series of folders, the one that the owner last filed new mail in, and the year then.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Years(BTreeMap<FolderIndex, (FolderId, i32)>);
 
+impl Years {
     /// Which year's folder takes mail that arrives now: the latest that has begun, unless the owner
     /// has chosen another since it did.
-    pub(super) fn current(&self, place: FolderIndex, now: Timestamp) -> FolderId {
-        let begun = self.folders.years(place).filter(|&(year, _)| year <= year_of(now)).max();
-        let Some((latest, id)) = begun else { return self.folders[place].id };
-        let chosen = self.chosen_years.get(&place).filter(|&&(_, against)| against == latest);
+    pub fn current(&self, folders: &Folders, place: FolderIndex, now: Timestamp) -> FolderId {
+        let begun = folders.years(place).filter(|&(year, _)| year <= year_of(now)).max();
+        let Some((latest, id)) = begun else { return folders[place].id };
+        let chosen = self.0.get(&place).filter(|&&(_, against)| against == latest);
         chosen
             .map(|it| it.0)
-            .filter(|&it| self.folders.years(place).any(|year| year.1 == it))
+            .filter(|&it| folders.years(place).any(|year| year.1 == it))
             .unwrap_or(id)
     }
 
     /// The owner has dragged to `folder` a message that arrived then.
-    pub(super) fn note_year(&mut self, place: FolderIndex, folder: FolderId, arrived: Timestamp) {
-        let latest = self.folders.years(place).find(|&(year, _)| year == year_of(arrived));
-        self.chosen_years.extend(latest.map(|(year, _)| (place, (folder, year))));
+    pub fn note(
+        &mut self,
+        folders: &Folders,
+        place: FolderIndex,
+        folder: FolderId,
+        arrived: Timestamp,
+    ) {
+        let latest = folders.years(place).find(|&(year, _)| year == year_of(arrived));
+        self.0.extend(latest.map(|(year, _)| (place, (folder, year))));
     }
 }
 

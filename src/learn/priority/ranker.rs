@@ -221,6 +221,10 @@ impl Ranker {
         SecondLook { log_odds, called_important, stands_out, reasons }
     }
 
+    pub fn remembers(&self, id: Identity) -> bool {
+        self.deliveries.position(id).is_some()
+    }
+
     pub fn standing(&self) -> PriorityStanding {
         let record = &self.record;
         PriorityStanding {

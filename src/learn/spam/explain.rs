@@ -66,11 +66,8 @@ impl SpamFilter {
         let (known, opinion) = (people.acquaintance(message), &estimate.opinion);
         let (log_odds, threshold) = (estimate.log_odds as f32, self.junk_threshold());
         let mut all = vec![SpamEvidence::Score { log_odds, threshold }];
-        all.extend(estimate.blocked.then_some(SpamEvidence::Blocked));
-        all.extend(
-            (!estimate.blocked && known != Acquaintance::Stranger)
-                .then_some(SpamEvidence::Protected(known)),
-        );
+
+        all.extend((known != Acquaintance::Stranger).then_some(SpamEvidence::Protected(known)));
         let seats = votes::filled(&self.panel.members, opinion.stage);
         all.push(SpamEvidence::Votes(
             seats.map(|it| (it.voter, opinion.votes[it.voter])).collect(),

@@ -58,8 +58,7 @@ pub struct SpamEstimate {
     pub confident: bool,
     /// Too likely spam to be filed or marked as good mail.
     pub suspect: bool,
-    /// The owner has marked its like from this sender as junk.
-    pub blocked: bool,
+
     pub opinion: Opinion,
 }
 
@@ -238,13 +237,10 @@ impl SpamFilter {
         let above = |threshold: Option<f32>, grace: Option<f32>| {
             threshold.zip(grace).is_some_and(|(threshold, grace)| log_odds > threshold + grace)
         };
-        let blocked = people.is_blocked(message);
         SpamEstimate {
             log_odds: log_odds.into(),
-            confident: self.settings.move_to_junk
-                && (blocked || above(self.junk_threshold(), grace)),
-            suspect: blocked || above(self.thresholds.suspect_threshold(), grace.map(|_| 0.0)),
-            blocked,
+            confident: self.settings.move_to_junk && above(self.junk_threshold(), grace),
+            suspect: above(self.thresholds.suspect_threshold(), grace.map(|_| 0.0)),
             opinion,
         }
     }

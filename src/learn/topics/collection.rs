@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::learn::filing::{Basis, FilingEstimate, Predicate, Template};
+use crate::clause::{Predicate, Template};
 use crate::lesson::FolderId;
 use crate::message::{Identity, Kind, Message};
 use crate::text::clip;
@@ -24,10 +24,12 @@ pub(super) struct Term {
     pub messages: u32,
 }
 
+/// Where the daemon would file a message.
 #[derive(Clone, Copy)]
-pub(super) struct AllowedMove {
+pub struct AllowedMove {
     pub folder: FolderId,
     pub confidence: f32,
+    /// It would do so on the owner's order.
     pub pinned: bool,
 }
 
@@ -69,17 +71,12 @@ impl Collection {
         self.sketches.push(sketch);
     }
 
-    /// INBOX mail, with `Filer::estimate` if there is one. What the server called spam is ignored.
-    pub fn add_backlog(&mut self, message: &Message, estimate: Option<&FilingEstimate>) {
+    /// INBOX mail, with where the daemon would file it. What the server called spam is ignored.
+    pub fn add_backlog(&mut self, message: &Message, gate: Option<AllowedMove>) {
         if message.signals.server_says_spam {
             return;
         }
-        let allowed = estimate.filter(|it| it.confident && it.guess != FolderId::INBOX);
-        let gate = allowed.map(|it| AllowedMove {
-            folder: it.guess,
-            confidence: it.confidence as f32,
-            pinned: matches!(it.basis, Basis::Pinned | Basis::Accepted),
-        });
+
         let sketch = Sketch { gate, ..self.sketch(message) };
         self.sketches.push(sketch);
     }

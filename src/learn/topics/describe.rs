@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::collection::{Collection, TermId};
-use crate::learn::filing::{Predicate, Template};
+use crate::clause::{Predicate, Template};
 use crate::text::clip;
 
 const MAX_CLAUSES: usize = 3;

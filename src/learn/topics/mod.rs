@@ -14,7 +14,7 @@ mod sweep;
 mod tracking;
 mod vectors;
 
-pub use collection::Collection;
+pub use collection::{AllowedMove, Collection};
 pub use map::{Confusion, FolderMap, Point};
 pub use suggest::{Headline, Suggestion};
 pub use sweep::{Ground, Placement};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::collection::Collection;
 use super::suggest::Suggestion;
-use crate::learn::filing::Predicate;
+use crate::clause::Predicate;
 use crate::message::Kind;
 
 /// Each one's name and kind, and how the names begin of folders that play its part.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::collection::{Collection, Sketch, TermId};
 use super::describe::{Describer, Rule, folder_name};
 use super::tracking;
-use crate::learn::filing::{Clause, Literal, Template};
+use crate::clause::{Clause, Literal, Template};
 use crate::lesson::FolderId;
 use crate::message::Identity;
 use crate::time::DAY;

@@ -1,7 +1,7 @@
 //! Sketches as sparse TF-IDF vectors, in which each field has a fixed share.
 
 use super::collection::{Collection, Sketch, TermId};
-use crate::learn::filing::Template;
+use crate::clause::Template;
 
 /// Only a message's heaviest terms are compared.
 const MAX_TERMS: usize = 40;

@@ -71,7 +71,7 @@ pub struct Listening {
     root: Option<u64>,
     /// The owner sent it.
     pub is_reminder: bool,
-    has_reply: bool,
+    pub has_reply: bool,
 }
 
 impl Listening {
@@ -85,15 +85,13 @@ impl Listening {
         }
     }
 
-    /// Returns whether the letter ends the snooze. `is_news` means that it came after the snooze began.
-    pub fn heed(&mut self, letter: &Letter, is_news: bool) -> bool {
-        let ends = !self.has_reply
+    /// `is_news` means that the letter came after the snooze began.
+    pub fn is_ended_by(&self, letter: &Letter, is_news: bool) -> bool {
+        !self.has_reply
             && match self.is_reminder {
                 true => letter.answers(self.key),
                 false => is_news && (letter.answers(self.key) || letter.answers(self.root)),
-            };
-        self.has_reply |= ends;
-        ends
+            }
     }
 }
 

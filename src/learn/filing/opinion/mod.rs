@@ -20,7 +20,8 @@ pub use vector::Vector;
 use super::features::Features;
 use super::folders::{FolderIndex, INBOX};
 use super::rules::Match;
-use super::{ClauseState, Filer, Template};
+use super::{ClauseState, Filer};
+use crate::clause::Template;
 use crate::learn::math::logit;
 use crate::time::{DAY, HOUR, Timestamp};
 

@@ -1,6 +1,6 @@
 //! Whether a message names a folder.
 
-use crate::learn::filing::Template;
+use crate::clause::Template;
 use crate::learn::filing::examples::{Examples, Standing};
 use crate::learn::filing::features::{Features, Key, word_key};
 use crate::learn::filing::folders::{Folder, FolderIndex};

@@ -1,6 +1,6 @@
 //! A message as TF-IDF weights, normalised within each field.
 
-use crate::learn::filing::Template;
+use crate::clause::Template;
 use crate::learn::filing::examples::Examples;
 use crate::learn::filing::features::{Features, Key};
 

@@ -4,9 +4,10 @@ use super::ranking::Ranked;
 use super::rule_clause::{Origin, holds};
 use super::update::{MAX_LITERALS, sole_mail};
 use super::{Rule, RuleClause, Update};
+use crate::clause::{Clause, Literal, Template};
 use crate::config::Restriction;
+use crate::learn::filing::ClauseState;
 use crate::learn::filing::examples::Slot;
-use crate::learn::filing::{Clause, ClauseState, Literal, Template};
 use crate::lesson::Strength;
 
 /// How many predicates are tried in a clause, or as the start of a conjunction.

@@ -14,11 +14,12 @@ pub use rule_clause::{RuleClause, mail_of};
 use serde::{Deserialize, Serialize};
 pub use update::Update;
 
+use super::ClauseState;
 use super::accuracy::Accuracy;
 use super::examples::Examples;
 use super::features::Features;
 use super::folders::{FolderIndex, INBOX};
-use super::{Clause, ClauseState};
+use crate::clause::Clause;
 use crate::people::Ruling;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -89,16 +90,6 @@ impl Rule {
         let baseless = |entry: &RuleClause| entry.retained_mail(place, examples).is_empty();
         self.entries
             .retain(|entry| !(entry.is_learned() && entry.matches(features) && baseless(entry)));
-    }
-
-    /// A disabled clause matches, and no pinned or proven one does.
-    pub fn forbids(&self, features: &Features) -> bool {
-        let matched = |state| {
-            self.entries.iter().any(|entry| entry.state() == state && entry.matches(features))
-        };
-        matched(ClauseState::Disabled)
-            && !matched(ClauseState::Pinned)
-            && !matched(ClauseState::Proven)
     }
 }
 

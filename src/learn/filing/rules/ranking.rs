@@ -7,7 +7,7 @@ use strsim::jaro_winkler;
 
 use super::Rule;
 use super::wording::is_telling;
-use crate::learn::filing::Template;
+use crate::clause::Template;
 use crate::learn::filing::examples::{Examples, Standing};
 use crate::learn::filing::features::{Features, Term};
 use crate::learn::filing::folders::{Folder, FolderIndex};

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::clause::{Clause, Literal, Predicate, Template};
 use crate::learn::filing::accuracy::Accuracy;
 use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::features::{Features, Key, key_of};
 use crate::learn::filing::folders::FolderIndex;
-use crate::learn::filing::{Clause, ClauseReport, ClauseState, Literal, Predicate, Template};
+use crate::learn::filing::{ClauseReport, ClauseState};
 use crate::people::{FormerClause, Ruling};
 use crate::time::Timestamp;
 
@@ -29,6 +30,7 @@ pub enum Origin {
     Correction,
     /// The owner files all mail of a kind here. It goes when they stop, and learning does not narrow it.
     Kind,
+    Chosen,
 }
 
 impl From<Ruling> for Origin {
@@ -38,6 +40,7 @@ impl From<Ruling> for Origin {
             Ruling::Disabled => Self::Disabled,
             Ruling::Accepted => Self::Accepted,
             Ruling::Correction => Self::Correction,
+            Ruling::Chosen => Self::Chosen,
         }
     }
 }
@@ -77,7 +80,13 @@ impl RuleClause {
 
     pub fn former(&self) -> FormerClause {
         let Self { origin, right, wrong, last_right, .. } = *self;
-        let rulings = [Ruling::Pinned, Ruling::Disabled, Ruling::Accepted, Ruling::Correction];
+        let rulings = [
+            Ruling::Pinned,
+            Ruling::Disabled,
+            Ruling::Accepted,
+            Ruling::Correction,
+            Ruling::Chosen,
+        ];
         let ruling = rulings.into_iter().find(|&ruling| origin == ruling.into());
         let proven = self.state() == ClauseState::Proven;
         FormerClause { ruling, proven, right, wrong, last_right }
@@ -122,6 +131,7 @@ impl RuleClause {
             Origin::Disabled => ClauseState::Disabled,
             Origin::Accepted => ClauseState::Accepted,
             Origin::Correction => ClauseState::Correction,
+            Origin::Chosen => ClauseState::Chosen,
             Origin::Kind => ClauseState::Proven,
             Origin::Dragged if self.wrong == 0 => ClauseState::Proven,
             _ if self.right >= PROOF.max(self.wrong.saturating_mul(PROVEN_ODDS)) => {
@@ -144,17 +154,12 @@ impl RuleClause {
             && self.wrong == 0
     }
 
-    /// Pinned clauses come first, the narrowest ahead; the others go by their record.
+    /// The owner's clauses come first; the others go by their record.
     pub fn trust(&self) -> f32 {
         match self.origin {
-            Origin::Pinned => 100.0 + self.clause.literals.len() as f32,
-            // A list or a sender says more than a kind.
-            Origin::Accepted
-                if self.clause.required().all(|it| it.template == Template::KindIs) =>
-            {
-                50.0
+            Origin::Pinned | Origin::Chosen | Origin::Correction => {
+                50.0 + self.clause.literals.len() as f32
             }
-            Origin::Accepted | Origin::Correction => 50.0 + self.clause.literals.len() as f32,
             // Any other clause that is proven says more.
             Origin::Kind => self.accuracy.log_odds().clamp(0.8, 1.0),
             _ => self.accuracy.log_odds(),

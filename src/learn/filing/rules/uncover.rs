@@ -3,11 +3,12 @@
 use super::rule_clause::{Origin, holds};
 use super::update::MAX_LITERALS;
 use super::{Rule, Update};
+use crate::clause::{Clause, Literal, Template};
 use crate::config::Restriction;
+use crate::learn::filing::ClauseState;
 use crate::learn::filing::examples::Slot;
 use crate::learn::filing::features::key_of;
 use crate::learn::filing::folders::FolderIndex;
-use crate::learn::filing::{Clause, ClauseState, Literal, Template};
 use crate::lesson::Strength;
 
 impl Update<'_> {

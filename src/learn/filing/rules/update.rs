@@ -3,11 +3,12 @@
 use super::ranking::{Ranked, Ranking};
 use super::rule_clause::Origin;
 use super::{Rule, RuleClause, Rules, mail_of};
+use crate::clause::Clause;
 use crate::config::Restriction;
 use crate::learn::filing::examples::{Examples, Slot, Standing};
 use crate::learn::filing::features::Features;
 use crate::learn::filing::folders::{FolderIndex, Folders, INBOX};
-use crate::learn::filing::{Clause, ClauseState, RuleChange};
+use crate::learn::filing::{ClauseState, RuleChange};
 use crate::lesson::Strength;
 use crate::people::Owner;
 

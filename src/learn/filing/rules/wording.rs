@@ -1,6 +1,6 @@
 //! Which predicates a person might write in a rule.
 
-use crate::learn::filing::Template;
+use crate::clause::Template;
 use crate::learn::filing::examples::{Examples, Standing};
 use crate::learn::filing::features::{Features, Term};
 use crate::people::Owner;

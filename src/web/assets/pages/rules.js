@@ -10,6 +10,7 @@ import { undoAction } from "../parts/moves.js";
 const TONES = {
   pinned: "accent",
   correction: "accent",
+  chosen: "accent",
   accepted: "good",
   proven: "good",
   trial: "warm",

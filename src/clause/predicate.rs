@@ -165,7 +165,7 @@ impl Predicate {
     }
 }
 
-pub(in crate::learn::filing) fn address_words(addresses: &[Address]) -> Words {
+pub fn address_words(addresses: &[Address]) -> Words {
     let parts = addresses.iter().flat_map(|address| [&address.name, " ", &address.email, " "]);
     Words::of(&parts.collect::<String>())
 }

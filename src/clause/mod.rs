@@ -4,8 +4,7 @@ mod meaning;
 mod predicate;
 mod syntax;
 
-pub(super) use predicate::address_words;
-pub use predicate::{Predicate, Template};
+pub use predicate::{Predicate, Template, address_words};
 use serde::{Deserialize, Serialize};
 pub use syntax::SyntaxError;
 
@@ -28,6 +27,15 @@ impl Clause {
     /// Takes the headers at their word: see `rests_on_sender` for mail that may be forged.
     pub fn matches(&self, message: &Message) -> bool {
         self.literals.iter().all(|literal| literal.predicate.holds(message) != literal.negated)
+    }
+
+    /// It matches, and not by the word of a sender who may be forged.
+    pub fn claims(&self, message: &Message) -> bool {
+        !(message.signals.sender_forged && self.rests_on_sender()) && self.matches(message)
+    }
+
+    pub fn is_only_of_kind(&self) -> bool {
+        self.required().all(|it| it.template == Template::KindIs)
     }
 
     /// Such a clause must not file a message that failed DMARC.
