@@ -12,6 +12,7 @@ pub mod cli;
 pub mod config;
 pub mod daemon;
 pub mod export;
+pub mod fitted;
 pub mod flags;
 pub mod http;
 pub mod imap;

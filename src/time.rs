@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use chrono::Datelike;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 pub type Timestamp = i64;
@@ -33,13 +33,25 @@ impl fmt::Display for Moment {
 }
 
 pub fn now() -> Timestamp {
-    chrono::Utc::now().timestamp()
+    jiff::Timestamp::now().as_second()
+}
+
+/// A time outside the calendar counts as the start of 1970.
+pub fn in_zone(at: Timestamp, zone: TimeZone) -> jiff::ZonedDateTime {
+    jiff::Timestamp::from_second(at).unwrap_or_default().to_zoned_datetime(zone)
 }
 
 /// `2027-01-02 15:04:05` in the local time zone.
 pub fn local(at: Timestamp) -> String {
-    let utc = chrono::DateTime::from_timestamp(at, 0).unwrap_or_default();
-    utc.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S").to_string()
+    in_zone(at, TimeZone::system()).strftime("%F %T").to_string()
+}
+
+pub fn rfc_2822(at: Timestamp) -> String {
+    in_zone(at, TimeZone::UTC).strftime("%a, %-d %b %Y %T %z").to_string()
+}
+
+pub fn rfc_3501(at: Timestamp) -> String {
+    in_zone(at, TimeZone::UTC).strftime("%d-%b-%Y %T %z").to_string()
 }
 
 /// A moment as the owner types it: `2h` for so long ago, a local date with or without a time, or RFC 3339.
@@ -47,17 +59,14 @@ pub fn parse(text: &str) -> Result<Timestamp, String> {
     if let Ok(ago) = humantime::parse_duration(text) {
         return Ok(now().saturating_sub_unsigned(ago.as_secs()));
     }
-    if let Ok(exact) = chrono::DateTime::parse_from_rfc3339(text) {
-        return Ok(exact.timestamp());
-    }
-    let full = ["", ":00", " 00:00:00"].map(|rest| text.replace('T', " ") + rest);
-    let local = full
-        .iter()
-        .find_map(|full| chrono::NaiveDateTime::parse_from_str(full, "%Y-%m-%d %H:%M:%S").ok());
-    // chrono takes `27-01-07` for the year 27.
-    let local = local.filter(|local| local.year() >= 1970);
-    let moment = local.and_then(|local| local.and_local_timezone(chrono::Local).earliest());
-    moment
-        .map(|moment| moment.timestamp())
+    let local = || {
+        text.parse::<jiff::civil::DateTime>()
+            .ok()?
+            .to_zoned_datetime(TimeZone::system())
+            .ok()
+            .map(|it| it.timestamp())
+    };
+    let moment = text.parse::<jiff::Timestamp>().ok().or_else(local);
+    moment.map(|it| it.as_second()).filter(|&at| at >= 0)
         .ok_or_else(|| "give a time such as 2h, 2027-01-31 or \"2027-01-31 18:00\", with the year first and in full".into())
 }

@@ -6,7 +6,7 @@ use walkdir::WalkDir;
 
 const TOP_TO_BOTTOM: &str = "main cli web setup daemon words api backup session replay account actions \
     policy export learn people clause mailbox managesieve oauth imap private_file store prompt config message \
-    lesson role flags http allocator bounded_map text time";
+    lesson role flags fitted http allocator bounded_map text time";
 
 /// Crates and modules of the standard library, each with the only module that may use it.
 const EXCLUSIVE: [(&str, &str); 2] = [("sled::", "store"), ("async_imap::", "imap")];

@@ -1,4 +1,4 @@
-//! The owners. Each reads urgent mail within hours, and none ever looks inside a folder.
+//! The owners. Each reads what needs them within hours, and none ever looks inside a folder.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use mailroost::message::Kind;
 use mailroost::time::DAY;
 
 use crate::life::{Fate, Life};
-use crate::post::Letter;
+use crate::post::{Group, Letter};
 
 pub struct Habit {
     pub name: &'static str,
@@ -15,7 +15,7 @@ pub struct Habit {
     pub folder: fn(&Letter) -> Option<String>,
 }
 
-pub const ALL: [Habit; 11] = [
+pub const ALL: [Habit; 14] = [
     Habit { name: "three-drags", live: drags_three_adverts, folder: advert },
     Habit { name: "notices", live: |life| drags_unread(life, notice), folder: notice },
     Habit { name: "by-kind", live: |life| drags_unread(life, by_kind), folder: by_kind },
@@ -28,28 +28,46 @@ pub const ALL: [Habit; 11] = [
     },
     Habit { name: "tidies-up", live: tidies_up, folder: |_| None },
     Habit { name: "puts-back", live: puts_back, folder: by_kind },
-    Habit { name: "has-a-filter", live: has_a_filter, folder: forge },
+    Habit { name: "has-a-filter", live: has_a_filter, folder: filtered },
     Habit { name: "snoozes", live: snoozes, folder: |_| None },
-    Habit { name: "starts-anew", live: accepts_starter_folders, folder: by_kind },
+    Habit {
+        name: "piled-up",
+        live: |life| {
+            life.history(inbox);
+            accepts_starter_folders(life);
+        },
+        folder: by_kind,
+    },
+    Habit { name: "starts-empty", live: accepts_starter_folders, folder: by_kind },
+    Habit { name: "has-filed", live: has_always_filed, folder: by_kind },
+    Habit {
+        name: "junks-adverts",
+        live: junks_adverts,
+        folder: |it| advert(it).map(|_| "Junk".into()),
+    },
 ];
 
 fn advert(letter: &Letter) -> Option<String> {
-    (letter.group == "shops" && letter.kind == Kind::Newsletter).then(|| "Promotions".into())
+    (letter.group == Group::Shops && !letter.is_needed() && letter.kind == Kind::Newsletter)
+        .then(|| "Promotions".into())
 }
 
 fn notice(letter: &Letter) -> Option<String> {
-    let is_application = ["machines", "services"].contains(&letter.group);
-    (is_application && !letter.urgent).then(|| "Notices".into())
+    let is_application = [Group::Machines, Group::Services].contains(&letter.group);
+    (is_application && !letter.is_needed()).then(|| "Notices".into())
 }
 
 fn by_kind(letter: &Letter) -> Option<String> {
-    let folder = match letter.kind {
-        _ if letter.urgent || letter.group == "people" => return None,
+    let is_routine = !letter.is_needed() && !letter.is_by_person() && letter.group != Group::Spam;
+    is_routine.then(|| folder_of(letter.kind).into())
+}
+
+fn folder_of(kind: Kind) -> &'static str {
+    match kind {
         Kind::Newsletter => "Newsletters",
         Kind::Receipt => "Receipts",
         _ => "Notifications",
-    };
-    Some(folder.into())
+    }
 }
 
 fn project(letter: &Letter) -> Option<String> {
@@ -57,27 +75,32 @@ fn project(letter: &Letter) -> Option<String> {
 }
 
 fn by_sender(letter: &Letter) -> Option<String> {
-    (letter.group != "people").then(|| format!("From/{}", letter.sender))
+    (!letter.is_by_person() && letter.group != Group::Spam)
+        .then(|| format!("From/{}", letter.sender))
 }
 
-fn forge(letter: &Letter) -> Option<String> {
-    ["patchharbor", "rattasobrad", "plumier"].contains(&&*letter.sender).then(|| "Forges".into())
+/// A third of the senders that are not people.
+fn filtered(letter: &Letter) -> Option<String> {
+    let is_named = letter.sender.len().is_multiple_of(3)
+        && !letter.is_by_person()
+        && letter.group != Group::Spam;
+    is_named.then(|| "Filtered".into())
 }
 
 fn inbox(_: &Letter) -> String {
     "INBOX".into()
 }
 
-fn is_urgent(fate: &Fate) -> bool {
-    fate.letter.urgent
+fn is_needed(fate: &Fate) -> bool {
+    fate.letter.is_needed()
 }
 
 fn drags_three_adverts(life: &mut Life) {
     let mut drags = HashMap::<String, u32>::new();
-    life.history(0..21, inbox);
+    life.history(inbox);
     life.start_daemon();
     while life.step(inbox) {
-        life.read(is_urgent);
+        life.read(is_needed);
         life.file(|fate| {
             let folder = advert(&fate.letter)?;
             let count = drags.entry(fate.letter.sender.clone()).or_default();
@@ -90,7 +113,7 @@ fn drags_three_adverts(life: &mut Life) {
 fn drags_unread(life: &mut Life, folder: fn(&Letter) -> Option<String>) {
     life.start_daemon();
     while life.step(inbox) {
-        life.read(is_urgent);
+        life.read(is_needed);
         life.file(|fate| folder(&fate.letter));
     }
 }
@@ -110,41 +133,62 @@ fn reads_first(life: &mut Life, folder: fn(&Letter) -> Option<String>, rest: &st
 
 /// They never drag anything.
 fn accepts_starter_folders(life: &mut Life) {
-    life.history(0..56, inbox);
     life.start_daemon();
     life.roost.run(&["suggest", "--accept", "Newsletters", "Receipts", "Notifications"]);
     while life.step(inbox) {
-        life.read(is_urgent);
+        life.read(is_needed);
+    }
+}
+
+/// Their folders hold all their old mail, the bills and alerts too.
+fn has_always_filed(life: &mut Life) {
+    life.history(|letter| {
+        if letter.is_by_person() { "INBOX" } else { folder_of(letter.kind) }.into()
+    });
+    life.start_daemon();
+    while life.step(inbox) {
+        life.read(is_needed);
+    }
+}
+
+/// They press Junk to mean "unsubscribe".
+fn junks_adverts(life: &mut Life) {
+    life.history(inbox);
+    life.start_daemon();
+    while life.step(inbox) {
+        life.read(is_needed);
+        life.file(|fate| advert(&fate.letter).filter(|_| fate.is_new).map(|_| "Junk".into()));
     }
 }
 
 fn tidies_up(life: &mut Life) {
-    life.history(0..21, inbox);
+    life.history(inbox);
     life.start_daemon();
     life.move_all("INBOX", "1:300", "Stuff");
     while life.step(inbox) {
-        life.read(is_urgent);
+        life.read(is_needed);
     }
 }
 
 fn puts_back(life: &mut Life) {
-    life.history(0..84, |letter| by_kind(letter).unwrap_or("INBOX".into()));
+    life.history(|letter| by_kind(letter).unwrap_or("INBOX".into()));
     life.start_daemon();
     life.move_all("Newsletters", "1:*", "Mistake");
     life.roost.sync();
     life.move_all("Mistake", "1:*", "Newsletters");
     while life.step(inbox) {
-        life.read(is_urgent);
+        life.read(is_needed);
     }
 }
 
 fn has_a_filter(life: &mut Life) {
-    let filter =
-        |letter: &Letter| forge(letter).filter(|_| !letter.urgent).unwrap_or("INBOX".into());
-    life.history(0..28, filter);
+    let filter = |letter: &Letter| {
+        filtered(letter).filter(|_| !letter.is_needed()).unwrap_or("INBOX".into())
+    };
+    life.history(filter);
     life.start_daemon();
     while life.step(filter) {
-        life.read(is_urgent);
+        life.read(is_needed);
     }
 }
 
@@ -159,6 +203,6 @@ fn snoozes(life: &mut Life) {
         life.file(|fate| {
             (fate.letter.project.is_some() && fate.arrived > since).then(|| "Snoozed".into())
         });
-        life.read(is_urgent);
+        life.read(is_needed);
     }
 }

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use mailroost::time::{self, DAY, HOUR, Timestamp};
 
 use crate::harness::{Dovecot, Owner, Roost, mail};
-use crate::post::{ADDRESS, Letter, Post};
+use crate::post::{ADDRESS, DAYS, Group, Household, Letter, Post};
 
-pub const DAYS: i64 = 28;
 const STEP: i64 = 6 * HOUR;
 
 /// A message, and what has become of it.
@@ -27,7 +26,10 @@ pub struct Life {
     pub client: Owner,
     pub start: Timestamp,
     pub now: Timestamp,
+    /// How long it lasts.
+    pub days: i64,
     pub fates: Vec<Fate>,
+    /// What has yet to be delivered.
     post: Post,
     set_clock: Box<dyn Fn(&str)>,
     /// The UID of each message in INBOX, by its position in `fates`.
@@ -36,7 +38,7 @@ pub struct Life {
 }
 
 impl Life {
-    pub fn new(dovecot: &Dovecot, user: &str, seed: u64) -> Self {
+    pub fn new(dovecot: &Dovecot, user: &str, household: &Household, seed: u64) -> Self {
         let mut roost = Roost::over_plain(dovecot.port, user).served_by(dovecot, user);
         roost.configure(&format!("priority.own_addresses = [\"{ADDRESS}\"]"));
         let start = time::now() - (DAYS + 1) * DAY;
@@ -46,8 +48,9 @@ impl Life {
             client: dovecot.owner(user),
             start,
             now: start,
+            days: DAYS,
             fates: Vec::new(),
-            post: Post::new(seed),
+            post: household.post(start, seed, |text| text),
             inbox: BTreeMap::new(),
             positions: HashMap::new(),
         }
@@ -57,11 +60,12 @@ impl Life {
         (self.now - self.start) / DAY
     }
 
-    /// Mail from before the first start, all of it read.
-    pub fn history(&mut self, days_ago: std::ops::Range<i64>, folder: impl Fn(&Letter) -> String) {
-        let (from, to) =
-            (self.start - days_ago.end * DAY, self.start - days_ago.start * DAY - HOUR);
-        self.deliver(from, to, true, folder);
+    /// Mail from before the first start, all of it read. The owner has junked its spam.
+    pub fn history(&mut self, folder: impl Fn(&Letter) -> String) {
+        let past = std::mem::take(&mut self.post.past);
+        self.deliver(past, true, |letter| {
+            if letter.group == Group::Spam { "Junk".into() } else { folder(letter) }
+        });
     }
 
     pub fn start_daemon(&mut self) {
@@ -77,10 +81,12 @@ impl Life {
         self.look();
         self.now += STEP;
         self.wind_clock();
-        self.deliver(self.now - STEP, self.now, false, filter);
+        let due = self.post.coming.partition_point(|it| it.arrived <= self.now);
+        let letters = self.post.coming.drain(..due).collect();
+        self.deliver(letters, false, filter);
         self.roost.sync();
         self.look();
-        self.day() < DAYS
+        self.day() < self.days
     }
 
     /// Positions in `fates` of the mail in INBOX.
@@ -92,9 +98,9 @@ impl Life {
     pub fn read(&mut self, wanted: impl Fn(&Fate) -> bool) {
         for at in self.in_inbox(|fate| fate.read_at.is_none() && wanted(fate)) {
             let fate = &mut self.fates[at];
-            let answers = fate.letter.group == "people"
-                && fate.letter.urgent
-                && fate.letter.text.contains('?');
+            let answers = fate.letter.group == Group::People
+                && fate.letter.is_needed()
+                && fate.letter.raw.contains('?');
             let flags = if answers { "\\Seen \\Answered" } else { "\\Seen" };
             self.client.command(&format!("UID STORE {} +FLAGS ({flags})", self.inbox[&at]));
             fate.read_at = Some(self.now);
@@ -130,21 +136,13 @@ impl Life {
         (self.set_clock)(&format!("{:+}", self.now - time::now()));
     }
 
-    fn deliver(
-        &mut self,
-        from: Timestamp,
-        to: Timestamp,
-        is_old: bool,
-        folder: impl Fn(&Letter) -> String,
-    ) {
-        let count = i64::from(self.post.per_week()) * (to - from) / (7 * DAY);
-        for arrived in (1..=count).map(|nth| from + (to - from) * nth / count) {
-            let letter = self.post.write(arrived);
+    fn deliver(&mut self, letters: Vec<Letter>, is_old: bool, folder: impl Fn(&Letter) -> String) {
+        for letter in letters {
+            let arrived = letter.arrived;
             let (folder, flags) = (folder(&letter), if is_old { "\\Seen" } else { "" });
-            let date =
-                chrono::DateTime::from_timestamp(arrived, 0).unwrap().format("%d-%b-%Y %T +0000");
+            let date = time::rfc_3501(arrived);
             self.create(&folder);
-            let text = &letter.text;
+            let text = &letter.raw;
             self.client.command(&format!(
                 "APPEND \"{folder}\" ({flags}) \"{date}\" {{{}+}}\r\n{text}",
                 text.len()

@@ -1,27 +1,56 @@
-//! Mail generated from the model-written templates in `senders`.
+//! A household's mail, from the model-written files in `tuning` and `unseen`.
+
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use mailroost::message::Kind;
+use mailroost::time::{DAY, Timestamp};
 use serde::Deserialize;
 
 pub const ADDRESS: &str = "owner@example.org";
+/// Each file holds the mail of this many days.
+pub const DAYS: i64 = 35;
 
 #[derive(Deserialize)]
 struct Sender {
     from: String,
-    per_week: u32,
+    group: Group,
     html: bool,
+    #[serde(default)]
     headers: Vec<String>,
+    #[serde(default)]
     footer: String,
     mail: Vec<Template>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Group {
+    Shops,
+    Publishers,
+    Services,
+    Machines,
+    People,
+    Strangers,
+    Lists,
+    Spam,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    Routine,
+    Know,
+    Do,
 }
 
 /// In its texts, `{a|b}` is a choice, `{#4}` is four digits and `{owner}` is the owner's name.
 #[derive(Deserialize)]
 struct Template {
     kind: Kind,
-    weight: u32,
-    urgent: bool,
+    need: Need,
+    times: usize,
+    #[serde(default)]
     headers: Vec<String>,
     subject: String,
     text: String,
@@ -34,102 +63,158 @@ struct Template {
 #[derive(Clone)]
 pub struct Letter {
     pub id: String,
-    /// The file that its sender is in, and the sender's domain without its ending.
-    pub group: &'static str,
+    pub arrived: Timestamp,
+    pub group: Group,
+    /// Its sender's domain, without the ending.
     pub sender: String,
+    /// The number of its template.
+    #[allow(dead_code, reason = "the programs that fit the models read it")]
+    pub form: usize,
     pub kind: Kind,
-    pub urgent: bool,
+    pub need: Need,
     pub project: Option<String>,
     pub subject: String,
-    pub text: String,
+    pub raw: String,
 }
 
+impl Letter {
+    pub fn is_needed(&self) -> bool {
+        self.need != Need::Routine
+    }
+
+    pub fn is_by_person(&self) -> bool {
+        matches!(self.kind, Kind::Personal | Kind::Discussion)
+            || matches!(self.group, Group::People | Group::Strangers)
+    }
+}
+
+pub struct Household {
+    pub name: String,
+    senders: Vec<Sender>,
+}
+
+/// Each list is in the order of arrival.
 pub struct Post {
-    senders: Vec<(&'static str, Sender)>,
-    random: Rng,
-    written: u32,
+    /// The `DAYS` before the start. What comes only once is in one of the two lists, and mostly in the other.
+    pub past: Vec<Letter>,
+    pub coming: Vec<Letter>,
 }
 
-impl Post {
-    pub fn new(seed: u64) -> Self {
-        let files = [
-            ("shops", include_str!("senders/shops.json")),
-            ("publishers", include_str!("senders/publishers.json")),
-            ("services", include_str!("senders/services.json")),
-            ("machines", include_str!("senders/machines.json")),
-            ("people", include_str!("senders/people.json")),
-        ];
-        let read = |(group, json)| {
-            let senders: Vec<Sender> = serde_json::from_str(json).unwrap();
-            senders.into_iter().map(move |sender| (group, sender))
+impl Household {
+    /// `set` is "tuning" or "unseen".
+    pub fn all(set: &str) -> Vec<Self> {
+        let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/owners").join(set);
+        let mut files: Vec<PathBuf> =
+            directory.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
+        files.sort();
+        let read = |file: PathBuf| Self {
+            name: file.file_stem().unwrap().to_string_lossy().into(),
+            senders: serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap(),
         };
-        Self {
-            senders: files.into_iter().flat_map(read).collect(),
-            random: Rng::with_seed(seed),
-            written: 0,
+        files.into_iter().map(read).collect()
+    }
+
+    /// `spell` turns the words of each subject and text into another language's.
+    pub fn post(&self, start: Timestamp, seed: u64, spell: fn(String) -> String) -> Post {
+        let (mut random, mut periods) = (Rng::with_seed(seed), [Vec::new(), Vec::new()]);
+        let templates =
+            self.senders.iter().flat_map(|sender| sender.mail.iter().map(move |it| (sender, it)));
+        for (form, (sender, template)) in templates.enumerate() {
+            let times = match (template.times, random.u8(..20)) {
+                (1 | 2, 0..5) if sender.group != Group::Spam => [template.times, 0],
+                // A notice is sent again, or its like came last month.
+                (1, 5..7) if template.need != Need::Routine => [0, 3],
+                (1, 7..9) if template.need != Need::Routine => [1, 1],
+                (times @ (1 | 2), _) => [0, times],
+                (times, _) => [times; 2],
+            };
+            for (period, times) in times.into_iter().enumerate() {
+                for nth in 0..times {
+                    let arrived =
+                        start + (period as i64 - 1) * DAYS * DAY + random.i64(1..DAYS * DAY - 3600);
+                    let id = format!("letter-{period}-{form}-{nth}");
+                    periods[period].push(sender.write(
+                        template,
+                        (form, id, arrived),
+                        &mut random,
+                        spell,
+                    ));
+                }
+            }
         }
+        periods.iter_mut().for_each(|it| it.sort_by_key(|letter| letter.arrived));
+        let [past, coming] = periods;
+        Post { past, coming }
     }
+}
 
-    pub fn per_week(&self) -> u32 {
-        self.senders.iter().map(|(_, sender)| sender.per_week).sum()
-    }
-
-    pub fn write(&mut self, at: i64) -> Letter {
-        let random = &mut self.random;
-        let (group, sender) = weighted(random, &self.senders, |(_, it)| it.per_week);
-        let template = weighted(random, &sender.mail, |it| it.weight);
-        self.written += 1;
-        let (id, from) =
-            (format!("letter-{}", self.written), template.from.as_ref().unwrap_or(&sender.from));
-        let domain = sender.from.trim_end_matches('>').rsplit('@').next().unwrap();
+impl Sender {
+    fn write(
+        &self,
+        template: &Template,
+        (form, id, arrived): (usize, String, Timestamp),
+        random: &mut Rng,
+        spell: fn(String) -> String,
+    ) -> Letter {
+        let from = expand(template.from.as_ref().unwrap_or(&self.from), random);
+        let domain_of =
+            |address: &str| address.trim_end_matches('>').rsplit('@').next().unwrap().to_owned();
+        let domain = domain_of(&from);
         let subject = if template.reply { "Re: " } else { "" }.to_owned()
-            + &expand(&template.subject, random);
-        let mut lines = vec![
-            format!(
-                "Authentication-Results: mx.example.org; dkim=pass header.d={domain}; dmarc=pass"
-            ),
-            format!("Received: from mail.{domain} by mx.example.org"),
+            + &spell(expand(&template.subject, random));
+        let mut lines = match self.group {
+            Group::Machines => vec![format!(
+                "Received: from {domain} ([192.168.1.20]) by mx.example.org with ESMTP"
+            )],
+            _ => vec![
+                format!(
+                    "Authentication-Results: mx.example.org; dkim=pass header.d={domain}; dmarc=pass"
+                ),
+                format!(
+                    "Received: from mail.{domain} (mail.{domain} [203.0.113.7]) by mx.example.org with ESMTPS"
+                ),
+            ],
+        };
+        let own = Vec::from_iter(
+            self.headers.iter().chain(&template.headers).map(|it| expand(it, random)),
+        );
+        let list =
+            own.iter().find_map(|it| it.strip_prefix("List-Post: <mailto:")?.split('>').next());
+        lines.extend([
             format!("Message-ID: <{id}@example.org>"),
-            format!("Date: {}", chrono::DateTime::from_timestamp(at, 0).unwrap().to_rfc2822()),
-            format!("From: {}", expand(from, random)),
-            format!("To: {ADDRESS}"),
+            format!("Date: {}", mailroost::time::rfc_2822(arrived)),
+            format!("From: {from}"),
+            format!("To: {}", list.filter(|_| self.group == Group::Lists).unwrap_or(ADDRESS)),
             format!("Subject: {subject}"),
             format!(
                 "Content-Type: text/{}; charset=utf-8",
-                if sender.html { "html" } else { "plain" }
+                if self.html { "html" } else { "plain" }
             ),
-        ];
+        ]);
         lines.extend(
             template.reply.then(|| format!("In-Reply-To: <thread-{}@{domain}>", random.u32(..))),
         );
-        lines.extend(sender.headers.iter().chain(&template.headers).map(|it| expand(it, random)));
-        let mut body = expand(&format!("{}\n\n{}", template.text, sender.footer), random);
-        if sender.html {
-            body =
-                format!("<html><body><p>{}</p></body></html>", body.replace("\n\n", "</p>\n<p>"));
+        lines.extend(own);
+        let mut body = spell(expand(&format!("{}\n\n{}", template.text, self.footer), random));
+        if self.html {
+            body = format!(
+                "<html><body><p>{}</p></body></html>",
+                body.replace('<', "&lt;").replace("\n\n", "</p>\n<p>")
+            );
         }
         Letter {
             id,
-            group,
-            sender: domain.trim_end_matches(".example").replace('.', "-"),
+            arrived,
+            group: self.group,
+            sender: domain_of(&self.from).trim_end_matches(".example").replace('.', "-"),
+            form,
             kind: template.kind,
-            urgent: template.urgent,
+            need: template.need,
             project: template.project.clone(),
             subject,
-            text: format!("{}\n\n{body}\n", lines.join("\n")).replace('\n', "\r\n"),
+            raw: format!("{}\n\n{body}\n", lines.join("\n")).replace('\n', "\r\n"),
         }
     }
-}
-
-fn weighted<'a, T>(random: &mut Rng, items: &'a [T], weight: impl Fn(&T) -> u32) -> &'a T {
-    let mut left = i64::from(random.u32(..items.iter().map(&weight).sum::<u32>()));
-    items
-        .iter()
-        .find(|item| {
-            left -= i64::from(weight(item));
-            left < 0
-        })
-        .unwrap()
 }
 
 /// Works from the innermost braces outwards.

@@ -5,8 +5,11 @@ use mailroost::learn::priority::{Curve, GlobalModel, MEASURES, Trend};
 
 use super::binning;
 
-const CUT_DEPTH: u32 = 3;
-const L2_PENALTY: f32 = 25.0;
+const CUT_DEPTH: u32 = 4;
+/// Posts and other mail each have weights of their own. For each: what a message of the other sort counts for, and the L2
+/// penalty, which is high where the accounts have few answers.
+const FOR_POSTS: (f32, f32) = (0.2, 30.0);
+const FOR_OTHER_MAIL: (f32, f32) = (0.05, 200.0);
 /// Until the data says otherwise, a measure with a known trend is taken to span this much in log-odds.
 const PRIOR_SPAN: f32 = 0.5;
 /// Just enough to keep an intercept finite.
@@ -19,55 +22,99 @@ pub struct Observation {
     pub answered: bool,
 }
 
+impl Observation {
+    pub fn is_post(&self) -> bool {
+        self.readings.last() == Some(&1.0)
+    }
+}
+
+struct Case {
+    answered: bool,
+    share: f32,
+    score: f32,
+}
+
 /// A binary feature and its weight.
+#[derive(Clone)]
 struct Step {
     holds_for: Vec<usize>,
-    /// None for an intercept.
-    trend: Option<Trend>,
+    trend: Trend,
     weight: f32,
     /// What the penalty draws the weight towards.
     prior: f32,
 }
 
-/// Each account gets an intercept of its own, so that no measure is credited with telling them apart.
 pub fn fit(accounts: &[&[Observation]]) -> GlobalModel {
     let samples: Vec<&Observation> = accounts.iter().copied().flatten().collect();
-    let mut start = 0;
-    let intercepts = accounts.iter().map(|account| {
-        start += account.len();
-        let holds_for = (start - account.len()..start).collect();
-        Step { holds_for, trend: None, weight: 0.0, prior: 0.0 }
-    });
-    let mut intercepts: Vec<Step> = intercepts.collect();
-    let (steps_at, mut steps): (Vec<_>, Vec<_>) =
+    let (steps_at, steps): (Vec<_>, Vec<_>) =
         (0..MEASURES.len()).map(|measure| cut(measure, &samples)).unzip();
+    let [(other_bias, other), (post_bias, posts)] = std::thread::scope(|scope| {
+        let (samples, steps) = (&samples, &steps);
+        [false, true]
+            .map(|of_posts| scope.spawn(move || weigh(accounts, samples, steps.clone(), of_posts)))
+            .map(|it| it.join().unwrap())
+    });
+    let curves = MEASURES.iter().zip(steps_at).zip(other.into_iter().zip(posts));
+    let curves = curves.map(|((measure, steps_at), weights)| Curve {
+        factor: measure.factor,
+        steps_at,
+        weights: weights.into(),
+    });
+    GlobalModel { bias: [other_bias, post_bias], curves: curves.collect() }
+}
 
-    let mut scores = vec![0.0; samples.len()];
+/// The bias and each measure's weights, for posts or for other mail. Each account gets an intercept of its own, so that no
+/// measure is credited with telling them apart.
+fn weigh(
+    accounts: &[&[Observation]],
+    samples: &[&Observation],
+    mut steps: Vec<Vec<Step>>,
+    of_posts: bool,
+) -> (f32, Vec<Vec<f32>>) {
+    let (other, penalty) = if of_posts { FOR_POSTS } else { FOR_OTHER_MAIL };
+    let case = |it: &&Observation| Case {
+        answered: it.answered,
+        share: if it.is_post() == of_posts { 1.0 } else { other },
+        score: 0.0,
+    };
+    let (mut cases, mut start) = (Vec::from_iter(samples.iter().map(case)), 0);
+    let mut intercepts = Vec::from_iter(accounts.iter().map(|account| {
+        start += account.len();
+        Step {
+            holds_for: (start - account.len()..start).collect(),
+            trend: Trend::Either,
+            weight: 0.0,
+            prior: 0.0,
+        }
+    }));
     for step in steps.iter().flatten() {
-        step.holds_for.iter().for_each(|&at| scores[at] += step.weight);
+        step.holds_for.iter().for_each(|&at| cases[at].score += step.weight);
     }
     for _ in 0..PASSES {
-        intercepts
-            .iter_mut()
-            .for_each(|step| step.improve(&samples, &mut scores, INTERCEPT_PENALTY));
-        for step in steps.iter_mut().flatten() {
-            step.improve(&samples, &mut scores, L2_PENALTY);
-        }
+        intercepts.iter_mut().for_each(|step| step.improve(&mut cases, INTERCEPT_PENALTY));
+        steps.iter_mut().flatten().for_each(|step| step.improve(&mut cases, penalty));
     }
 
-    let mut bias = intercepts.iter().map(|step| step.weight).sum::<f32>() / accounts.len() as f32;
-    let mut curves = Vec::new();
-    for ((measure, steps_at), steps) in MEASURES.iter().zip(steps_at).zip(steps) {
-        let total: f32 = steps.iter().map(|step| step.weight * step.holds_for.len() as f32).sum();
-        let mean = total / samples.len() as f32;
-        bias += mean;
-        let mut weights = vec![-mean];
-        for step in steps {
-            weights.push(weights[weights.len() - 1] + step.weight);
-        }
-        curves.push(Curve { factor: measure.factor, steps_at, weights });
-    }
-    GlobalModel { bias, curves }
+    let is_own = |at: &&usize| cases[**at].share == 1.0;
+    let own = cases.iter().filter(|it| it.share == 1.0).count().max(1) as f32;
+    let mean = |steps: &[Step]| {
+        steps
+            .iter()
+            .map(|step| step.weight * step.holds_for.iter().filter(is_own).count() as f32)
+            .sum::<f32>()
+            / own
+    };
+    let weights = |steps: &Vec<Step>| {
+        let rises = [-mean(steps)].into_iter().chain(steps.iter().map(|step| step.weight));
+        Vec::from_iter(rises.scan(0.0, |sum: &mut f32, rise| {
+            *sum += rise;
+            Some((*sum * 1000.0).round() / 1000.0)
+        }))
+    };
+    (
+        mean(&intercepts) + steps.iter().map(|it| mean(it)).sum::<f32>(),
+        steps.iter().map(weights).collect(),
+    )
 }
 
 fn cut(measure: usize, samples: &[&Observation]) -> (Vec<f32>, Vec<Step>) {
@@ -84,16 +131,11 @@ fn cut(measure: usize, samples: &[&Observation]) -> (Vec<f32>, Vec<Step>) {
     let prior = match trend {
         Trend::Raises => PRIOR_SPAN / steps_at.len() as f32,
         Trend::Lowers => -PRIOR_SPAN / steps_at.len() as f32,
-        Trend::Stated(_) => 0.0,
+        Trend::Either | Trend::Stated(_) => 0.0,
     };
     let steps = weights.into_iter().zip(1..).map(|(weight, least)| {
         let holds = |&at: &usize| samples[at].readings[measure] >= steps_at[least - 1];
-        Step {
-            holds_for: (0..samples.len()).filter(holds).collect(),
-            trend: Some(trend),
-            weight,
-            prior,
-        }
+        Step { holds_for: (0..samples.len()).filter(holds).collect(), trend, weight, prior }
     });
     let steps = steps.collect();
     (steps_at, steps)
@@ -101,21 +143,21 @@ fn cut(measure: usize, samples: &[&Observation]) -> (Vec<f32>, Vec<Step>) {
 
 impl Step {
     /// One bounded Newton step on this weight alone.
-    fn improve(&mut self, samples: &[&Observation], scores: &mut [f32], penalty: f32) {
+    fn improve(&mut self, cases: &mut [Case], penalty: f32) {
         let (lowest, highest) = match self.trend {
-            Some(Trend::Raises) => (0.0, f32::MAX),
-            Some(Trend::Lowers) => (f32::MIN, 0.0),
-            Some(Trend::Stated(_)) => return,
-            None => (f32::MIN, f32::MAX),
+            Trend::Raises => (0.0, f32::MAX),
+            Trend::Lowers => (f32::MIN, 0.0),
+            Trend::Either => (f32::MIN, f32::MAX),
+            Trend::Stated(_) => return,
         };
         let (mut slope, mut curvature) = (penalty * (self.prior - self.weight), penalty);
-        for &at in &self.holds_for {
-            let predicted = sigmoid(scores[at]);
-            slope += f32::from(u8::from(samples[at].answered)) - predicted;
-            curvature += predicted * (1.0 - predicted);
+        for case in self.holds_for.iter().map(|&at| &cases[at]) {
+            let predicted = sigmoid(case.score);
+            slope += case.share * (f32::from(case.answered) - predicted);
+            curvature += case.share * predicted * (1.0 - predicted);
         }
         let weight = (self.weight + (slope / curvature).clamp(-1.0, 1.0)).clamp(lowest, highest);
-        self.holds_for.iter().for_each(|&at| scores[at] += weight - self.weight);
+        self.holds_for.iter().for_each(|&at| cases[at].score += weight - self.weight);
         self.weight = weight;
     }
 }

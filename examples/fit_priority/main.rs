@@ -58,10 +58,10 @@ fn main() -> Result<()> {
     use Variant::*;
     for variant in [GlobalAlone, PlusPersonal, PlusThreshold, PlusCorrections] {
         println!(
-            "{:<20}     AUC  top fifth  precision     recall      error  µs/message",
+            "{:<20}     AUC  top fifth  precision     recall      error  µs/message  ans. wait  rest wait",
             format!("{variant:?}")
         );
-        let mut mean = [0.0; 6];
+        let mut mean = [0.0; 8];
         for ((path, account), model) in arguments.accounts.iter().zip(&accounts).zip(&models) {
             let figures = measure(account, model, variant)?;
             print_row(&path.file_name().unwrap_or_default().to_string_lossy(), figures);
@@ -70,12 +70,15 @@ fn main() -> Result<()> {
         print_row("mean", mean);
     }
     if let Some(path) = arguments.write {
-        std::fs::write(path, serde_json::to_string_pretty(&fit_without(None))? + "\n")?;
+        std::fs::write(
+            path,
+            serde_json::to_string(&fit_without(None))?.replace("{\"factor", "\n{\"factor") + "\n",
+        )?;
     }
     Ok(())
 }
 
-fn print_row(name: &str, figures: [f64; 6]) {
+fn print_row(name: &str, figures: [f64; 8]) {
     println!("  {name:<15}{}", figures.map(|figure| format!("{figure:>11.3}")).concat());
 }
 
@@ -110,12 +113,14 @@ fn load(path: &Path) -> Result<Account> {
     Ok(Account { mail, samples })
 }
 
-fn measure(account: &Account, global: &Arc<GlobalModel>, variant: Variant) -> Result<[f64; 6]> {
+fn measure(account: &Account, global: &Arc<GlobalModel>, variant: Variant) -> Result<[f64; 8]> {
     let (mut ranker, mut people) = (Ranker::with_global(Arc::clone(global)), People::default());
     let fixed_threshold = f64::from(ranker.bounds().important);
     let mut score = PriorityScore::default();
     let mut samples = account.samples.iter();
     let (mut marks, mut hits, mut errors) = (0, 0, 0);
+    // Of the posts that were not answered and of those that were: how many waited, and how many there were.
+    let mut posts = [[0_u32; 2]; 2];
     let started = Instant::now();
     for (message, sent) in &account.mail {
         if *sent {
@@ -136,6 +141,13 @@ fn measure(account: &Account, global: &Arc<GlobalModel>, variant: Variant) -> Re
             _ => estimate.important,
         };
         score.received(message, log_odds);
+        if sample.is_post() {
+            let [waited, all] = &mut posts[usize::from(sample.answered)];
+            (*waited, *all) = (
+                *waited + u32::from(estimate.invites_answer || people.answers_owner(message)),
+                *all + 1,
+            );
+        }
         marks += u32::from(marked);
         hits += u32::from(marked && sample.answered);
         if marked != sample.answered {
@@ -152,5 +164,6 @@ fn measure(account: &Account, global: &Arc<GlobalModel>, variant: Variant) -> Re
     let precision = f64::from(hits) / f64::from(marks.max(1));
     let recall = f64::from(hits) / summary.answered as f64;
     let error = f64::from(errors) / summary.received as f64;
-    Ok([summary.auc, summary.top_fifth, precision, recall, error, micros])
+    let [rest, answered] = posts.map(|[waited, all]| f64::from(waited) / f64::from(all.max(1)));
+    Ok([summary.auc, summary.top_fifth, precision, recall, error, micros, answered, rest])
 }

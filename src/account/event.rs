@@ -33,7 +33,7 @@ pub enum Event {
     RuleEdited(FolderId, RuleEdit),
     /// mailroost has filed the message there.
     Moved(Identity, FolderId),
-    /// A held message has been read, and is on its way there.
+    /// Only format 2 logged this: held mail had been read, and was on its way there.
     Released(Message, FolderId),
     FirstStartOver,
     /// The owner has blocked these sorts of a sender's mail, or lifted that.
@@ -73,7 +73,7 @@ impl Event {
                 applied.changes = models.teach_drag(message, *before, *after, *dragged_unread, at);
             }
             Self::Moved(id, folder) => models.note_moved(*id, *folder, at),
-            Self::Released(message, folder) => models.note_released(message, *folder),
+            Self::Released(..) => {}
             Self::FirstStartOver => models.review(),
             Self::Sent(message) => models.learn_sent(message),
             Self::Attended(all) => {

@@ -75,6 +75,7 @@ fn convert_schedule(store: &Store) -> Result<()> {
             record: record as u32,
             terms,
             thread_key: question,
+            topic: None,
             read_at,
             is_answered: false,
         };

@@ -76,6 +76,7 @@ impl Account {
         now: Timestamp,
     ) -> Result<Vec<Effect>> {
         let (folders, thread_key) = (self.mailbox.folders(), message.thread_key());
+        let topic = message.topics(false).pop();
         let attention = policy::attention_shown(flags);
         let event =
             Event::Received { message, lesson: Lesson::default(), attention, by_filter: false };
@@ -122,6 +123,7 @@ impl Account {
                     record: record.id,
                     terms,
                     thread_key,
+                    topic,
                     read_at: None,
                     is_answered: false,
                 };
@@ -169,7 +171,7 @@ impl Account {
             ..Record::new(Act::Filed, Cause::Read(wait.record), message.id, now)
                 .about_message(&message)
         };
-        self.learning.learn(Event::Released(message, folder), now);
+
         Ok(vec![self.propose(place, record, permissions)?])
     }
 

@@ -95,6 +95,12 @@ impl Account {
         self.learning.refresh(&self.store, self.mailbox.folders())?;
         self.learn_attention(now);
         self.models().prepare(&mut message, todo.lesson().unwrap_or_default());
+        // Some clients save a reply beside the original.
+        if matches!(todo, Todo::Judge | Todo::FirstLook(_))
+            && self.models().people().is_owners_own(&message)
+        {
+            self.note_sent(message.clone(), now);
+        }
         let teachable = |mut lesson: Lesson| {
             lesson.filing.take_if(|filing| !policy::is_taught(self.folders(), filing.folder));
             lesson
@@ -103,9 +109,7 @@ impl Account {
             Todo::Judge => return self.judge(place, message, flags, (config, permissions), now),
             Todo::Release => return self.release(place, message, (config, permissions), now),
             Todo::Sent => {
-                self.note_answer(&message);
-                self.note_letter(Letter::sent(&message, self.models().people().owner()));
-                self.learning.learn(Event::Sent(message), now);
+                self.note_sent(message, now);
                 return Ok(Vec::new());
             }
             Todo::FirstLook(lesson) if history.taught == Lesson::default() => {
@@ -190,6 +194,12 @@ impl Account {
         mailing.into_iter().for_each(|it| self.diary.add_mailing(it));
     }
 
+    fn note_sent(&mut self, message: Message, now: Timestamp) {
+        self.note_answer(&message);
+        self.note_letter(Letter::sent(&message, self.models().people().owner()));
+        self.learning.learn(Event::Sent(message), now);
+    }
+
     /// A reply may end a snooze.
     fn note_letter(&mut self, letter: Option<Letter>) {
         let Some(letter) = letter else { return };
@@ -213,8 +223,10 @@ impl Account {
 
     /// The owner has written `sent`, which may answer a held question.
     fn note_answer(&mut self, sent: &Message) {
+        let references = sent.references(true);
         let is_answered = |(_, wait): &(_, Wait)| {
-            !sent.signals.bulk && wait.thread_key.is_some_and(|key| sent.ancestors.contains(&key))
+            !sent.signals.generated
+                && wait.thread_key.iter().chain(&wait.topic).any(|key| references.contains(key))
         };
         for (id, wait) in Vec::from_iter(self.schedule().waits().filter(is_answered)) {
             let answered = Appointment::Release(Wait { is_answered: true, ..wait });

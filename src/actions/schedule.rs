@@ -38,6 +38,8 @@ pub struct Wait {
     pub terms: Terms,
     /// A reply would name the message by this.
     pub thread_key: Option<u64>,
+    /// Or by this, which is its subject with its sender.
+    pub topic: Option<u64>,
     /// When it was first seen to be read.
     pub read_at: Option<Timestamp>,
     pub is_answered: bool,

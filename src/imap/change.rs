@@ -130,8 +130,7 @@ impl Connection {
     }
 
     pub async fn append(&mut self, wire: &str, message: &[u8], arrived: Timestamp) -> Result<()> {
-        let date = chrono::DateTime::from_timestamp(arrived, 0).unwrap_or_default();
-        let date = date.format("%d-%b-%Y %H:%M:%S %z");
+        let date = crate::time::rfc_3501(arrived);
         self.run(
             &format!("APPEND {} \"{date}\" {{{}}}", names::quote(wire), message.len()),
             &[message],

@@ -28,7 +28,7 @@ impl OldModels {
         let kinds = retained.iter().map(|(message, _)| (message.id, message.kind)).collect();
         let mut usual = Usual::default();
         for (message, lesson) in retained {
-            usual.teach(message, lesson.filing.map(|filing| filing.folder));
+            usual.teach(message, *lesson, None);
         }
         let (ranker, dealings) = self.ranker.split();
         let mut people = unite(&self.contacts, dealings, &failing);
@@ -36,7 +36,14 @@ impl OldModels {
             .iter()
             .for_each(|(message, lesson)| people.count_lesson(message, Lesson::default(), *lesson));
         let filer = self.filer.split(&mut people, &kinds);
-        Models { people, filer, spam: self.spam.upgrade(retained), ranker, usual }
+        Models {
+            people,
+            filer,
+            spam: self.spam.upgrade(retained),
+            ranker,
+            usual,
+            ..Models::default()
+        }
     }
 }
 

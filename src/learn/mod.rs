@@ -7,10 +7,11 @@ pub mod math;
 mod models;
 mod needs;
 pub mod priority;
+pub mod routine;
 pub mod spam;
 mod steering;
 pub mod topics;
 pub mod usual;
 
 pub use models::{Assessment, Models, Part, Settings};
-pub use needs::{Addressed, Needs, asks};
+pub use needs::{Addressed, Needs};

@@ -6,13 +6,16 @@ use serde::{Deserialize, Deserializer};
 
 use super::Needs;
 use super::filing::{Filer, FilingEstimate, FilingSettings, RuleChange, Taught};
+use super::needs::Addressed;
 use super::priority::{PriorityEstimate, Ranker};
+use super::routine::RoutineJudge;
 use super::spam::{SpamEstimate, SpamFilter};
 use crate::config::{AccountConfig, PrioritySettings, SpamSettings};
 use crate::learn::filing::Tuning;
 use crate::learn::usual::Usual;
 use crate::lesson::{Attention, FolderId, Lesson};
-use crate::message::{Identity, Kind, Message};
+use crate::message::{Identity, Message};
+use crate::people::is_only_a_block;
 use crate::people::{People, Sorts};
 use crate::time::Timestamp;
 
@@ -55,6 +58,7 @@ pub struct Models {
     pub(super) spam: SpamFilter,
     pub(super) ranker: Ranker,
     pub(super) usual: Usual,
+    pub(super) routine: RoutineJudge,
 }
 
 /// What has a checkpoint and a version of its own. The numbers are part of the store's format.
@@ -125,6 +129,11 @@ impl Models {
         self.filer.tune(tuning);
     }
 
+    /// For trying out other weights than the shipped ones.
+    pub fn judge_routine_by(&mut self, judge: RoutineJudge) {
+        self.routine = judge;
+    }
+
     pub fn encode(&self, part: Part) -> postcard::Result<Vec<u8>> {
         match part {
             Part::People => postcard::to_stdvec(&self.people),
@@ -177,48 +186,42 @@ impl Models {
         let spam = self.spam.assess(&self.people, message);
         let filing = self.filer.assess(&self.people, message, now);
         let priority = self.ranker.assess(&mut self.people, message, filing.likeliest, now);
-        let needs = self.needs(message, &filing, now);
+        let needs = self.needs(message, &priority, now);
         self.usual.note_arrival(
             message,
-            self.filer.series_of(filing.likeliest),
-            &needs.familiarity,
+            needs.routine.concern.is_some() || needs.is_new_source,
             now,
         );
+        self.people.note_arrival(message);
         Assessment { filing, spam, priority, needs }
     }
 
     /// Scores a message again, or one that came long ago, and remembers nothing.
     pub fn estimate(&self, message: &Message, now: Timestamp) -> Assessment {
         let filing = self.filer.estimate(&self.people, message, now);
+        let priority = self.ranker.estimate(&self.people, message, filing.likeliest, now);
         Assessment {
             spam: self.spam.estimate(&self.people, message),
-            priority: self.ranker.estimate(&self.people, message, filing.likeliest, now),
-            needs: self.needs(message, &filing, now),
+            needs: self.needs(message, &priority, now),
+            priority,
             filing,
         }
     }
 
-    fn needs(&self, message: &Message, filing: &FilingEstimate, now: Timestamp) -> Needs {
-        let is_sure = filing.guesses.iter().any(|it| it.is_sure());
-        let folder = Some(self.filer.series_of(filing.likeliest)).filter(|_| is_sure);
-        let mut familiarity = self.usual.familiarity(message, folder);
-        let is_plain = message.signals.plainly_routine && message.kind != Kind::Notification;
-        familiarity.unusual |= familiarity.unprecedented
-            && message.kind.is_routine()
-            && message.is_automatic()
-            && message.list_id.is_none()
-            && !is_plain;
-        Needs::of(message, &self.people, familiarity, now)
+    fn needs(&self, message: &Message, priority: &PriorityEstimate, now: Timestamp) -> Needs {
+        let addressed = Addressed::of(message, &self.people, now);
+        let likeness = self.usual.likeness(message, addressed == Some(Addressed::ByName));
+        let routine = self.routine.judge(
+            message,
+            &likeness,
+            priority.log_odds as f32 - self.ranker.bounds().average,
+        );
+        Needs::of(message, &self.people, addressed, &likeness, routine)
     }
 
     /// mailroost has moved the message. Only such a guess counts as right for being let stand.
     pub fn note_moved(&mut self, id: Identity, folder: FolderId, now: Timestamp) {
         self.filer.note_moved(id, folder, now);
-    }
-
-    /// The owner has read a message that was held, and let it be filed.
-    pub fn note_released(&mut self, message: &Message, folder: FolderId) {
-        self.usual.note_released(message, self.filer.series_of(folder));
     }
 
     /// The owner's own filter delivered the message to a folder.
@@ -254,12 +257,14 @@ impl Models {
             self.ranker.disregard(&mut self.people, message.id);
             self.filer.disregard(message.id);
         }
+        if before != after {
+            let is_dismissed = (is_unread && after.is_filed()) || is_only_a_block(message, after);
+            let is_addressed =
+                || Addressed::of(message, &self.people, now) == Some(Addressed::ByName);
+            self.usual.teach(message, after, is_dismissed.then(is_addressed));
+        }
         if before.filing == after.filing {
             return Vec::new();
-        }
-        self.usual.teach(message, after.filing.map(|filing| self.filer.series_of(filing.folder)));
-        if is_unread {
-            self.usual.note_dragged_unread(message, false);
         }
         let Taught { changes, habits } =
             self.filer.teach(&self.people, message, before.filing, after.filing, is_unread, now);
@@ -270,6 +275,7 @@ impl Models {
 
     pub fn attend(&mut self, id: Identity, attention: Attention, now: Timestamp) {
         self.ranker.attend(&mut self.people, id, attention, now);
+        self.usual.attend(id, attention);
     }
 
     /// Learns from mail in Sent.

@@ -2,22 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::priority::Wording;
-use super::usual::Familiarity;
-use crate::message::{Address, Kind, Message};
-use crate::people::{Acquaintance, Owner, People, Subject};
+use super::routine::Routineness;
+use super::usual::Likeness;
+use crate::message::{Kind, Message};
+use crate::people::{Acquaintance, Owner, People};
 use crate::text::clip;
 use crate::time::Timestamp;
 
 /// A mention further into a text is likelier a footer's.
 const MENTION_BYTES: usize = 400;
+/// Under 0, since a bill that is filed too soon costs more than a notice that stays too long.
+const ACTION: f32 = -0.25;
 
 /// How a message is written to the owner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Addressed {
     ByPerson,
     InThread,
-    /// It mentions them, asks something of them, or is a post with a copy to them.
+    /// It mentions them, or asks something of them.
     ByName,
 }
 
@@ -27,69 +29,78 @@ pub struct Needs {
     pub addressed: Option<Addressed>,
     /// A person asks the owner something.
     pub question: bool,
-    /// Its sender is authenticated or known, and nothing about it is deceptive.
+    /// Something remains to be done after reading it.
+    pub action: bool,
+    pub encrypted: bool,
+    /// Its sender is known or the owner's own machine. Passing DMARC shows only who sent it.
     pub credible: bool,
-    pub familiarity: Familiarity,
-    /// The owner keeps dragging its like to its folder unread.
-    pub waived: bool,
+    /// A machine sent it, whose mail has shown no sign yet of being wanted.
+    pub is_new_source: bool,
+    /// The owner keeps dragging away unread mail that it closely resembles.
+    pub is_dismissed: bool,
+    pub routine: Routineness,
+}
+
+impl Addressed {
+    pub(super) fn of(message: &Message, people: &People, now: Timestamp) -> Option<Self> {
+        // The rest of a list's thread is left to its priority.
+        let is_in_thread = || match message.kind {
+            Kind::Discussion => people.answers_owner(message),
+            _ => message.is_reply() && people.thread(message, now).is_some(),
+        };
+        if message.kind == Kind::Personal {
+            Some(Self::ByPerson)
+        } else if is_in_thread() {
+            Some(Self::InThread)
+        } else {
+            names_owner(message, people.owner()).then_some(Self::ByName)
+        }
+    }
 }
 
 impl Needs {
     pub(super) fn of(
         message: &Message,
         people: &People,
-        familiarity: Familiarity,
-        now: Timestamp,
+        addressed: Option<Addressed>,
+        likeness: &Likeness,
+        routine: Routineness,
     ) -> Self {
-        let subject = Subject::read(&message.subject);
-        let is_reply = subject.is_reply || !message.ancestors.is_empty();
-        let is_post = message.kind == Kind::Discussion;
-        // Without any sign of a machine, it must read like a machine's and like its sender's other mail.
-        let by_person = !is_post
-            && !message.is_automatic()
-            && (is_reply
-                || message.kind == Kind::Personal
-                || people.written_to(message).is_some()
-                || !(familiarity.templated || familiarity.routine_source));
-        let addressed = if by_person {
-            Some(Addressed::ByPerson)
-        } else if is_reply && people.thread(message, &subject, now).is_some() {
-            Some(Addressed::InThread)
-        } else {
-            names_owner(message, people.owner()).then_some(Addressed::ByName)
-        };
-        let is_to_owner = by_person || (is_post && people.answers_owner(message));
-        let signals = &message.signals;
-        let known = people.acquaintance(message) != Acquaintance::Stranger
-            || familiarity.known_sender
-            || people.reception(message).acted > 0.0
-            || people.reception(message).opened >= 2.0;
-        let distrusted = message.failed_authentication()
+        let (signals, reception) = (&message.signals, people.reception(message));
+        let is_known = people.acquaintance(message) != Acquaintance::Stranger
+            || people.has_kept_from(message)
+            || people.knows_organisation(message);
+        let is_heeded = reception.acted > 0.0 || reception.opened >= 2.0;
+        let is_distrusted = message.failed_authentication()
             || signals.server_says_spam
             || people.is_disowned(message);
+        let is_to_owner = match message.kind {
+            // A stranger's sales pitch ends in a question too.
+            Kind::Personal => is_known || message.reading.need > 0.0,
+            kind => kind == Kind::Discussion && addressed == Some(Addressed::InThread),
+        };
         Self {
-            waived: familiarity.dragged_unread[usize::from(addressed.is_some())],
             kind: message.kind,
             addressed,
-            question: is_to_owner && asks(message),
-            // Many honest senders route their links through a tracker.
-            credible: !distrusted && (known || (signals.authenticated && !signals.deceptive_link)),
-            familiarity,
+            question: is_to_owner && message.questions() > 0,
+            action: message.kind != Kind::Discussion
+                && message.reading.need > 0.0
+                && message.reading.action > ACTION,
+            encrypted: signals.encrypted,
+            credible: !is_distrusted && (is_known || is_heeded || signals.local),
+            is_new_source: likeness.is_new_source
+                && message.is_automatic()
+                && !is_known
+                && !signals.local,
+            is_dismissed: likeness.is_dismissed,
+            routine,
         }
     }
 }
 
-/// Its writer's own words have a question in them.
-pub fn asks(message: &Message) -> bool {
-    message.subject.ends_with(['?', '？']) || Wording::questions_in(&message.excerpts.text) > 0
-}
-
 fn names_owner(message: &Message, owner: &Owner) -> bool {
-    // The topmost one is from the owner's own server.
-    let delivered_to = message.delivered_to.first();
-    let is_own = |to: &Address| owner.has_address(&to.email) || Some(&to.email) == delivered_to;
     let is_post = message.kind == Kind::Discussion;
-    let text = clip(Wording::fresh(&message.excerpts.text), MENTION_BYTES);
+    let text = clip(message.worded_text(), MENTION_BYTES);
     // A machine writes to one person at a time, whose handle is often the start of their address.
     let recipient =
         message.to.first().filter(|_| !is_post).and_then(|to| to.email.split('@').next());
@@ -98,11 +109,14 @@ fn names_owner(message: &Message, owner: &Owner) -> bool {
             let handle = word.trim_start_matches(['(', '"', '*']).strip_prefix('@')?;
             Some(handle.trim_end_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
         });
-    // Some lists address every post to each member alone.
-    let is_copied = is_post
-        && message.to.len() + message.cc.len() > 1
-        && message.to.iter().chain(&message.cc).any(is_own);
+
+    // Such as "Ann, could you", among many readers.
+    let is_called = |word: &str| {
+        word.strip_suffix([',', ':']).is_some_and(|name| {
+            name.starts_with(char::is_uppercase) && owner.has_name(&name.to_lowercase())
+        })
+    };
     message.signals.summons
-        || is_copied
+        || (is_post && text.split_whitespace().any(is_called))
         || handles.any(|handle| owner.has_name(&handle) || Some(&*handle) == recipient)
 }

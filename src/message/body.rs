@@ -5,6 +5,9 @@ use mailparse::{DispositionType, ParsedMail, parse_mail};
 use super::domain::{link_host, organisation, with_ascii_domain};
 use super::fields::{self, Field};
 use super::{Part, Tokens, decode, html, without_carriage_returns};
+use openssl::pkcs7::{Pkcs7, Pkcs7Flags};
+use openssl::stack::Stack;
+use openssl::x509::store::X509StoreBuilder;
 
 const MAX_PARTS: usize = 256;
 const MAX_FORWARDS: usize = 8;
@@ -24,13 +27,21 @@ pub(super) mod form {
 #[derive(Default)]
 pub struct Body {
     pub text: String,
+    /// Where its first text ends. Any others repeat it in another form, or were added on the way.
+    pub first_text_end: usize,
     /// The subjects and text of the messages that it encloses.
     pub forwarded: String,
     pub has_html: bool,
     pub has_delivery_status: bool,
     pub has_invitation: bool,
     pub has_plain_text: bool,
+    /// It reports that a message was read (RFC 8098).
+    pub has_disposition: bool,
+    pub is_encrypted: bool,
     pub deceptive_link: bool,
+    /// In its HTML, before any quotation.
+    pub links: usize,
+    pub tables: usize,
     /// The organisations that it links to.
     pub sites: Vec<String>,
     pub form: Tokens,
@@ -44,15 +55,7 @@ pub(super) fn read(fields: &[Field], content: &[u8]) -> Body {
 /// `forwards` is the number of messages that enclose this one.
 fn read_within(forwards: usize, fields: &[Field], content: &[u8]) -> Body {
     let mut body = Body::default();
-    match parse_mail(&mended(fields, content)) {
-        Ok(mail) => {
-            for part in mail.parts().filter(|part| part.subparts.is_empty()).take(MAX_PARTS) {
-                body.add_part(part, forwards);
-            }
-        }
-        // Nested too deeply; the undecoded text still has words in it.
-        Err(_) => body.text = String::from_utf8_lossy(content).into_owned(),
-    }
+    body.add_parts(fields, content, forwards);
     body.form.finish();
     body
 }
@@ -76,11 +79,38 @@ fn mended(fields: &[Field], content: &[u8]) -> Vec<u8> {
 }
 
 impl Body {
+    fn add_parts(&mut self, fields: &[Field], content: &[u8], forwards: usize) {
+        match parse_mail(&mended(fields, content)) {
+            Ok(mail) => {
+                for part in mail.parts().filter(|part| part.subparts.is_empty()).take(MAX_PARTS) {
+                    self.add_part(part, forwards);
+                }
+            }
+            // Nested too deeply; the undecoded text still has words in it.
+            Err(_) => self.text.push_str(&String::from_utf8_lossy(content)),
+        }
+    }
+
+    fn add_wrapped(&mut self, raw: &[u8], forwards: usize) {
+        let (fields, header_end) = fields::split(raw);
+        self.add_parts(&fields, &raw[header_end..], forwards);
+    }
+
     fn add_part(&mut self, part: &ParsedMail, forwards: usize) {
         let mimetype = part.ctype.mimetype.as_str();
         self.form.add(form::PART, mimetype.as_bytes());
         self.form.add(form::PART, part.ctype.charset.as_bytes());
         self.has_delivery_status |= mimetype.ends_with("delivery-status");
+        self.has_disposition |= mimetype.ends_with("disposition-notification");
+        if mimetype.ends_with("pkcs7-mime") {
+            match signed_content(&decode::content(part)).filter(|_| forwards < MAX_FORWARDS) {
+                Some(content) => {
+                    return self.add_wrapped(&without_carriage_returns(&content), forwards + 1);
+                }
+                None => self.is_encrypted = true,
+            }
+        }
+        self.is_encrypted |= mimetype == "application/pgp-encrypted";
         // A booking attaches an event too, but only to publish it (RFC 5546 §1.4).
         let method = part.ctype.params.get("method").filter(|_| mimetype == "text/calendar");
         self.has_invitation |= method.is_some_and(|method| !method.eq_ignore_ascii_case("publish"));
@@ -88,7 +118,13 @@ impl Body {
         let attached = disposition.disposition == DispositionType::Attachment;
         let sort = Part::of(mimetype, attached);
         if sort == Part::Forwarded && forwards < MAX_FORWARDS {
-            self.add_forwarded(&without_carriage_returns(&decode::content(part)), forwards + 1);
+            // A list or a relay wraps a message that it must not change, and adds no words of its own.
+            let add = if self.text.trim().is_empty() && !attached {
+                Self::add_wrapped
+            } else {
+                Self::add_forwarded
+            };
+            add(self, &without_carriage_returns(&decode::content(part)), forwards + 1);
         }
         if matches!(sort, Part::Forwarded | Part::Attachment) {
             let name = disposition.params.get("filename").or(part.ctype.params.get("name"));
@@ -110,9 +146,13 @@ impl Body {
                 self.add_link(&text[start..]);
             }
             self.has_plain_text = true;
-            self.text.push_str(&text);
+            self.is_encrypted |= text.trim_start().starts_with("-----BEGIN PGP MESSAGE-----");
+            self.text.push_str(clear_signed(&text).unwrap_or(&text));
         }
         self.text.push('\n');
+        if self.text[..self.first_text_end].trim().is_empty() {
+            self.first_text_end = self.text.len();
+        }
     }
 
     /// Only its words count: a forwarded advert does not make a friend's mail one.
@@ -142,4 +182,22 @@ pub(super) fn linked_site(link: &str) -> Option<String> {
     let link = crate::text::clip(link.trim_start(), MAX_LINK_BYTES).to_ascii_lowercase();
     let host = link_host(&link)?.trim_end_matches(|c: char| c.is_ascii_punctuation());
     Some(organisation(&with_ascii_domain(host)).to_owned())
+}
+
+/// What S/MIME has signed without encrypting it (RFC 8551 §3.5.2). The signature is not checked, and earns nothing.
+fn signed_content(der: &[u8]) -> Option<Vec<u8>> {
+    let (mut content, flags) = (Vec::new(), Pkcs7Flags::NOVERIFY | Pkcs7Flags::NOSIGS);
+    let (certificates, store) = (Stack::new().ok()?, X509StoreBuilder::new().ok()?.build());
+    Pkcs7::from_der(der)
+        .ok()?
+        .verify(&certificates, &store, None, Some(&mut content), flags)
+        .ok()?;
+    Some(content)
+}
+
+/// The text inside OpenPGP's cleartext signature (RFC 9580 §7).
+fn clear_signed(text: &str) -> Option<&str> {
+    let armoured = text.trim_start().strip_prefix("-----BEGIN PGP SIGNED MESSAGE-----")?;
+    let (_, signed) = armoured.split_once("\n\n").or(armoured.split_once("\r\n\r\n"))?;
+    signed.split("-----BEGIN PGP SIGNATURE-----").next()
 }

@@ -58,3 +58,23 @@ pub(super) fn split(raw: &[u8]) -> (Vec<Field<'_>>, usize) {
     }
     (fields, start.min(raw.len()))
 }
+
+/// Drops comments and quoted strings, which hold text of the sender's choosing, and unfolds.
+pub(super) fn without_comments(value: &str) -> String {
+    let mut plain = String::with_capacity(value.len());
+    let (mut depth, mut quoted) = (0_usize, false);
+    let mut chars = value.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => drop(chars.next()),
+            '"' if depth == 0 => quoted = !quoted,
+            _ if quoted => {}
+            '(' => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
+            _ if depth > 0 => {}
+            _ => plain.push(if c.is_whitespace() { ' ' } else { c }),
+        }
+    }
+    // A sender's stray bracket, echoed by the server, must not swallow the failures after it.
+    if depth > 0 || quoted { value.replace("=pass", "") } else { plain }
+}

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Witness;
 use super::fields::Field;
 use super::unicode::composed;
 use super::{Message, address, organisation, with_ascii_domain};
@@ -15,6 +16,16 @@ const MAX_VALUE_BYTES: usize = 400;
 const PLAUSIBLE_DELAY: Range<i64> = -2 * HOUR..2 * DAY;
 const MAX_ANCESTORS: usize = 12;
 const MAX_DELIVERY_ADDRESSES: usize = 4;
+/// Out-of-office replies and receipts that say so in no header start like this.
+const AUTOMATIC_SUBJECTS: [&str; 7] = [
+    "auto:",
+    "automatic reply",
+    "autoreply",
+    "auto-reply",
+    "out of office",
+    "out of the office",
+    "read:",
+];
 
 /// Facts about a message. Verdicts count only where the owner's own server gave them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,8 +34,20 @@ pub struct Signals {
     pub sender_forged: bool,
     /// If DMARC failed, a hash of whose checks passed instead. It stays when the failure is excused.
     pub dmarc_failure: Option<u32>,
-    /// It has list, bulk or auto-submitted headers.
-    pub bulk: bool,
+    /// It says that a program made it (RFC 3834).
+    #[serde(default)]
+    pub generated: bool,
+    /// Such as an out-of-office reply or a read receipt.
+    #[serde(default)]
+    pub automatic_reply: bool,
+    #[serde(default)]
+    pub encrypted: bool,
+    /// It never crossed the internet: a client saved it, or it was submitted by a login or from the owner's network.
+    #[serde(default)]
+    pub local: bool,
+    /// Nothing if the server recorded no check of its sender.
+    #[serde(default)]
+    pub witness: Option<Witness>,
     /// The server's own spam filter called it spam.
     pub server_says_spam: bool,
     /// SPF failed, and DMARC did not pass in spite of it.
@@ -47,10 +70,7 @@ pub struct Signals {
     pub listed: bool,
     /// A header says that it was sent because the owner was mentioned, assigned or asked.
     pub summons: bool,
-    /// Its wording alone shows its kind, with no hint of an alert or an invitation.
-    pub plainly_routine: bool,
-    /// An organisation sent it as itself, and it reads like no person's mail.
-    pub impersonal: bool,
+
     /// Nothing had come from its sender, nor gone to them. Parsing cannot know, and leaves it false.
     pub new_sender: bool,
 }
@@ -71,6 +91,11 @@ pub(super) fn read(fields: &[Field], message: &mut Message) {
         message.ancestors.drain(MAX_ANCESTORS - 1..message.ancestors.len() - 1);
     }
     message.delivered_to.truncate(MAX_DELIVERY_ADDRESSES);
+    let starts_with = |start: &&str| {
+        message.subject.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
+    };
+    message.signals.automatic_reply |= AUTOMATIC_SUBJECTS.iter().any(starts_with);
+    message.signals.generated |= message.signals.automatic_reply;
 }
 
 fn note(field: &Field, message: &mut Message) {
@@ -96,25 +121,32 @@ fn note(field: &Field, message: &mut Message) {
         "list-id" => {
             let id = with_ascii_domain(&last_bracketed(&value()).to_lowercase());
             message.list_id = Some(id).filter(|id| !id.is_empty());
-            (message.signals.bulk, message.signals.listed) = (true, true);
+            message.signals.listed = true;
         }
         "in-reply-to" => {
-            if let Some(parent) = bracketed(&field.text()).next() {
+            if let Some(parent) = message_ids(&field.text()).next() {
                 message.ancestors.insert(0, thread_key(parent));
             }
         }
         "references" => {
             let ids = String::from_utf8_lossy(field.value);
-            let mut ids = bracketed(&ids);
+            let mut ids = message_ids(&ids);
             let root = ids.next();
             message.ancestors.extend(ids.rev().take(MAX_ANCESTORS).chain(root).map(thread_key));
         }
-        "list-unsubscribe" => (message.signals.bulk, message.signals.listed) = (true, true),
-        "list-post" | "mailing-list" | "feedback-id" => message.signals.bulk = true,
-        "precedence" => {
-            message.signals.bulk |= matches!(&*value().to_lowercase(), "bulk" | "list" | "junk")
+        "list-unsubscribe" => message.signals.listed = true,
+        "auto-submitted" => {
+            message.signals.generated |= field.lower_case().starts_with("auto-g");
+            message.signals.automatic_reply |= ["auto-replied", "auto-notified"]
+                .iter()
+                .any(|it| field.lower_case().starts_with(it));
         }
-        "auto-submitted" => message.signals.bulk |= !value().eq_ignore_ascii_case("no"),
+        "x-autoreply" | "x-autorespond" => message.signals.automatic_reply = true,
+        "precedence" => message.signals.automatic_reply |= field.lower_case() == "auto_reply",
+        "content-type" => {
+            message.signals.automatic_reply |=
+                field.lower_case().contains("disposition-notification")
+        }
         // Such as `X-GitHub-Reason: mention` and `X-GitLab-NotificationReason: assigned`.
         name if name.starts_with("x-") && name.ends_with("reason") => {
             let reason = field.lower_case();
@@ -131,6 +163,13 @@ fn came_from(hop: &str, sender: &str) -> bool {
     looked_up.is_some_and(|(host, _)| {
         organisation(host.trim().rsplit('@').next().unwrap_or("")) == sender
     })
+}
+
+/// Some clients leave the brackets out. Old ones put a phrase beside them (RFC 5322 §4.5.4).
+fn message_ids(value: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let bare = value.split([' ', '\t', '\n', ',']).filter(|it| it.contains('@'));
+    let has_brackets = value.contains('<');
+    bracketed(value).chain(bare.filter(move |_| !has_brackets))
 }
 
 fn bracketed(value: &str) -> impl DoubleEndedIterator<Item = &str> {

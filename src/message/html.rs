@@ -6,6 +6,7 @@ use html5gum::{Span, Tokenizer};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::body::{Body, form, linked_site};
+use super::quoting::{QUOTE_END, QUOTE_START};
 
 /// Leaves room among the form tokens for links.
 const MAX_MARKUP_TOKENS: usize = 64;
@@ -17,6 +18,9 @@ pub(super) fn read(html: &str, body: &mut Body) {
         in_anchor: false,
         in_href: false,
         in_style: false,
+        in_name: false,
+        in_history: false,
+        has_quoted: false,
         link: None,
         after_link: None,
         markup: HashSet::default(),
@@ -36,6 +40,11 @@ struct Reader<'a> {
     in_anchor: bool,
     in_href: bool,
     in_style: bool,
+    /// In a `class` or an `id`.
+    in_name: bool,
+    /// The rest is quoted.
+    in_history: bool,
+    has_quoted: bool,
     /// The site that the open link leads to, and where its text starts.
     link: Option<(String, usize)>,
     /// Where the text of the last link ended.
@@ -49,19 +58,24 @@ impl Reader<'_> {
             CallbackEvent::OpenStartTag { name } => {
                 self.hidden = matches!(name, b"style" | b"script");
                 self.in_anchor = name == b"a";
+
+                self.has_quoted |= name == b"blockquote" || self.in_history;
+                self.body.links += usize::from(self.in_anchor && !self.has_quoted);
+                self.body.tables += usize::from(name == b"table" && !self.has_quoted);
                 if self.in_anchor {
                     self.close_link();
                 }
                 // Links side by side are a menu, which a style sheet spaces out.
                 let in_menu = self.in_anchor && self.after_link == Some(self.body.text.len());
                 if in_menu || parts_words(name) {
-                    self.body.text.push(' ');
+                    self.body.text.push(gap(name, QUOTE_START));
                 }
                 self.note_markup(form::TAG, name);
             }
             CallbackEvent::AttributeName { name } => {
                 self.in_href = self.in_anchor && name == b"href";
                 self.in_style = name == b"style";
+                self.in_name = matches!(name, b"class" | b"id");
                 self.note_markup(form::ATTRIBUTE, name);
             }
             CallbackEvent::AttributeValue { value } if self.in_href => {
@@ -71,13 +85,19 @@ impl Reader<'_> {
             CallbackEvent::AttributeValue { value } if self.in_style && sets_apart(value) => {
                 self.body.text.push(' ');
             }
+            CallbackEvent::AttributeValue { value }
+                if self.in_name && !self.in_history && names_history(value) =>
+            {
+                self.in_history = true;
+                self.body.text.push(QUOTE_START);
+            }
             CallbackEvent::EndTag { name } => {
                 self.hidden = false;
                 if name == b"a" {
                     self.close_link();
                     self.after_link = Some(self.body.text.len());
                 } else if parts_words(name) {
-                    self.body.text.push(' ');
+                    self.body.text.push(gap(name, QUOTE_END));
                 }
             }
             CallbackEvent::String { value } if !self.hidden => match str::from_utf8(value) {
@@ -119,4 +139,27 @@ fn sets_apart(style: &[u8]) -> bool {
     let declarations = style.split(|&byte| byte == b';');
     let mut displays = declarations.filter_map(|it| it.trim_ascii().strip_prefix(b"display:"));
     displays.any(|value| value.trim_ascii() != b"inline")
+}
+
+/// What stands in the text for the start or end of an element that parts words.
+fn gap(element: &[u8], quote: char) -> char {
+    match element {
+        b"blockquote" => quote,
+        b"br" | b"div" | b"hr" | b"p" | b"tr" => '\n',
+        _ => ' ',
+    }
+}
+
+/// The names under which Outlook, Yahoo, Proton and others append history without a `blockquote`.
+fn names_history(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b"divRplyFwdMsg"
+            | b"appendonsend"
+            | b"yahoo_quoted"
+            | b"protonmail_quote"
+            | b"OLK_SRC_BODY_SECTION"
+            | b"zwchr"
+            | b"mail-editor-reference-message-container"
+    )
 }

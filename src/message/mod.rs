@@ -2,37 +2,49 @@
 
 mod abridge;
 mod address;
+mod author;
 mod body;
 mod decode;
 mod domain;
 mod fields;
+mod form;
 mod header_style;
 mod headers;
+mod hops;
 mod html;
 mod kind;
 mod labels;
+mod quoting;
+mod subject;
 mod tokens;
 mod unicode;
 mod unsubscribe;
 mod verdicts;
+pub mod wording;
 mod words;
 
 use std::borrow::Cow;
 
 pub use abridge::{Part, whole_header};
 pub use address::Address;
+pub use author::{AUTHOR_CUES, AuthorCues};
 pub use decode::header_text;
 pub use domain::{organisation, with_ascii_domain};
 pub use headers::Signals;
-pub use kind::{BUCKETS, Kind, KindModel, MODELLED, Scores, Sort, grams, guess_kind, is_robot};
+pub use kind::{Kind, Sort};
 pub use labels::Labels;
 use serde::{Deserialize, Serialize};
+pub use subject::Subject;
 pub use tokens::{Tokens, distinct};
 pub use unicode::visible;
 pub use unsubscribe::unsubscribe_address;
+pub use verdicts::Witness;
 pub use words::{Word, Words, hash_text};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use self::form::Form;
+use self::wording::WordingModel;
+use crate::fitted::Fitted;
 use crate::text::clip;
 use crate::time::Timestamp;
 
@@ -81,6 +93,8 @@ pub struct Message {
     pub ancestors: Vec<u64>,
     pub signals: Signals,
     pub kind: Kind,
+    #[serde(default)]
+    pub reading: Reading,
     pub labels: Labels,
 
     /// Its route and the way its header is written.
@@ -90,22 +104,53 @@ pub struct Message {
     pub excerpts: Excerpts,
 }
 
+/// What the shipped models make of a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// The log-odds that a person wrote it.
+    pub person: f32,
+    /// As in `wording::Scores`.
+    pub need: f32,
+    pub action: f32,
+}
+
+/// Those models. Others than the shipped ones are for trying out a fit.
+#[derive(Clone, Copy)]
+pub struct Readers<'a> {
+    pub wording: WordingModel<'a>,
+    pub author: &'a Fitted,
+}
+
+impl Readers<'_> {
+    pub fn shipped() -> Self {
+        Self { wording: WordingModel::shipped(), author: &author::SHIPPED }
+    }
+}
+
 /// Running text. It is dropped before a message is retained.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Excerpts {
     /// Without filters' verdicts and without what was added after delivery.
     pub header: String,
     pub text: String,
+    /// What its sender wrote and did not quote.
+    #[serde(default)]
+    pub own: String,
 }
 
 impl Message {
     /// Never fails: broken mail yields whatever could be read.
     pub fn parse(raw: &[u8], id: Identity, arrived: Timestamp) -> Self {
-        Self::parse_with(KindModel::shipped(), raw, id, arrived)
+        Self::parse_with(Readers::shipped(), raw, id, arrived).0
     }
 
-    /// For trying out another model of kinds.
-    pub fn parse_with(kinds: KindModel, raw: &[u8], id: Identity, arrived: Timestamp) -> Self {
+    /// Also returns the evidence about its author, from which that judgement is fitted.
+    pub fn parse_with(
+        readers: Readers,
+        raw: &[u8],
+        id: Identity,
+        arrived: Timestamp,
+    ) -> (Self, AuthorCues) {
         let raw = abridge::abridged(raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw));
         let raw = &*without_carriage_returns(&raw);
         let mut message = Self { id, arrived, ..Self::default() };
@@ -127,11 +172,47 @@ impl Message {
         message.signals.html_only = body.has_html && !body.has_plain_text;
         let sender = message.from.domain().map(organisation);
         message.signals.links_to_sender = body.sites.iter().any(|site| Some(&**site) == sender);
-        let form = kind::Form::read(&fields, &body);
-        (message.kind, message.signals.plainly_routine) = kinds.classify(&message, &form);
-        message.signals.impersonal = form.is_impersonal(&message);
+        message.signals.encrypted = body.is_encrypted;
+        message.signals.automatic_reply |= body.has_disposition;
+        message.excerpts.own = quoting::own_words(&body.text[..body.first_text_end]);
+        let cues = message.read(readers, &Form::read(&fields, &body));
         message.form_tokens = body.form;
-        message
+        (message, cues)
+    }
+
+    fn read(&mut self, readers: Readers, form: &Form) -> AuthorCues {
+        let wording = readers.wording.scores(&self.subject, self.worded_text());
+        let cues = author::cues(self, form, wording.person);
+        self.reading = Reading {
+            person: readers.author.log_odds(&cues),
+            need: wording.need,
+            action: wording.action,
+        };
+        self.kind = form.kind(self, &wording);
+        cues
+    }
+
+    /// Gives a reading and a kind to a message whose header is no longer there, and perhaps not its running text either.
+    pub fn read_again(&mut self, had_bulk_headers: bool) {
+        let words = String::from_iter(self.body_words.iter().flat_map(|word| [word.text, " "]));
+        let text = if self.excerpts.text.is_empty() { words } else { self.excerpts.text.clone() };
+        let kept = std::mem::replace(
+            &mut self.excerpts,
+            Excerpts { own: text.clone(), text, header: String::new() },
+        );
+        let mut form = Form::default();
+        form.unsubscribe = had_bulk_headers && self.list_id.is_none();
+        self.read(Readers::shipped(), &form);
+        self.excerpts = kept;
+    }
+
+    /// What the wording model reads. A machine's tables and rules can look like quoting, so only a reply is cut.
+    pub fn worded_text(&self) -> &str {
+        if self.is_reply() && !self.excerpts.own.is_empty() {
+            &self.excerpts.own
+        } else {
+            &self.excerpts.text
+        }
     }
 
     /// The hash under which replies name this message in their `ancestors`.
@@ -144,7 +225,27 @@ impl Message {
     }
 
     pub fn is_reply(&self) -> bool {
-        !self.ancestors.is_empty() || self.subject.starts_with("Re:")
+        !self.ancestors.is_empty() || Subject::read(&self.subject).is_reply
+    }
+
+    /// In its sender's own words. A reply only inherits its subject.
+    pub fn questions(&self) -> usize {
+        quoting::questions_in(&self.excerpts.own)
+            + usize::from(!self.is_reply() && self.subject.ends_with(['?', '？']))
+    }
+
+    /// Keys for its subject together with each of the other side. They link a reply to a message where ids do not.
+    pub fn topics(&self, is_own: bool) -> Vec<u64> {
+        let Some(thread) = Subject::read(&self.subject).thread() else { return Vec::new() };
+        let others: Vec<_> =
+            if is_own { self.to.iter().chain(&self.cc).collect() } else { vec![&self.from] };
+        others.iter().map(|it| xxh3_64_with_seed(it.email.as_bytes(), thread)).collect()
+    }
+
+    /// The keys of all that it may answer: its ancestors, and if it is a reply its topics.
+    pub fn references(&self, is_own: bool) -> Vec<u64> {
+        let topics = self.is_reply().then(|| self.topics(is_own));
+        [self.ancestors.clone(), topics.unwrap_or_default()].concat()
     }
 
     /// Its list, or else its sender.
@@ -152,20 +253,9 @@ impl Message {
         self.list_id.as_deref().unwrap_or(&self.from.email)
     }
 
-    /// Its headers or its address show that no person wrote it.
+    /// No person wrote it.
     pub fn is_automatic(&self) -> bool {
-        self.kind != Kind::Discussion
-            && (self.signals.bulk || self.signals.impersonal || is_robot(&self.from.email))
-    }
-
-    /// It is of a routine kind, and is not merely a person's mail that reads a little like one.
-    pub fn is_routine(&self) -> bool {
-        self.kind.is_routine() && (self.is_automatic() || self.signals.plainly_routine)
-    }
-
-    /// Such as an out-of-office reply or a bounce, as opposed to a post on a list.
-    pub fn is_automatic_reply(&self) -> bool {
-        self.signals.bulk && self.list_id.is_none()
+        self.kind.is_mailing() || self.kind.is_alert()
     }
 
     /// Removes the running text, leaving what may be kept for good.

@@ -4,16 +4,34 @@
 //! the sender's. So good news never outweighs bad, and the spam filter is told none.
 
 use std::collections::BTreeSet;
-use std::net::IpAddr;
 
 use super::domain::organisation;
 use super::fields::Field;
+use super::fields::without_comments;
 use super::headers::Signals;
+use super::hops::{Hops, Origin};
 use super::{Message, hash_text};
+use serde::{Deserialize, Serialize};
 
 /// Exchange Online names no server in its results, and passes mail between public addresses.
 const MICROSOFT: &str = "outlook.com";
-const MAX_OWN_HOPS: usize = 8;
+
+/// Where a server writes down its checks of the sender. Stored by position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Witness {
+    /// `Authentication-Results` (RFC 8601).
+    Results,
+    /// rspamd's `X-Spamd-Result`.
+    Rspamd,
+}
+
+/// The outcome of one check, such as `dkim=pass`, and the organisation that it is about.
+struct Check {
+    outcome: String,
+    about: Option<String>,
+    /// It stands where the owner's own server writes.
+    witness: Option<Witness>,
+}
 
 /// Whether a field carries some filter's opinion, which must not reach the learners as text.
 pub(super) fn is_verdict(name: &str) -> bool {
@@ -34,96 +52,121 @@ pub(super) fn is_verdict(name: &str) -> bool {
 
 pub(super) fn read(fields: &[Field], message: &mut Message) {
     let (signals, sender) = (&mut message.signals, message.from.domain().map(organisation));
-    if !fields.iter().any(|field| is_verdict(&field.name)) {
-        return;
-    }
-    let (border, own_organisations) = own_hops(fields);
+    let hops = Hops::read(fields);
     // rspamd and spamass-milter append their fields, after all that the sender wrote.
     let authored = |name: &str| matches!(name, "received" | "from" | "subject" | "list-id");
     let last_authored = fields.iter().rposition(|field| authored(&field.name)).unwrap_or(0);
-    let next_hop = (border + 1..fields.len()).find(|&at| fields[at].name == "received");
-    let next_hop = next_hop.unwrap_or(fields.len());
-    let mut passed = BTreeSet::new();
-    let (mut vouched, mut doubted) = (false, false);
+    let next_hop = (hops.border + 1..fields.len())
+        .find(|&at| fields[at].name == "received")
+        .unwrap_or(fields.len());
+    let (mut checks, mut by_rspamd) = (Vec::new(), Vec::new());
     for (place, field) in fields.iter().enumerate() {
         if field.name == "authentication-results" {
             let results = without_comments(&field.lower_case());
             // Gmail and OpenDMARC write below the `Received` of the hop that took the mail in.
             let author = organisation(reporting_server(&results));
-            let is_own = place < border || own_organisations.iter().any(|own| own == author);
+            let is_own = place < hops.border || hops.organisations.iter().any(|own| own == author);
             // OpenDMARC may sign with any name, and a sender gains nothing by forging a failure.
             let is_upstream = author.contains('.')
                 && fields.get(next_hop).is_some_and(|hop| hop.lower_case().contains(author));
             if is_own || (!is_upstream && (place < next_hop || place > last_authored)) {
-                note_results(&results, signals);
+                checks.extend(results.split(';').filter_map(|it| Check::of_result(it, is_own)));
             }
-            if is_own {
-                vouched |= results.split(';').any(|result| vouches_for(result, sender));
-                passed.extend(results.split(';').filter_map(who_passed).map(str::to_owned));
-                doubted |= results.contains("dmarc=none") && !results.contains("dkim=pass");
-            }
-        } else if place < border || place > last_authored || field.name.starts_with("x-ms-") {
+        } else if place < hops.border || place > last_authored || field.name.starts_with("x-ms-") {
             signals.server_says_spam |= says_spam(field);
+            if field.name == "x-spamd-result" {
+                by_rspamd = field.lower_case().split(';').flat_map(Check::of_symbol).collect();
+            }
         }
     }
+    if !checks.iter().any(|it| it.witness.is_some() && it.outcome.starts_with("dmarc")) {
+        checks.append(&mut by_rspamd);
+    }
+    conclude(&checks, sender, signals);
+    // Behind a NAT, all mail comes from a private address.
+    let is_foreign =
+        signals.authenticated && !hops.organisations.iter().any(|own| Some(&**own) == sender);
+    signals.local = match hops.origin {
+        Origin::Unsent => checks.is_empty(),
+        Origin::OwnNetwork => !is_foreign,
+        Origin::Login => true,
+        Origin::Outside => false,
+    };
+}
+
+/// Some servers write one field for each method, so all are read together.
+fn conclude(checks: &[Check], sender: Option<&str>, signals: &mut Signals) {
+    let has = |outcome: &str| checks.iter().any(|it| it.outcome == outcome);
+    let own = || checks.iter().filter(|it| it.witness.is_some());
+    let passed = |outcome: &'static str| {
+        own().filter(move |it| it.outcome == outcome).map(|it| it.about.as_deref())
+    };
+    let is_aligned =
+        passed("dmarc=pass").any(|about| about.is_none() || about == sender) && !has("dmarc=none");
+    signals.witness = own().find_map(|it| it.witness);
+    signals.sender_forged = has("dmarc=fail");
+    // Forwarding breaks SPF and lists break DKIM; either is enough for DMARC.
+    signals.spf_failed = !is_aligned && (has("spf=fail") || has("spf=softfail"));
+    signals.dkim_failed = !is_aligned && has("dkim=fail") && passed("dkim=pass").next().is_none();
+    let others = BTreeSet::from_iter(passed("spf=pass").chain(passed("dkim=pass")).flatten());
     signals.dmarc_failure =
-        signals.sender_forged.then(|| hash_text(&Vec::from_iter(passed).join(" ")));
-    signals.authenticated = vouched && !doubted && !(signals.sender_forged || signals.spf_failed);
+        signals.sender_forged.then(|| hash_text(&Vec::from_iter(others).join(" ")));
+    let is_signed = passed("dkim=pass").any(|about| about.is_some() && about == sender);
+    signals.authenticated =
+        (is_aligned || is_signed) && !(signals.sender_forged || signals.spf_failed);
 }
 
-/// The organisation that a result is about.
-fn subject_of(result: &str) -> Option<&str> {
-    const PROPERTIES: [&str; 4] = ["header.from=", "header.d=", "header.i=", "smtp.mailfrom="];
-    let mut words = result.split_whitespace();
-    let subject = words.find_map(|word| PROPERTIES.iter().find_map(|name| word.strip_prefix(name)));
-    subject?.rsplit('@').next().map(organisation)
-}
-
-fn who_passed(result: &str) -> Option<&str> {
-    subject_of(result)
-        .filter(|_| matches!(result.split_whitespace().next(), Some("spf=pass" | "dkim=pass")))
-}
-
-fn vouches_for(result: &str, sender: Option<&str>) -> bool {
-    let subject = subject_of(result);
-    match result.split_whitespace().next() {
-        Some("dmarc=pass") => subject.is_none() || subject == sender,
-        Some("dkim=pass") => subject.is_some() && subject == sender,
-        _ => false,
+impl Check {
+    fn of_result(result: &str, is_own: bool) -> Option<Self> {
+        const PROPERTIES: [&str; 4] = ["header.from=", "header.d=", "header.i=", "smtp.mailfrom="];
+        let mut words = result.split_whitespace();
+        let outcome = words
+            .next()
+            .filter(|it| ["spf=", "dkim=", "dmarc="].iter().any(|method| it.starts_with(method)))?;
+        // Stalwart says "none" when neither SPF nor DKIM passed, and still names the domain's policy.
+        let is_enforced = outcome == "dmarc=none"
+            && words
+                .clone()
+                .any(|it| matches!(it, "policy.dmarc=reject" | "policy.dmarc=quarantine"));
+        let about =
+            words.find_map(|word| PROPERTIES.iter().find_map(|name| word.strip_prefix(name)));
+        Some(Self {
+            outcome: if is_enforced { "dmarc=fail" } else { outcome }.to_owned(),
+            about: about.and_then(|it| it.rsplit('@').next()).map(|it| organisation(it).to_owned()),
+            witness: is_own.then_some(Witness::Results),
+        })
     }
-}
 
-/// The place of the `Received` that took the message from the internet, and who handled it since.
-fn own_hops(fields: &[Field]) -> (usize, Vec<String>) {
-    let mut organisations = Vec::new();
-    for (place, field) in fields.iter().enumerate().filter(|(_, field)| field.name == "received") {
-        let hop = field.lower_case();
-        let plain = without_comments(&hop);
-        // The first word after `from` is the sender's choice, and could be "by".
-        let skipped = if plain.starts_with("from") { 2 } else { 0 };
-        let receiver =
-            plain.split_whitespace().skip(skipped).skip_while(|&word| word != "by").nth(1);
-        organisations
-            .extend(receiver.map(|host| organisation(host.trim_end_matches(';')).to_owned()));
-        let from_outside = skipped > 0 && hop.split(['[', ']', '(', ')']).any(is_public_address);
-        if from_outside || organisations.len() >= MAX_OWN_HOPS {
-            return (place, organisations);
-        }
-    }
-    (fields.len(), organisations)
-}
-
-fn is_public_address(text: &str) -> bool {
-    match text.trim_start_matches("ipv6:").parse() {
-        Ok(IpAddr::V4(ip)) => {
-            // 100.64.0.0/10 (RFC 6598), as in a Tailscale network.
-            let is_shared = matches!(ip.octets(), [100, 64..128, ..]);
-            !(ip.is_loopback() || ip.is_private() || ip.is_link_local() || is_shared)
-        }
-        Ok(IpAddr::V6(ip)) => {
-            !(ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local())
-        }
-        Err(_) => false,
+    /// Such as `r_dkim_allow(-0.20)[example.org:s=mail,example.net:s=s1]`.
+    fn of_symbol(symbol: &str) -> Vec<Self> {
+        let (name, rest) = symbol.trim().split_once('(').unwrap_or_default();
+        let outcome = match name {
+            "dmarc_policy_allow" | "dmarc_policy_allow_with_failures" => "dmarc=pass",
+            "dmarc_policy_reject" | "dmarc_policy_quarantine" | "dmarc_policy_softfail" => {
+                "dmarc=fail"
+            }
+            "dmarc_na" => "dmarc=none",
+            "r_dkim_allow" => "dkim=pass",
+            "r_dkim_reject" => "dkim=fail",
+            "r_spf_allow" => "spf=pass",
+            "r_spf_fail" | "r_spf_softfail" => "spf=fail",
+            _ => return Vec::new(),
+        };
+        let options = rest.split(['[', ']']).nth(1).unwrap_or_default();
+        let domains = options.split(',').take(if name.starts_with("r_dkim") { 8 } else { 1 });
+        let check = |option: &str| {
+            let domain = option
+                .split(':')
+                .next()
+                .map(str::trim)
+                .filter(|it| it.contains('.') && !name.starts_with("r_spf"));
+            Self {
+                outcome: outcome.to_owned(),
+                about: domain.map(|it| organisation(it).to_owned()),
+                witness: Some(Witness::Rspamd),
+            }
+        };
+        domains.map(check).collect()
     }
 }
 
@@ -131,23 +174,6 @@ fn is_public_address(text: &str) -> bool {
 fn reporting_server(results: &str) -> &str {
     let first = results.split([';', ' ']).find(|word| !word.is_empty()).unwrap_or("");
     if first.contains('=') { MICROSOFT } else { first }
-}
-
-fn note_results(results: &str, signals: &mut Signals) {
-    let outcomes = || results.split(';').filter_map(|result| result.split_whitespace().next());
-    let has = |outcome| outcomes().any(|found| found == outcome);
-    // Stalwart says "none" when neither SPF nor DKIM passed, and still names the domain's policy.
-    let is_enforced = |result: &str| {
-        let mut words = result.split_whitespace();
-        words.next() == Some("dmarc=none")
-            && words.any(|it| matches!(it, "policy.dmarc=reject" | "policy.dmarc=quarantine"))
-    };
-    signals.sender_forged |= has("dmarc=fail") || results.split(';').any(is_enforced);
-    // Forwarding breaks SPF and lists break DKIM; either is enough for DMARC.
-    if !has("dmarc=pass") {
-        signals.spf_failed |= has("spf=fail") || has("spf=softfail");
-        signals.dkim_failed |= has("dkim=fail") && !has("dkim=pass");
-    }
 }
 
 fn says_spam(field: &Field) -> bool {
@@ -162,24 +188,4 @@ fn says_spam(field: &Field) -> bool {
         }
         _ => false,
     }
-}
-
-/// Drops comments and quoted strings, which hold text of the sender's choosing, and unfolds.
-fn without_comments(value: &str) -> String {
-    let mut plain = String::with_capacity(value.len());
-    let (mut depth, mut quoted) = (0_usize, false);
-    let mut chars = value.chars();
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => drop(chars.next()),
-            '"' if depth == 0 => quoted = !quoted,
-            _ if quoted => {}
-            '(' => depth += 1,
-            ')' => depth = depth.saturating_sub(1),
-            _ if depth > 0 => {}
-            _ => plain.push(if c.is_whitespace() { ' ' } else { c }),
-        }
-    }
-    // A sender's stray bracket, echoed by the server, must not swallow the failures after it.
-    if depth > 0 || quoted { value.replace("=pass", "") } else { plain }
 }

@@ -7,12 +7,21 @@ use super::by_name::{ByName, Name};
 use crate::lesson::Lesson;
 use crate::message::{Kind, Message, Sort};
 
-/// The lesson is a junk mark on bulk mail that really is from its sender.
-pub fn blocks(message: &Message, lesson: Lesson) -> bool {
+/// The lesson is a junk mark on a mailing that is from its sender, for all that the server can tell.
+pub(super) fn blocks(message: &Message, lesson: Lesson) -> bool {
+    let signals = &message.signals;
     lesson.verdict == Some(JUNK_MARK)
-        && message.signals.authenticated
-        && message.is_automatic()
-        && (message.signals.listed || message.kind.is_routine())
+        && message.kind.is_mailing()
+        && (signals.authenticated
+            || (signals.witness.is_none() && !message.failed_authentication()))
+}
+
+/// It really is from its sender, so the mark means "unsubscribe" and teaches nothing about spam.
+pub fn is_only_a_block(message: &Message, lesson: Lesson) -> bool {
+    let signals = &message.signals;
+    blocks(message, lesson)
+        && (signals.authenticated
+            || (signals.listed && (signals.relayed_by_sender || signals.links_to_sender)))
 }
 
 /// Sorts of mail that a block can cover, a bit for each.
@@ -73,13 +82,11 @@ impl Blocks {
 fn bit(message: &Message) -> u16 {
     let listed = message.signals.listed;
     let sort = match message.kind {
-        _ if !message.is_automatic() || message.signals.summons => return 0,
-        Kind::Code | Kind::Security | Kind::Failure | Kind::Discussion => return 0,
+        kind if !kind.is_mailing() => return 0,
         Kind::Receipt => Sort::Receipt,
-        // An advert can read like a notice or an invitation.
+        // An advert can read like a notice.
         _ if listed => Sort::Newsletter,
-        Kind::Newsletter | Kind::Notification => Sort::of(message.kind),
-        Kind::Personal | Kind::Invitation => return 0,
+        kind => Sort::of(kind),
     };
     1 << (2 * sort as u16 + u16::from(listed))
 }

@@ -11,10 +11,11 @@ mod orders;
 mod owner;
 mod reception;
 mod standing;
-mod subject;
+mod witnesses;
 
 use blocks::Blocks;
-pub use blocks::{Sorts, blocks};
+use blocks::blocks;
+pub use blocks::{Sorts, is_only_a_block};
 use by_name::ByName;
 pub use by_name::Name;
 pub use habits::{Drag, Habit, HabitChanges, Habits};
@@ -23,11 +24,13 @@ pub use owner::Owner;
 pub use reception::Reception;
 use serde::{Deserialize, Serialize};
 use standing::Standing;
-pub use subject::Subject;
 
+use self::witnesses::Witnesses;
 use crate::bounded_map::BoundedMap;
 use crate::lesson::{Lesson, Strength, Verdict};
 use crate::message::Message;
+use crate::message::Subject;
+use crate::message::organisation;
 use crate::time::{DAY, Timestamp};
 
 /// Some clients send no `References`; a subject stands in for them for this long.
@@ -80,11 +83,13 @@ pub struct People {
     senders: ByName<Reception, 4096>,
     standings: ByName<Standing, 4096>,
     blocks: Blocks,
-    /// By the id of each of the owner's messages, by its thread's root and by its subject.
+    /// By the id and the topics of each of the owner's messages, by its thread's root and by its subject.
     threads: BoundedMap<Thread, 20_000>,
     last_sent: Timestamp,
     habits: Habits,
     edits: Edits,
+    #[serde(default)]
+    witnesses: Witnesses,
 }
 
 impl People {
@@ -167,6 +172,24 @@ impl People {
         if lesson.is_filed() || standing.is_some_and(|it| it.fails_like(message)) {
             message.signals.sender_forged = false;
         }
+        message.signals.authenticated &=
+            !message.signals.witness.is_some_and(|it| self.witnesses.doubts(it));
+    }
+
+    pub fn note_arrival(&mut self, message: &Message) {
+        self.witnesses.note(message);
+    }
+
+    /// The server records no checks of senders.
+    pub fn lacks_verdicts(&self) -> bool {
+        self.witnesses.are_absent()
+    }
+
+    /// It is authenticated, and machine mail of its organisation has been kept and never junked as spam.
+    pub fn knows_organisation(&self, message: &Message) -> bool {
+        organisation_of(message)
+            .and_then(|it| self.standings.get(it))
+            .is_some_and(Standing::is_kept)
     }
 
     pub fn written_to(&self, message: &Message) -> Option<Written> {
@@ -197,22 +220,42 @@ impl People {
     }
 
     /// The owner's part in the message's conversation.
-    pub fn thread(&self, message: &Message, subject: &Subject, now: Timestamp) -> Option<Thread> {
+    pub fn thread(&self, message: &Message, now: Timestamp) -> Option<Thread> {
         let is_recent =
             |thread: &&Thread| now.saturating_sub(thread.last_written) < SUBJECT_THREAD_SPAN;
-        let by_subject = || self.threads.get(subject.thread?).filter(is_recent);
+        let by_subject =
+            || self.threads.get(Subject::read(&message.subject).thread()?).filter(is_recent);
         self.thread_by_id(message).or_else(by_subject).copied()
     }
 
-    /// Its direct parent is the owner's, and it is no automatic reply.
+    /// It is no automatic reply, and answers the owner: by its parent's id, or else by subject and correspondent.
     pub fn answers_owner(&self, message: &Message) -> bool {
-        let parent = message.ancestors.first().and_then(|&id| self.threads.get(id));
-        parent.is_some_and(|parent| parent.is_own) && !message.is_automatic_reply()
+        let by_topic = || {
+            message.is_reply()
+                && message.list_id.is_none()
+                && message.topics(false).into_iter().any(|key| self.wrote(key))
+        };
+        !message.signals.automatic_reply
+            && (message.ancestors.first().is_some_and(|&id| self.wrote(id)) || by_topic())
+    }
+
+    /// The owner wrote the message of this key or topic.
+    pub fn wrote(&self, key: u64) -> bool {
+        self.threads.get(key).is_some_and(|it| it.is_own)
+    }
+
+    /// The owner wrote it to somebody else, and it is not yet known as theirs. A forgery comes from outside.
+    pub fn is_owners_own(&self, message: &Message) -> bool {
+        self.owner.has_address(&message.from.email)
+            && message.signals.local
+            && !message.is_automatic()
+            && message.to.iter().any(|to| !self.owner.has_address(&to.email))
+            && !message.thread_key().is_some_and(|key| self.wrote(key))
     }
 
     /// Returns whether the owner wrote it: an out-of-office reply shows nothing about anyone.
     pub fn learn_sent(&mut self, message: &Message) -> bool {
-        if message.signals.bulk {
+        if message.signals.generated {
             return false;
         }
         let now = message.arrived;
@@ -225,13 +268,18 @@ impl People {
             *written = Written { messages: written.messages + share, last: now.max(written.last) };
             self.disowned.remove(name);
         }
-        let subject = Subject::read(&message.subject);
-        let began = message.ancestors.is_empty() && !subject.is_reply;
-        let (own, root) = (message.thread_key(), message.ancestors.last().copied());
-        for key in [own, root, subject.thread].into_iter().flatten() {
+        let own =
+            message.thread_key().into_iter().chain(message.topics(true)).map(|key| (key, true));
+        let shared = message
+            .ancestors
+            .last()
+            .copied()
+            .into_iter()
+            .chain(Subject::read(&message.subject).thread());
+        for (key, is_own) in own.chain(shared.map(|key| (key, false))) {
             let thread = self.threads.entry(key);
-            thread.began |= began;
-            thread.is_own |= Some(key) == own;
+            thread.began |= !message.is_reply();
+            thread.is_own |= is_own;
             thread.last_written = now;
         }
         true
@@ -244,7 +292,8 @@ impl People {
         }
         self.count_lesson(message, before, after);
         if before.verdict != after.verdict {
-            let verdict = |lesson: Lesson| lesson.verdict.filter(|_| !blocks(message, lesson));
+            let verdict =
+                |lesson: Lesson| lesson.verdict.filter(|_| !is_only_a_block(message, lesson));
             self.change_verdict(message, verdict(before), verdict(after));
         }
     }
@@ -256,14 +305,16 @@ impl People {
         } else if blocks(message, before) || (after.is_deliberate() && !after.is_spam()) {
             self.blocks.lift(message);
         }
-        // Spam gets no entry of its own, so that a flood of it pushes nobody out.
-        if after.verdict.is_some_and(|it| !it.spam) && !sender.text.is_empty() {
-            self.standings.entry(sender);
-        }
-        let Some(standing) = self.standings.get_mut(sender) else { return };
-        for (lesson, times) in [(before, -1), (after, 1)] {
-            if !blocks(message, lesson) {
-                standing.count(message, lesson, times);
+        for name in [sender].into_iter().chain(organisation_of(message)) {
+            // Spam gets no entry of its own, so that a flood of it pushes nobody out.
+            if after.verdict.is_some_and(|it| !it.spam) && !name.text.is_empty() {
+                self.standings.entry(name);
+            }
+            let Some(standing) = self.standings.get_mut(name) else { continue };
+            for (lesson, times) in [(before, -1), (after, 1)] {
+                if !is_only_a_block(message, lesson) {
+                    standing.count(message, lesson, times);
+                }
             }
         }
     }
@@ -296,4 +347,11 @@ impl People {
     fn thread_by_id(&self, message: &Message) -> Option<&Thread> {
         message.ancestors.iter().find_map(|&id| self.threads.get(id))
     }
+}
+
+/// Anyone can write from a provider's domain, but only the organisation's own machines send its mailings.
+fn organisation_of(message: &Message) -> Option<Name<'_>> {
+    let domain =
+        message.from.domain().filter(|_| message.signals.authenticated && message.is_automatic());
+    domain.map(|it| Name::of(organisation(it)))
 }

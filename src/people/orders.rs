@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Habit;
 use crate::clause::Clause;
+use crate::clause::Predicate;
 use crate::lesson::FolderId;
+use crate::message::Kind;
 use crate::message::Message;
 use crate::time::Timestamp;
 
@@ -119,7 +121,13 @@ impl Edits {
 
     pub(super) fn matching(&self, message: &Message) -> Vec<Ordered> {
         let matches = |(folder, order): (FolderId, &Order)| {
-            let clause = order.clause().filter(|it| it.claims(message))?;
+            // The starter folders have none for alerts, which go with the notifications once they are read.
+            let takes_alert = |it: &Clause| {
+                order.ruling == Ruling::Accepted
+                    && message.kind.is_alert()
+                    && *it == Predicate::kind_is(Kind::Notification).into()
+            };
+            let clause = order.clause().filter(|it| it.claims(message) || takes_alert(it))?;
             // A list or a sender says more than a kind.
             let narrowness = (!clause.is_only_of_kind(), clause.literals.len());
             Some((narrowness, Ordered { folder, ruling: order.ruling, clause: order.text.clone() }))

@@ -211,7 +211,7 @@ fn sampled(entry: &Entry) -> Option<Lesson> {
 /// Of one source, of one routine kind, or from one circle of people.
 fn are_alike<'a>(sample: impl Iterator<Item = &'a Message> + Clone) -> bool {
     let all = sample.clone().count();
-    let routine = sample.clone().filter(|it| it.kind.is_routine() && it.is_automatic());
+    let routine = sample.clone().filter(|it| it.kind.is_mailing());
     let personal = sample.clone().filter(|it| it.kind == Kind::Personal);
     mostly(sample.clone().map(Message::source), 1, all)
         || mostly(routine.map(|it| it.kind.name()), 1, all)

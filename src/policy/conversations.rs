@@ -6,33 +6,26 @@ use serde::{Deserialize, Serialize};
 
 use super::roles::{Holds, Says, meaning};
 use crate::flags::Flags;
-use crate::learn::{Assessment, asks};
+use crate::learn::Assessment;
 use crate::lesson::FolderId;
 use crate::mailbox::Mailbox;
-use crate::message::{Identity, Kind, Message};
+use crate::message::{Identity, Message};
 use crate::people::Owner;
 use crate::time::{DAY, Timestamp};
+use std::collections::HashMap;
 
 /// An older question is taken to need no answer any more.
 const OPEN_FOR: i64 = 30 * DAY;
-/// Out-of-office replies that lack the `Auto-Submitted` of RFC 3834 have one of these.
-const AUTOMATIC_LABELS: [&str; 3] = ["x-autoreply", "x-autorespond", "precedence: auto_reply"];
-const AUTOMATIC_SUBJECTS: [&str; 7] = [
-    "auto:",
-    "automatic reply",
-    "autoreply",
-    "auto-reply",
-    "out of office",
-    "out of the office",
-    "read:",
-];
 
 /// A reply or a question, to the owner or from them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Letter {
     message: Identity,
     key: Option<u64>,
+    /// See `Message::references`.
     ancestors: Vec<u64>,
+    #[serde(default)]
+    topics: Vec<u64>,
     pub arrived: Timestamp,
     pub is_own: bool,
     /// It was unread when mailroost found it.
@@ -58,42 +51,40 @@ impl Letter {
             && !is_from_machine(message)
             && !owner.has_address(&message.from.email);
         let asker = assessment.needs.question.then_some(&message.from.email);
-        let letter = Self::new(message, asker).filter(|_| counts)?;
+        let letter = Self::new(message, asker, false).filter(|_| counts)?;
         Some(Self { was_unread: !flags.contains(Flags::SEEN), ..letter })
     }
 
     pub fn sent(message: &Message, owner: &Owner) -> Option<Self> {
         let mut recipients = message.to.iter().chain(&message.cc).map(|to| &to.email);
-        let asked = recipients.find(|to| !owner.has_address(to)).filter(|_| asks(message));
-        let letter = Self::new(message, asked).filter(|_| !message.signals.bulk)?;
-        Some(Self { is_own: true, ..letter })
+        let asked =
+            recipients.find(|to| !owner.has_address(to)).filter(|_| message.questions() > 0);
+        Self::new(message, asked, true).filter(|_| !message.signals.generated)
     }
 
-    fn new(message: &Message, correspondent: Option<&String>) -> Option<Self> {
-        (correspondent.is_some() || !message.ancestors.is_empty()).then(|| Self {
+    fn new(message: &Message, correspondent: Option<&String>, is_own: bool) -> Option<Self> {
+        (correspondent.is_some() || message.is_reply()).then(|| Self {
             message: message.id,
             key: message.thread_key(),
-            ancestors: message.ancestors.clone(),
+            ancestors: message.references(is_own),
+            topics: message.topics(is_own),
             arrived: message.arrived,
-            is_own: false,
+            is_own,
             was_unread: false,
             question: correspondent
                 .map(|it| Question { correspondent: it.clone(), subject: message.subject.clone() }),
         })
     }
 
-    /// Somebody else wrote it, below the message of this key.
-    pub(super) fn answers(&self, key: Option<u64>) -> bool {
-        !self.is_own && key.is_some_and(|key| self.ancestors.contains(&key))
+    /// Somebody else wrote it, below the message of this key or topic.
+    pub(super) fn answers(&self, key: u64) -> bool {
+        !self.is_own && self.ancestors.contains(&key)
     }
 }
 
 /// An out-of-office reply, a bounce or the like. A list's or a forge's mail speaks for a person.
 fn is_from_machine(message: &Message) -> bool {
-    let subject = message.subject.to_lowercase();
-    (message.list_id.is_none() && (message.is_automatic() || message.kind == Kind::Failure))
-        || AUTOMATIC_LABELS.iter().any(|label| message.labels.has(label))
-        || AUTOMATIC_SUBJECTS.iter().any(|start| subject.starts_with(start))
+    message.signals.automatic_reply || (message.list_id.is_none() && message.is_automatic())
 }
 
 /// The questions among `letters` that still wait for an answer, each with its folder. Newest first.
@@ -103,18 +94,28 @@ pub fn open_questions<'a>(
     now: Timestamp,
 ) -> Vec<(&'a Letter, FolderId)> {
     // The other side's reply closes a question, and so does asking again.
-    let mut closed = HashSet::new();
+    let mut closed = HashMap::new();
     for letter in letters {
-        for &key in &letter.ancestors {
-            closed.insert((key, !letter.is_own));
-            closed.extend(letter.question.is_some().then_some((key, letter.is_own)));
+        let sides = [Some(!letter.is_own), letter.question.is_some().then_some(letter.is_own)];
+        for key in letter
+            .ancestors
+            .iter()
+            .flat_map(|&key| sides.iter().flatten().map(move |&side| (key, side)))
+        {
+            let latest = closed.entry(key).or_insert(letter.arrived);
+            *latest = letter.arrived.max(*latest);
         }
     }
+    let is_closed = |letter: &Letter| {
+        let closed_at = |&key: &u64| closed.get(&(key, letter.is_own));
+        letter.key.iter().any(|key| closed_at(key).is_some())
+            || letter.topics.iter().filter_map(closed_at).any(|&at| at > letter.arrived)
+    };
     let mut listed = HashSet::new();
     let is_open = |letter: &&Letter| {
         letter.question.is_some()
             && now - letter.arrived < OPEN_FOR
-            && letter.key.is_none_or(|key| !closed.contains(&(key, letter.is_own)))
+            && !is_closed(letter)
             && listed.insert(letter.message)
     };
     let placed = |letter| Some((letter, awaits_in(letter, mailbox)?));

@@ -6,6 +6,7 @@ use super::Obstacle;
 use super::promises::is_claimed;
 use super::route::{Reason, Route};
 use crate::flags::Flags;
+use crate::learn::routine::Concern;
 use crate::learn::{Addressed, Assessment, Needs};
 use crate::lesson::FolderId;
 use crate::mailbox::{Mailbox, Marks, Place};
@@ -18,8 +19,12 @@ pub enum Hold {
     Kind(Kind),
     Addressed(Addressed),
     Important,
+    /// Format 2 knew only these two concerns.
     Unusual,
     LeftByFilter,
+    NotRoutine(Concern),
+    Encrypted,
+    NewSource,
 }
 
 /// What asks for action stays this long after reading, as design has it: most bills and deadlines fall within it.
@@ -36,34 +41,37 @@ pub struct Terms {
 
 impl Terms {
     pub(super) fn of(needs: &Needs) -> Self {
-        Self { answer: needs.question, action: false }
+        Self { answer: needs.question, action: needs.action }
     }
 
     /// When mail that was read then may go, unless it waits for an answer. `delay` is the owner's own.
     pub fn due(self, read_at: Timestamp, is_answered: bool, delay: i64) -> Option<Timestamp> {
         (!self.answer || is_answered)
-            .then(|| read_at + delay.max(if self.action { TIME_TO_ACT } else { 0 }))
+            .then(|| read_at + delay.max(if self.action && !is_answered { TIME_TO_ACT } else { 0 }))
     }
 }
 
 /// The first that applies decides.
-pub(super) fn hold(Assessment { needs, priority, .. }: &Assessment) -> Option<Hold> {
-    let seen = &needs.familiarity;
+pub fn hold(Assessment { needs, priority, .. }: &Assessment) -> Option<Hold> {
     let rows = [
         (needs.kind.is_alert() || needs.kind == Kind::Invitation).then_some(Hold::Kind(needs.kind)),
         needs.addressed.map(Hold::Addressed),
-        priority.important.then_some(Hold::Important),
-        seen.unusual.then_some(Hold::Unusual),
-        seen.left_by_filter.then_some(Hold::LeftByFilter),
+        (needs.kind == Kind::Discussion && priority.invites_answer).then_some(Hold::Important),
+        needs.routine.concern.map(Hold::NotRoutine),
+        needs.is_new_source.then_some(Hold::NewSource),
     ];
-    rows.into_iter().flatten().next().filter(|_| !needs.waived)
+    let first = rows.into_iter().flatten().next().filter(|_| !needs.is_dismissed);
+    first.or(needs.encrypted.then_some(Hold::Encrypted))
 }
 
 /// Whether new mail gets the mark of importance. A kind is only the sender's claim, and spam imitates alerts.
 pub fn is_to_be_marked(facts: &Assessment, route: &Route) -> bool {
     let is_true_alert = matches!(claim_on_reader(facts), Some(Hold::Kind(kind)) if kind.is_alert());
+    let is_wanted = facts.needs.routine.need > 0.5 || facts.needs.kind == Kind::Discussion;
     !matches!(route.reason, Reason::OwnerGotThereFirst | Reason::Blocked)
         && !facts.spam.suspect
+        && is_wanted
+        && (facts.needs.credible || !facts.needs.kind.is_alert())
         && (facts.priority.important || (is_true_alert && !facts.priority.dismissed))
 }
 
@@ -73,7 +81,8 @@ pub fn claim_on_reader(facts @ Assessment { needs, spam, .. }: &Assessment) -> O
     hold(facts).filter(|hold| match hold {
         Hold::Kind(_) => is_good && needs.credible,
         Hold::Addressed(_) => is_good,
-        Hold::Important | Hold::Unusual | Hold::LeftByFilter => false,
+        Hold::NotRoutine(_) => is_good && needs.credible && needs.routine.need > 0.5,
+        _ => false,
     })
 }
 

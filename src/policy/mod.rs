@@ -23,7 +23,7 @@ pub use bursts::{Settlement, TidyUp, settle_drags, weigh_sample};
 pub use conversations::{Letter, Question, open_questions};
 pub use flag_lessons::attention_shown;
 pub use folder_names::{is_ordinary_name, role_by_name};
-pub use holds::{Hold, Progress, Terms, claim_on_reader, is_to_be_marked, progress};
+pub use holds::{Hold, Progress, Terms, claim_on_reader, hold, is_to_be_marked, progress};
 pub use lessons::{Attended, Reaction, react, settle_copies};
 pub use promises::{
     Handling, Licence, Obstacle, Occasion, is_claimed, may_finish_move, may_move_to,

@@ -117,13 +117,14 @@ impl Case<'_> {
     /// It comes before any folder, so that spam sent to a list is not filed with the list. Only new mail is junked.
     fn spam_or_blocked(&self) -> Option<Route> {
         let spam = &self.facts.spam;
-        let reason = if self.orders.blocked {
-            Reason::Blocked
-        } else if spam.confident {
-            Reason::Spam
-        } else {
-            return spam.suspect.then(|| Route::stay(Reason::SuspectedSpam));
-        };
+        let reason =
+            if self.orders.blocked && hold(self.facts).is_none_or(|it| it == Hold::NewSource) {
+                Reason::Blocked
+            } else if spam.confident {
+                Reason::Spam
+            } else {
+                return spam.suspect.then(|| Route::stay(Reason::SuspectedSpam));
+            };
         Some(match self.destinations.junk.filter(|_| self.occasion.is_arrival()) {
             Some(junk) => Route::now(junk, reason),
             None => Route::stay(Reason::SpamLeft),

@@ -37,9 +37,7 @@ impl Mailing {
         let (kind, signals) = (message.kind, &message.signals);
         let source = match kind == Kind::Discussion {
             true => message.list_id.as_ref()?,
-            false => {
-                (message.is_automatic() && kind.is_routine()).then_some(&message.from.email)?
-            }
+            false => kind.is_mailing().then_some(&message.from.email)?,
         };
         let is_forged = kind != Kind::Discussion && signals.sender_forged;
         (!source.is_empty() && !is_forged && !signals.server_says_spam).then(|| Self {

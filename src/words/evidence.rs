@@ -210,6 +210,28 @@ fn phrases(factor: Factor) -> [&'static str; 2] {
         Factor::FolderActedOn => {
             ["you often act on this folder's mail", "you seldom act on this folder's mail"]
         }
+        Factor::Copied => ["you are copied on it", ""],
+        Factor::FirstInTo => ["you are its first recipient", ""],
+        Factor::NamedInOwnWords => ["its sender names you", ""],
+        Factor::StepsFromOwner => ["it follows a message of yours", ""],
+        Factor::DaysSinceInThread => ["you have written in this thread lately", ""],
+        Factor::AnswersOther => ["", "it answers someone else"],
+        Factor::LaterPart | Factor::Series => ["", "it is part of a series"],
+        Factor::ThreadLength | Factor::Depth => ["", "its thread is long"],
+        Factor::ThreadActedOn => {
+            ["you have acted on mail in this thread", "you have let this thread pass"]
+        }
+        Factor::PlaceActedOn => [
+            "you often answer mail that reaches you in this way",
+            "you seldom answer mail that reaches you in this way",
+        ],
+        Factor::SenderPlaceActedOn => ["you often answer such mail from this sender", ""],
+        Factor::WordsActedOn | Factor::BestWord => {
+            ["you have acted on mail with a similar subject", ""]
+        }
+        Factor::CompanionsActedOn => ["you often act on mail that goes to these people", ""],
+        Factor::Burst => ["", "its sender has just sent several"],
+        Factor::SenderCount | Factor::AccountRate | Factor::RecentRate | Factor::Post => ["", ""],
     }
 }
 

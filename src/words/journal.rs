@@ -11,6 +11,7 @@ use crate::api::undo::{Outcome, Skipped};
 use crate::clause::Clause;
 use crate::learn::Addressed;
 use crate::learn::filing::{RuleChange, RuleEdit};
+use crate::learn::routine::Concern;
 use crate::lesson::FolderId;
 use crate::message::Kind;
 use crate::policy::{Hold, Obstacle, Reason};
@@ -255,11 +256,22 @@ impl fmt::Display for Hold {
             Self::Addressed(Addressed::ByPerson) => "a person wrote it to you",
             Self::Addressed(Addressed::InThread) => "it is in a thread that you wrote in",
             Self::Addressed(Addressed::ByName) => "it mentions you or asks something of you",
-            Self::Important => "it looks important",
-            Self::Unusual => "it is unlike the mail that is filed from its sender or list",
-            Self::LeftByFilter => {
+            Self::Important | Self::NotRoutine(Concern::Priority) => {
+                "you often answer or flag such mail"
+            }
+            Self::NotRoutine(Concern::Wording) => "it does not read like routine mail",
+            Self::NotRoutine(Concern::MayBePersonal) => "a person may have written it to you",
+            Self::NotRoutine(Concern::LikeWanted) => {
+                "it is like mail that you took back, flagged or answered"
+            }
+            Self::Unusual | Self::NotRoutine(Concern::Unusual) => {
+                "it differs from its sender's usual mail of that form"
+            }
+            Self::LeftByFilter | Self::NotRoutine(Concern::LeftByFilter) => {
                 "your own filter left it in INBOX, and files the rest from its sender or list"
             }
+            Self::Encrypted => "it is encrypted, so mailroost cannot tell what it says",
+            Self::NewSource => "it is among the first from its sender",
         })
     }
 }

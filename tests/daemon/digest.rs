@@ -12,7 +12,7 @@ fn owing_a_digest() -> Proxied {
     story.expect_filing(4);
     story.roost.stop();
     // Half a day away, so that no test sees the next one fall due.
-    let at = (chrono::Local::now() + chrono::Duration::hours(12)).format("%H:%M");
+    let at = &mailroost::time::local(mailroost::time::now() + 12 * 3600)[11..16];
     story.roost.configure(&format!("digest_at = \"{at}\"\nsweep_interval = \"50ms\""));
     story
 }
@@ -67,10 +67,8 @@ fn a_copy_sent_by_a_stranger_is_judged_like_any_mail() {
     story.roost.await_log("added the digest");
     let stolen = digests(&mut story.owner).remove(0).text;
     let (id, date) = (stolen.lines().next().unwrap(), stolen.lines().nth(1).unwrap());
-    let arrived = chrono::DateTime::parse_from_rfc2822(&date["Date: ".len()..]).unwrap();
-    eventually("its second has passed", || {
-        chrono::Utc::now().timestamp() > arrived.timestamp() + 1
-    });
+    let arrived = mailparse::dateparse(&date["Date: ".len()..]).unwrap();
+    eventually("its second has passed", || mailroost::time::now() > arrived + 1);
     story.owner.deliver(&news(6).replace("Message-ID: <news-6@example.org>", id));
     story.roost.sync();
     assert!(story.owner.contents("News").iter().any(|stored| stored.text.contains(id)));

@@ -101,7 +101,7 @@ fn headers_subdomains_and_new_senders_can_be_tested() {
 #[test]
 fn a_years_folder_hands_its_rule_to_the_next() {
     let Story { roost, mut owner, dovecot: _server } = Story::new();
-    let year = chrono::Datelike::year(&chrono::Utc::now());
+    let year = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC).year();
     let [last, this, next] = [-1, 0, 1].map(|later| format!("Receipts {}", year + later));
     read_and_file(&mut owner, &roost, &[1, 2, 3].map(receipt), &last);
     [&this, &next].into_iter().for_each(|folder| owner.create(folder));

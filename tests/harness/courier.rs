@@ -43,7 +43,7 @@ impl Courier {
     }
 
     pub fn deliver(&self, mail: &str) {
-        let name = format!("{}.{}.test", chrono::Utc::now().timestamp(), fastrand::u64(..));
+        let name = format!("{}.{}.test", mailroost::time::now(), fastrand::u64(..));
         let [draft, delivered] =
             ["tmp", "new"].map(|it| self.home.path().join("Maildir").join(it).join(&name));
         fs::write(&draft, mail.replace("\r\n", "\n")).unwrap();

@@ -113,12 +113,11 @@ impl Owner {
     ) {
         let mut command = format!("APPEND {}", wire(folder));
         for (minutes, mail) in (0..).zip(mails) {
-            let arrived = chrono::Utc::now()
-                - chrono::Duration::minutes((days_ago * 24 * 60 - minutes).max(0));
+            let arrived = mailroost::time::now() - 60 * (days_ago * 24 * 60 - minutes).max(0);
             let mail = mail.as_ref();
             command += &format!(
                 " ({flags}) \"{}\" {{{}+}}\r\n{mail}",
-                arrived.format("%d-%b-%Y %T +0000"),
+                mailroost::time::rfc_3501(arrived),
                 mail.len()
             );
         }

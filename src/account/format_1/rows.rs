@@ -9,9 +9,7 @@ use crate::learn::priority::PriorityEvidence;
 use crate::learn::spam::SpamEvidence;
 use crate::lesson::{Attention, FolderId, Lesson};
 use crate::mailbox::Place;
-use crate::message::{
-    Address, Excerpts, Identity, Kind, Message, Signals, Tokens, Words, guess_kind,
-};
+use crate::message::{Address, Excerpts, Identity, Kind, Message, Signals, Tokens, Words};
 use crate::policy::{Obstacle, Reason};
 use crate::time::Timestamp;
 
@@ -176,7 +174,6 @@ impl From<OldMessage> for Message {
         let signals = Signals {
             sender_forged,
             dmarc_failure: sender_forged.then_some(0),
-            bulk,
             server_says_spam,
             spf_failed,
             dkim_failed,
@@ -189,8 +186,9 @@ impl From<OldMessage> for Message {
                 || ["mailto", "http", "https"].into_iter().any(unsubscribes_by),
             ..Signals::default()
         };
-        let message = Self {
+        let mut message = Self {
             kind: Kind::default(),
+            reading: Default::default(),
             labels: Default::default(),
             id: old.id,
             arrived: old.arrived,
@@ -209,7 +207,8 @@ impl From<OldMessage> for Message {
             form_tokens: old.form_tokens,
             excerpts: old.excerpts,
         };
-        Self { kind: guess_kind(&message), ..message }
+        message.read_again(bulk);
+        message
     }
 }
 

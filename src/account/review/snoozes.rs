@@ -128,7 +128,7 @@ impl Review<'_> {
         if self.mailbox.present_copies(id).any(|(_, copy)| copy.history.bound_for.is_some()) {
             return Ok(Some(now + MINUTE));
         }
-        let listening = timer.details.as_ref().map(|it| it.listening);
+        let listening = timer.details.as_ref().map(|it| &it.listening);
         let Some(why) =
             policy::waking(self.grounds.config.snooze.enabled, timer.due, listening, now)
         else {

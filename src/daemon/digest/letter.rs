@@ -23,7 +23,7 @@ pub(super) fn write(
     questions: &Questions,
 ) -> String {
     let junked = moves.iter().filter(|record| record.kind == Act::Junked).count();
-    let date = chrono::DateTime::from_timestamp(date, 0).unwrap_or_default().to_rfc2822();
+    let date = crate::time::rfc_2822(date);
     let mut lines = vec![
         format!("Message-ID: <{id}>"),
         format!("Date: {date}"),

@@ -1,6 +1,6 @@
 //! Dates in IMAP's own form, and in those that servers use in its place.
 
-use chrono::DateTime;
+use jiff::fmt::{rfc2822, strtime};
 
 use crate::time::{DAY, Timestamp};
 
@@ -8,13 +8,17 @@ use crate::time::{DAY, Timestamp};
 pub(in crate::imap) fn read_date(text: &str) -> Option<Timestamp> {
     let text = text.trim();
     let read = |text: &str| {
-        DateTime::parse_from_str(text, "%d-%b-%Y %H:%M:%S %z")
-            .ok()
-            .filter(|date| date.timestamp() > 0)
-            .or_else(|| DateTime::parse_from_rfc2822(text).ok())
-            .or_else(|| DateTime::parse_from_rfc2822(&text.replacen('-', " ", 2)).ok())
+        let mail_date = |text: &str| {
+            rfc2822::DateTimeParser::new().relaxed_weekday(true).parse_timestamp(text).ok()
+        };
+        (strtime::parse("%d-%b-%Y %H:%M:%S %z", text).and_then(|it| it.to_timestamp()).ok())
+            .filter(|date| date.as_second() > 0)
+            .or_else(|| mail_date(text))
+            .or_else(|| mail_date(&text.replacen('-', " ", 2)))
             .or_else(|| text.parse().ok())
     };
-    let date = read(text).or_else(|| read(&format!("{text} +0000")))?;
-    Some(date.timestamp()).filter(|&at| at > DAY)
+    let date = read(text)
+        .or_else(|| read(&format!("{text} +0000")))
+        .or_else(|| read(&format!("{text}Z")))?;
+    Some(date.as_second()).filter(|&at| at > DAY)
 }

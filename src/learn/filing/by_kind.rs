@@ -25,13 +25,9 @@ struct Arrival {
     place: Option<FolderIndex>,
 }
 
-/// Routine mail that mailroost has not filed, oldest first.
+/// Mailings that mailroost has not filed, oldest first.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Arrivals(Vec<Arrival>);
-
-fn is_routine(message: &Message) -> bool {
-    message.kind.is_routine() && message.is_automatic()
-}
 
 impl Arrivals {
     /// The owner has filed the message in `place`, or it lies in INBOX.
@@ -40,7 +36,7 @@ impl Arrivals {
         let place = place.filter(|&place| place != INBOX);
         if let Some(known) = self.0.iter_mut().find(|it| it.id == id) {
             known.place = place;
-        } else if is_routine(features.message) {
+        } else if kind.is_mailing() {
             let fellows = || {
                 (0..self.0.len())
                     .filter(|&at| (self.0[at].kind, self.0[at].source) == (kind, source))
@@ -63,7 +59,7 @@ impl Arrivals {
         // They have yet to get to what came after the last that they filed.
         let decided = &self.0[..=self.0.iter().rposition(|it| it.place.is_some())?];
         let mut sources = BTreeMap::new();
-        for it in decided.iter().filter(|it| it.kind == message.kind && is_routine(message)) {
+        for it in decided.iter().filter(|it| it.kind == message.kind && it.kind.is_mailing()) {
             let place = sources.entry(it.source).or_insert(None);
             *place = it.place.or(*place);
         }

@@ -15,6 +15,7 @@ use super::{Basis, Character, ClauseState, Doubt, Filer, FilingEstimate, Guess};
 use crate::clause::{Predicate, Template};
 use crate::learn::math::sigmoid;
 use crate::lesson::FolderId;
+use crate::message::Kind;
 use crate::message::{Identity, Message};
 use crate::people::{Habit, People};
 use crate::time::Timestamp;
@@ -196,7 +197,7 @@ impl Filer {
         let (confidence, threshold) = match basis {
             Basis::Precedent if is_template && message.is_automatic() => (gated.max(record), 0.0),
             Basis::Kind | Basis::Precedent => (record, precision),
-            Basis::Habit if message.signals.bulk || message.is_automatic() || is_template => {
+            Basis::Habit if message.kind != Kind::Personal || is_template => {
                 (gated.max(record), 0.0)
             }
             Basis::Habit | Basis::YoungList if record >= precision => (gated.max(record), 0.0),

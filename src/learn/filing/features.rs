@@ -140,11 +140,6 @@ impl<'a> Features<'a> {
         })
     }
 
-    pub fn is_reply(&self) -> bool {
-        let first_word = self.message.subject_words.iter().next();
-        !self.message.ancestors.is_empty() || first_word.is_some_and(|word| is_prefix(word.text))
-    }
-
     fn add_recipients(&mut self, is: Template, has: Template, addresses: &[Address]) {
         for address in addresses {
             self.add_text(is, &address.email);

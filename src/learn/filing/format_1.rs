@@ -76,7 +76,7 @@ impl OldFiler {
                     subject,
                     size,
                     sort: Sort::of(kind),
-                    automatic: kind.is_routine(),
+                    automatic: kind.is_mailing(),
                 };
                 (example, key_of(&Predicate::kind_is(kind)))
             },

@@ -25,8 +25,9 @@ impl<'a> SourceMail<'a> {
     /// The model of kinds can waver between issues of one template, so the same subject keeps its sort.
     pub fn of(features: &'a Features<'a>, examples: &'a Examples) -> Self {
         let source = Self { features, sort: Sort::of(features.message.kind), examples };
-        let earlier =
-            source.all().find(|&(slot, _)| !features.is_reply() && source.has_its_topic(slot));
+        let earlier = source
+            .all()
+            .find(|&(slot, _)| !features.message.is_reply() && source.has_its_topic(slot));
         Self { sort: earlier.map_or(source.sort, |(_, it)| it.sort), ..source }
     }
 

@@ -233,7 +233,7 @@ impl Filer {
             from: from.map(|from| self.folders[from].id),
             to: self.folders[place].id,
             topic: features.kin(Kinship::Topic),
-            is_reply: features.is_reply(),
+            is_reply: features.message.is_reply(),
             at: now,
         };
         let habit = habits.note_drag(known, name, &drag);
@@ -247,7 +247,7 @@ impl Filer {
         // Mail that the owner spreads over folders is filed by topic, not by its source.
         let mut folders: Vec<_> = elsewhere.iter().map(|&slot| examples[slot].place).collect();
         folders.retain(|&one| one != INBOX);
-        if !features.message.signals.bulk && is_scattered(folders) {
+        if features.message.kind == Kind::Personal && is_scattered(folders) {
             return None;
         }
         habit.settle();
@@ -260,7 +260,7 @@ impl Filer {
 
     /// Keeps the clause for the message's kind in the rule of the folder where the owner files that kind.
     fn name_kind(&mut self, message: &Message) -> Vec<RuleChange> {
-        if !(message.kind.is_routine() && message.is_automatic()) || self.settings.rules_only {
+        if !(message.kind.is_mailing()) || self.settings.rules_only {
             return Vec::new();
         }
         let (usual, clause) =
@@ -284,7 +284,7 @@ fn source_clause(features: &Features, sort: Sort) -> Option<Clause> {
     // One address sends adverts and receipts alike, while a list is seldom used for both.
     let is_mixed = message.list_id.is_none()
         && sort == Sort::of(message.kind)
-        && message.is_routine()
+        && message.kind.is_mailing()
         && (message.signals.listed || message.kind != Kind::Newsletter);
     Some(if is_mixed { clause.and(Predicate::kind_is(message.kind)) } else { clause })
 }

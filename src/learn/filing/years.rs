@@ -1,6 +1,5 @@
 //! Folders whose names differ only in a final year are one folder to the learner.
 
-use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 
 use super::folders::{FolderIndex, Folders};
@@ -46,5 +45,5 @@ impl Years {
 }
 
 fn year_of(at: Timestamp) -> i32 {
-    chrono::DateTime::from_timestamp(at, 0).unwrap_or_default().year()
+    crate::time::in_zone(at, jiff::tz::TimeZone::UTC).year().into()
 }

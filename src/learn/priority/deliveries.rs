@@ -13,6 +13,8 @@ use crate::time::{DAY, Timestamp};
 
 /// What the owner does later than this is no lesson, unless it is a correction.
 pub(super) const WINDOW: i64 = 7 * DAY;
+/// Most answers come within this time. Teaching them sooner than the silences would tilt the model after each burst.
+const FIRST_LESSON: i64 = DAY;
 const CAPACITY: usize = 4000;
 
 /// A later fate replaces an earlier one only if it is further down, or a correction.
@@ -52,12 +54,17 @@ impl Fate {
 pub(super) struct Delivery {
     pub id: Identity,
     pub thread_key: Option<u64>,
+    #[serde(default)]
+    pub topic: Option<u64>,
     pub delivered: Timestamp,
     /// `Ranker::signs_of_life` at delivery.
     pub signs_of_life: u64,
     pub groups: Groups,
     pub features: Features,
     pub log_odds: f32,
+    /// See `Evidence::owner_takes_part`.
+    #[serde(default)]
+    pub takes_part: bool,
     pub fate: Fate,
 }
 
@@ -67,6 +74,9 @@ pub(super) struct Deliveries {
     pub entries: VecDeque<Delivery>,
     /// The windows of the entries before this position have closed.
     closed: usize,
+    /// So many after those have had their first lesson.
+    #[serde(default)]
+    taught: usize,
     /// Spares new mail a search of all the entries. It is filled again by the first `push` after a load.
     #[serde(skip)]
     ids: HashSet<Identity>,
@@ -95,8 +105,30 @@ impl Deliveries {
         self.entries.iter().rposition(|entry| entry.id == id)
     }
 
+    /// The latest message of this key or topic.
+    pub fn named(&self, key: u64) -> Option<usize> {
+        self.entries
+            .iter()
+            .rposition(|entry| entry.thread_key == Some(key) || entry.topic == Some(key))
+    }
+
     pub fn is_open(&self, position: usize) -> bool {
         position >= self.closed
+    }
+
+    /// The next entry that is due for its first lesson. That waits for as long as the owner seems to be away.
+    pub fn teach_next(&mut self, now: Timestamp, signs_of_life: u64) -> Option<usize> {
+        let position = self.closed + self.taught;
+        let entry = self.entries.get(position)?;
+        (now.saturating_sub(entry.delivered) > FIRST_LESSON && entry.signs_of_life != signs_of_life)
+            .then(|| {
+                self.taught += 1;
+                position
+            })
+    }
+
+    pub fn is_taught(&self, position: usize) -> bool {
+        position < self.closed + self.taught
     }
 
     /// Closes the oldest window if its time is up or its room is needed.
@@ -105,6 +137,7 @@ impl Deliveries {
         let crowded = self.closed == 0 && self.entries.len() >= CAPACITY;
         (crowded || now.saturating_sub(entry.delivered) > WINDOW).then(|| {
             self.closed += 1;
+            self.taught = self.taught.saturating_sub(1);
             self.closed - 1
         })
     }

@@ -1,10 +1,10 @@
 //! The factors of a priority: each is one number read from the evidence.
 
-use Trend::{Lowers, Raises, Stated};
+use Trend::{Either, Lowers, Raises, Stated};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
-use super::wording::Wording;
+
 use crate::message::Kind;
 
 /// Which way a measure may push as it grows. Fixing this keeps a fit on few replies from learning noise.
@@ -12,6 +12,7 @@ use crate::message::Kind;
 pub enum Trend {
     Raises,
     Lowers,
+    Either,
     /// The public corpora lack this signal, so where it steps up, and by how much in log-odds, are stated.
     Stated(&'static [(f32, f32)]),
 }
@@ -57,6 +58,27 @@ pub enum Factor {
     Routine,
     NewSender,
     Disowned,
+    Copied,
+    FirstInTo,
+    NamedInOwnWords,
+    StepsFromOwner,
+    DaysSinceInThread,
+    AnswersOther,
+    LaterPart,
+    ThreadLength,
+    ThreadActedOn,
+    PlaceActedOn,
+    SenderPlaceActedOn,
+    WordsActedOn,
+    BestWord,
+    CompanionsActedOn,
+    Burst,
+    AccountRate,
+    RecentRate,
+    SenderCount,
+    Series,
+    Depth,
+    Post,
 }
 
 const REQUEST_WORDS: [&str; 8] = ["let", "know", "could", "would", "can", "need", "want", "think"];
@@ -64,6 +86,12 @@ const MAILSHOT_WORDS: [&str; 5] = ["http", "https", "www", "click", "unsubscribe
 
 fn flag(holds: bool) -> f32 {
     f32::from(u8::from(holds))
+}
+
+/// The 7 of `[PATCH 2/7]`.
+fn series_length(subject: &str) -> Option<f32> {
+    let (_, rest) = subject.split_once('/').filter(|(part, _)| part.ends_with(char::is_numeric))?;
+    rest.split(|c: char| !c.is_numeric()).next()?.parse().ok()
 }
 
 pub static MEASURES: &[Measure] = &[
@@ -104,21 +132,23 @@ pub static MEASURES: &[Measure] = &[
         trend: Lowers,
         read: |e| e.days_since(e.written.map(|written| written.last)),
     },
-    Measure {
-        factor: Factor::FromRobot,
-        trend: Lowers,
-        read: |e| flag(is_robot(&e.message.from.email)),
-    },
+    Measure { factor: Factor::FromRobot, trend: Lowers, read: |e| -e.message.reading.person },
     Measure {
         factor: Factor::Forged,
         trend: Stated(&[(1.0, -2.0)]),
-        read: |e| flag(e.message.signals.sender_forged || e.message.signals.server_says_spam),
+        // Lists break their members' signatures.
+        read: |e| {
+            flag(
+                (e.message.signals.sender_forged && e.message.kind != Kind::Discussion)
+                    || e.message.signals.server_says_spam,
+            )
+        },
     },
     // Content: headers.
     Measure {
         factor: Factor::Bulk,
         trend: Stated(&[(1.0, -2.5)]),
-        read: |e| flag(e.message.signals.bulk && !e.answers_owner),
+        read: |e| flag(e.message.signals.listed && e.message.is_automatic()),
     },
     Measure {
         factor: Factor::AudienceActedOn,
@@ -154,18 +184,11 @@ pub static MEASURES: &[Measure] = &[
     Measure {
         factor: Factor::GreetsOwner,
         trend: Raises,
-        read: |e| flag(e.wording.greeting.iter().any(|word| e.people.owner().has_name(word.text))),
+        read: |e| flag(e.greeting.iter().any(|word| e.people.owner().has_name(word.text))),
     },
-    Measure {
-        factor: Factor::Questions,
-        trend: Raises,
-        read: |e| {
-            Wording::questions_in(e.wording.fresh) as f32
-                + flag(e.message.subject.ends_with(['?', '？']))
-        },
-    },
-    Measure { factor: Factor::Requests, trend: Raises, read: |e| e.wording.count(&REQUEST_WORDS) },
-    Measure { factor: Factor::PersonalWords, trend: Raises, read: |e| e.wording.pronoun_share() },
+    Measure { factor: Factor::Questions, trend: Raises, read: |e| e.message.questions() as f32 },
+    Measure { factor: Factor::Requests, trend: Raises, read: |e| e.count(&REQUEST_WORDS) },
+    Measure { factor: Factor::PersonalWords, trend: Raises, read: |e| e.pronoun_share() },
     Measure {
         factor: Factor::MailshotWords,
         trend: Lowers,
@@ -179,7 +202,7 @@ pub static MEASURES: &[Measure] = &[
     Measure {
         factor: Factor::FreshText,
         trend: Raises,
-        read: |e| e.wording.fresh.len().min(40) as f32,
+        read: |e| e.message.excerpts.own.len() as f32,
     },
     Measure {
         factor: Factor::NamesOwner,
@@ -189,16 +212,8 @@ pub static MEASURES: &[Measure] = &[
         },
     },
     // Thread.
-    Measure {
-        factor: Factor::AnswersOwner,
-        trend: Stated(&[(1.0, 1.0)]),
-        read: |e| flag(e.answers_owner),
-    },
-    Measure {
-        factor: Factor::Reply,
-        trend: Raises,
-        read: |e| flag(e.subject.is_reply || !e.message.ancestors.is_empty()),
-    },
+    Measure { factor: Factor::AnswersOwner, trend: Raises, read: |e| flag(e.answers_owner) },
+    Measure { factor: Factor::Reply, trend: Either, read: |e| flag(e.message.is_reply()) },
     Measure {
         factor: Factor::PartInThread,
         trend: Raises,
@@ -229,8 +244,8 @@ pub static MEASURES: &[Measure] = &[
     },
     Measure {
         factor: Factor::Routine,
-        trend: Stated(&[(1.0, -0.7)]),
-        read: |e| flag(e.message.kind.is_routine() && e.message.is_automatic()),
+        trend: Stated(&[(1.0, -1.5)]),
+        read: |e| flag(e.message.kind.is_mailing() && e.message.reading.need < 0.0),
     },
     Measure {
         factor: Factor::NewSender,
@@ -242,20 +257,105 @@ pub static MEASURES: &[Measure] = &[
         trend: Stated(&[(1.0, -2.0)]),
         read: |e| flag(e.people.is_disowned(e.message)),
     },
+    // Its place in its thread and among the owner's mail.
+    Measure {
+        factor: Factor::Copied,
+        trend: Either,
+        read: |e| flag(e.message.cc.iter().any(|it| e.is_owner(it))),
+    },
+    Measure {
+        factor: Factor::FirstInTo,
+        trend: Raises,
+        read: |e| flag(e.message.to.first().is_some_and(|it| e.is_owner(it))),
+    },
+    Measure {
+        factor: Factor::NamedInOwnWords,
+        trend: Raises,
+        read: |e| flag(e.words.iter().any(|word| e.people.owner().has_name(word.text))),
+    },
+    Measure {
+        factor: Factor::StepsFromOwner,
+        trend: Lowers,
+        read: |e| {
+            e.message
+                .ancestors
+                .iter()
+                .position(|&key| e.people.wrote(key))
+                .map_or(f32::MAX, |it| it as f32)
+        },
+    },
+    Measure {
+        factor: Factor::DaysSinceInThread,
+        trend: Lowers,
+        read: |e| e.days_since(e.thread.map(|it| it.last_written)),
+    },
+    Measure {
+        factor: Factor::AnswersOther,
+        trend: Lowers,
+        read: |e| flag(e.parent.is_some_and(|it| it.groups.sender != e.groups.sender)),
+    },
+    Measure { factor: Factor::LaterPart, trend: Either, read: |e| flag(e.is_later_part) },
+    Measure {
+        factor: Factor::ThreadLength,
+        trend: Lowers,
+        read: |e| e.lesser(e.groups.thread).map_or(0.0, |it| it.received),
+    },
+    Measure {
+        factor: Factor::ThreadActedOn,
+        trend: Raises,
+        read: |e| e.action_lift(e.lesser(e.groups.thread)),
+    },
+    Measure {
+        factor: Factor::PlaceActedOn,
+        trend: Raises,
+        read: |e| e.action_lift(e.lesser(e.groups.place[0])),
+    },
+    Measure {
+        factor: Factor::SenderPlaceActedOn,
+        trend: Raises,
+        read: |e| e.action_lift(e.lesser(e.groups.place[1])),
+    },
+    Measure { factor: Factor::WordsActedOn, trend: Raises, read: |e| e.mean_lift(&e.groups.words) },
+    Measure {
+        factor: Factor::BestWord,
+        trend: Raises,
+        read: |e| e.groups.words.iter().map(|&it| e.action_lift(e.lesser(it))).fold(0.0, f32::max),
+    },
+    Measure {
+        factor: Factor::CompanionsActedOn,
+        trend: Raises,
+        read: |e| e.mean_lift(&e.groups.companions),
+    },
+    Measure {
+        factor: Factor::Burst,
+        trend: Lowers,
+        read: |e| {
+            e.recent(40)
+                .filter(|it| it.groups.sender == e.groups.sender && e.now - it.delivered < 3600)
+                .count() as f32
+        },
+    },
+    Measure { factor: Factor::AccountRate, trend: Raises, read: |e| e.average(|it| it.acted) },
+    Measure {
+        factor: Factor::RecentRate,
+        trend: Raises,
+        read: |e| {
+            e.recent(100).filter(|it| it.fate.reception().acted > 0.0).count() as f32
+                / 100.0
+                / e.average(|it| it.acted)
+        },
+    },
+    Measure { factor: Factor::SenderCount, trend: Lowers, read: |e| e.sender.received },
+    Measure {
+        factor: Factor::Series,
+        trend: Lowers,
+        read: |e| series_length(&e.message.subject).unwrap_or(0.0),
+    },
+    Measure { factor: Factor::Depth, trend: Lowers, read: |e| e.message.ancestors.len() as f32 },
+    // The last, since it chooses between the two sets of weights.
+    Measure {
+        factor: Factor::Post,
+        trend: Stated(&[(1.0, 0.0)]),
+        read: |e| flag(e.message.kind == Kind::Discussion),
+    },
 ];
-
-fn is_robot(email: &str) -> bool {
-    const MARKS: [&str; 10] = [
-        "reply",
-        "notif",
-        "news",
-        "announce",
-        "mailer",
-        "bounce",
-        "alert",
-        "admin",
-        "postmaster",
-        "info@",
-    ];
-    MARKS.iter().any(|mark| email.contains(mark))
-}

@@ -37,7 +37,8 @@ impl OldRanker {
         let Self { all, domains, audiences, subjects, folders, .. } = self;
         let Self { owner, senders, written, threads, last_sent, .. } = self;
         let mut ranker = Ranker::default();
-        ranker.history = History { all, domains, audiences, subjects, folders };
+        ranker.history =
+            History { all, domains, audiences, subjects, folders, ..History::default() };
         (ranker.personal, ranker.thresholds) = (self.personal, self.thresholds);
         (ranker.deliveries, ranker.record) = (self.deliveries, self.record);
         ranker.signs_of_life = self.signs_of_life;

@@ -12,7 +12,8 @@ static SHIPPED: LazyLock<Arc<GlobalModel>> = LazyLock::new(|| {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct GlobalModel {
-    pub bias: f32,
+    /// For other mail, and for posts to lists.
+    pub bias: [f32; 2],
     /// In the order of `MEASURES`.
     pub curves: Vec<Curve>,
 }
@@ -22,7 +23,8 @@ pub struct Curve {
     pub factor: Factor,
     pub steps_at: Vec<f32>,
     /// The log-odds added at each level, which is the number of steps reached. Average mail gets 0.
-    pub weights: Vec<f32>,
+    /// For other mail, and for posts to lists.
+    pub weights: [Vec<f32>; 2],
 }
 
 impl Curve {
@@ -38,22 +40,37 @@ impl GlobalModel {
 
     /// The log-odds that this model alone gives to `Ranker::readings`.
     pub fn score(&self, readings: &[f32]) -> f32 {
-        self.log_odds(&self.levels(readings))
+        self.log_odds(&self.levels(readings)).unwrap_or_default()
     }
 
     pub(super) fn levels(&self, readings: &[f32]) -> Vec<u8> {
         self.curves.iter().zip(readings).map(|(curve, &value)| curve.level(value)).collect()
     }
 
-    /// What each measure adds to the log-odds.
+    /// What each measure adds to the log-odds. Nothing if the levels are another model's.
     pub(super) fn contributions(&self, levels: &[u8]) -> impl Iterator<Item = f32> {
-        let weight =
-            |(curve, &level): (&Curve, &u8)| curve.weights.get(usize::from(level)).copied();
-        self.curves.iter().zip(levels).map(move |pair| weight(pair).unwrap_or_default())
+        let weigh = move |setting: usize| {
+            self.curves.iter().zip(levels).map(move |(curve, &level)| {
+                curve.weights[setting].get(usize::from(level)).copied().unwrap_or_default()
+            })
+        };
+        self.setting(levels).into_iter().flat_map(weigh)
     }
 
-    pub(super) fn log_odds(&self, levels: &[u8]) -> f32 {
-        self.bias + self.contributions(levels).sum::<f32>()
+    pub(super) fn log_odds(&self, levels: &[u8]) -> Option<f32> {
+        Some(self.bias[self.setting(levels)?] + self.contributions(levels).sum::<f32>())
+    }
+
+    /// That of mail of which nothing special can be said.
+    pub(super) fn ordinary(&self) -> f32 {
+        self.bias[0]
+    }
+
+    fn setting(&self, levels: &[u8]) -> Option<usize> {
+        levels
+            .last()
+            .filter(|_| levels.len() == self.curves.len())
+            .map(|&is_post| usize::from(is_post > 0))
     }
 }
 
@@ -72,6 +89,11 @@ mod tests {
                 .map(|curve| curve.factor)
                 .eq(MEASURES.iter().map(|measure| measure.factor))
         );
-        assert!(model.curves.iter().all(|curve| curve.weights.len() == curve.steps_at.len() + 1));
+        assert!(
+            model
+                .curves
+                .iter()
+                .all(|curve| curve.weights.iter().all(|it| it.len() == curve.steps_at.len() + 1))
+        );
     }
 }

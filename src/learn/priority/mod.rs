@@ -13,14 +13,12 @@ mod personal;
 mod ranker;
 
 mod thresholds;
-mod wording;
 
 pub use factors::{Factor, MEASURES, Measure, Trend};
 pub use global::{Curve, GlobalModel};
 pub use ranker::Ranker;
 use serde::{Deserialize, Serialize};
 pub use thresholds::Bounds;
-pub(super) use wording::Wording;
 
 use crate::people::Reception;
 
@@ -30,6 +28,8 @@ pub struct PriorityEstimate {
     pub log_odds: f64,
     /// Above the owner's threshold, with a record better than chance.
     pub important: bool,
+    /// It is likelier to be answered than the average, and the owner takes part where it was sent.
+    pub invites_answer: bool,
     /// Low enough to go to Later, with a record better than chance.
     pub unimportant: bool,
     /// The owner's corrections and habits speak clearly against marking such mail.
@@ -60,11 +60,19 @@ pub enum PriorityEvidence {
 impl PriorityEvidence {
     /// It says that the owner passes over such mail, which a new account's record cannot show.
     fn alleges_neglect(&self) -> bool {
-        use Factor::{AudienceActedOn, DomainActedOn, FolderActedOn, SubjectActedOn};
+        use Factor::{
+            AudienceActedOn, DomainActedOn, FolderActedOn, PlaceActedOn, SubjectActedOn,
+            ThreadActedOn,
+        };
         matches!(
             self,
             Self::Factor {
-                factor: AudienceActedOn | DomainActedOn | FolderActedOn | SubjectActedOn,
+                factor: AudienceActedOn
+                    | DomainActedOn
+                    | FolderActedOn
+                    | SubjectActedOn
+                    | PlaceActedOn
+                    | ThreadActedOn,
                 raises: false
             }
         )

@@ -13,8 +13,8 @@ const TOLERANCE: f32 = 0.01;
 // A feature's value sets its share of each update: most of a lesson is about the sender.
 const SENDER_VALUE: f32 = 1.0;
 const GROUP_VALUE: f32 = 0.4;
-const FACTOR_VALUE: f32 = 0.15;
-const WORD_VALUE: f32 = 0.15;
+const FACTOR_VALUE: f32 = 0.08;
+const WORD_VALUE: f32 = 0.22;
 
 /// A message's features, frozen at delivery.
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,8 +32,8 @@ fn slot(family: u64, key: u64) -> u16 {
 
 impl Features {
     pub fn freeze(evidence: &Evidence, levels: Vec<u8>) -> Self {
-        let groups = evidence.groups;
-        let words = evidence.message.subject_words.iter().chain(evidence.wording.words.iter());
+        let groups = &evidence.groups;
+        let words = evidence.message.subject_words.iter().chain(evidence.words.iter());
         Self {
             levels,
             sender: slot(0, groups.sender),

@@ -32,6 +32,8 @@ const CORRECTION_MARGIN: f32 = 1.0;
 const NOTABLE: f32 = 0.1;
 /// What the personal model says once the owner has taken the mark off such mail.
 const DISMISSED: f32 = -1.5;
+/// In log-odds above the account's rate of answers. Set on the `members` accounts, so that three answered posts in four wait.
+const INVITING: f32 = 0.0;
 
 #[derive(Serialize, Deserialize)]
 pub struct Ranker {
@@ -85,7 +87,7 @@ impl Ranker {
             return estimate;
         }
         let entry = self.entry(people, message, folder, now);
-        let estimate = self.judge(&entry.features);
+        let estimate = self.judge(&entry);
         let (before, after) = (Reception::default(), entry.fate.reception());
         self.history.recount(&entry.groups, before, after);
         people.recount(Name::of_sender(message), before, after);
@@ -102,7 +104,7 @@ impl Ranker {
         now: Timestamp,
     ) -> PriorityEstimate {
         self.reassess(message.id)
-            .unwrap_or_else(|| self.judge(&self.entry(people, message, folder, now).features))
+            .unwrap_or_else(|| self.judge(&self.entry(people, message, folder, now)))
     }
 
     /// The owner did something with a message. Unknown ids still show that the owner is around.
@@ -144,9 +146,19 @@ impl Ranker {
         self.close_windows(people, message.arrived);
         self.signs_of_life += 1;
 
-        let Some(&parent) = message.ancestors.first() else { return };
-        let answered = |entry: &Delivery| entry.thread_key == Some(parent);
-        if let Some(position) = self.deliveries.entries.iter().rposition(answered) {
+        let by_id = message.ancestors.first().and_then(|&parent| self.deliveries.named(parent));
+        // A reply to the owner's own message follows it up, and answers nobody.
+        let is_unlinked = message.is_reply()
+            && !message.ancestors.first().is_some_and(|&parent| people.wrote(parent));
+        let by_topic = || {
+            message
+                .topics(true)
+                .into_iter()
+                .filter(|_| is_unlinked)
+                .filter_map(|key| self.deliveries.named(key))
+                .max()
+        };
+        if let Some(position) = by_id.or_else(by_topic) {
             self.observe(people, position, Fate::Answered);
         }
     }
@@ -183,7 +195,7 @@ impl Ranker {
         if self.record.auc().is_none() {
             notable.retain(|(_, evidence)| !evidence.alleges_neglect());
         }
-        let upwards = estimate.important || estimate.log_odds > f64::from(self.global.bias);
+        let upwards = estimate.important || estimate.log_odds > f64::from(self.global.ordinary());
         let rank = |weight: f32| if upwards { -weight } else { weight };
         notable.sort_by(|a, b| rank(a.0).total_cmp(&rank(b.0)));
         notable.into_iter().map(|(_, evidence)| evidence).collect()
@@ -200,8 +212,8 @@ impl Ranker {
     ) -> SecondLook {
         let mut called_important = None;
         if let Some(position) = self.deliveries.position(id) {
-            let Delivery { features, fate, .. } = &self.deliveries.entries[position];
-            log_odds = self.log_odds(features).into();
+            let entry @ Delivery { features, fate, .. } = &self.deliveries.entries[position];
+            log_odds = self.log_odds(entry).into();
             called_important = fate.is_correction().then_some(*fate == Fate::CalledImportant);
             let personal = self.personal.log_odds(features);
             has_claim &= personal >= DISMISSED;
@@ -215,7 +227,7 @@ impl Ranker {
                 called_important.map(|important| PriorityEvidence::Called { important }),
             );
         }
-        let ordinary = self.bounds().average.max(self.global.bias);
+        let ordinary = self.bounds().average.max(self.global.ordinary());
         let stands_out = called_important.unwrap_or(has_claim || log_odds > ordinary.into());
         reasons.sort_by_key(|it| it.raises() == Some(!stands_out));
         SecondLook { log_odds, called_important, stands_out, reasons }
@@ -246,7 +258,13 @@ impl Ranker {
         folder: FolderId,
         now: Timestamp,
     ) -> Vec<f32> {
-        read_factors(&Evidence::gather(message, folder, &self.history, people, now))
+        read_factors(&Evidence::gather(
+            message,
+            folder,
+            (&self.history, &self.deliveries),
+            people,
+            now,
+        ))
     }
 
     fn entry(
@@ -256,15 +274,20 @@ impl Ranker {
         folder: FolderId,
         now: Timestamp,
     ) -> Delivery {
-        let evidence = Evidence::gather(message, folder, &self.history, people, now);
+        let evidence =
+            Evidence::gather(message, folder, (&self.history, &self.deliveries), people, now);
         let features = Features::freeze(&evidence, self.global.levels(&read_factors(&evidence)));
+        let takes_part = evidence.owner_takes_part();
         Delivery {
             id: message.id,
             thread_key: message.thread_key(),
+            topic: message.topics(false).pop(),
             delivered: now,
             signs_of_life: self.signs_of_life,
             groups: evidence.groups,
-            log_odds: self.log_odds(&features),
+            log_odds: self.global.log_odds(&features.levels).unwrap_or_default()
+                + self.personal.log_odds(&features),
+            takes_part,
             features,
             fate: Fate::Untouched,
         }
@@ -272,32 +295,37 @@ impl Ranker {
 
     fn reassess(&self, id: Identity) -> Option<PriorityEstimate> {
         let entry = &self.deliveries.entries[self.deliveries.position(id)?];
-        Some(self.judge(&entry.features))
+        Some(self.judge(entry))
     }
 
-    fn log_odds(&self, features: &Features) -> f32 {
-        self.global.log_odds(&features.levels) + self.personal.log_odds(features)
+    /// What was delivered under another global model starts from the score that it got then.
+    fn log_odds(&self, entry: &Delivery) -> f32 {
+        self.global.log_odds(&entry.features.levels).unwrap_or(entry.log_odds)
+            + self.personal.log_odds(&entry.features)
     }
 
-    fn judge(&self, features: &Features) -> PriorityEstimate {
-        let log_odds = self.log_odds(features);
+    fn judge(&self, entry: &Delivery) -> PriorityEstimate {
+        let log_odds = self.log_odds(entry);
         let (bounds, trusted) = (self.bounds(), self.record.beats_chance());
         PriorityEstimate {
             log_odds: log_odds.into(),
             important: trusted && log_odds >= bounds.important,
-            dismissed: self.personal.log_odds(features) < DISMISSED,
+            invites_answer: entry.takes_part
+                && log_odds >= self.history.answer_log_odds() + INVITING,
+            dismissed: self.personal.log_odds(&entry.features) < DISMISSED,
             unimportant: trusted && log_odds < bounds.unimportant,
         }
     }
 
-    /// Acting on a message is a lesson at once. Less than that waits for the window to close.
+    /// Acting on a message after its first lesson is a second one.
     fn observe(&mut self, people: &mut People, position: usize, fate: Fate) {
         let before = self.deliveries.entries[position].fate;
         if !self.deliveries.is_open(position) || fate <= before {
             return;
         }
         self.set_fate(people, position, fate);
-        if fate.reception().acted > before.reception().acted {
+        if fate.reception().acted > before.reception().acted && self.deliveries.is_taught(position)
+        {
             self.train(position, 1.0);
         }
     }
@@ -308,7 +336,7 @@ impl Ranker {
             return;
         }
         let upwards = fate == Fate::CalledImportant;
-        let score = self.log_odds(&entry.features);
+        let score = self.log_odds(entry);
         // The owner is answering the score given at delivery, unless they are undoing a correction.
         let shown = if entry.fate.is_correction() { score } else { entry.log_odds };
         let bound = self.thresholds.correct(self.bounds(), shown, upwards);
@@ -322,6 +350,14 @@ impl Ranker {
     }
 
     fn close_windows(&mut self, people: &mut People, now: Timestamp) {
+        while let Some(position) = self.deliveries.teach_next(now, self.signs_of_life) {
+            match self.deliveries.entries[position].fate {
+                Fate::Opened => self.train(position, self.worth_of_opening()),
+                Fate::Untouched | Fate::DeletedUnread => self.train(position, 0.0),
+                Fate::FlaggedOrForwarded | Fate::Answered => self.train(position, 1.0),
+                _ => {}
+            }
+        }
         while let Some(position) = self.deliveries.close_next(now) {
             let Delivery { fate, log_odds, signs_of_life, .. } = self.deliveries.entries[position];
             let interest = match fate {
@@ -334,9 +370,6 @@ impl Ranker {
                 _ => fate.reception().acted,
             };
             self.record.add(log_odds, interest);
-            if fate <= Fate::Opened {
-                self.train(position, interest);
-            }
         }
     }
 
@@ -347,8 +380,8 @@ impl Ranker {
     }
 
     fn train(&mut self, position: usize, interest: f32) {
-        let features = &self.deliveries.entries[position].features;
-        let error = interest - sigmoid(self.log_odds(features));
+        let entry @ Delivery { features, .. } = &self.deliveries.entries[position];
+        let error = interest - sigmoid(self.log_odds(entry));
         let newness = NEW_ACCOUNT_LESSONS / (NEW_ACCOUNT_LESSONS + self.record.lessons as f32);
         self.personal.update(features, error, IMPLICIT_AGGRESSIVENESS * (1.0 + newness));
     }

@@ -134,8 +134,9 @@ impl SpamFilter {
         let id = message.id;
         let mut last = self.last.take();
         // An advert that the owner does not want says nothing about what spam looks like.
-        let [before, after] = [before, after]
-            .map(|lesson| if people::blocks(message, lesson) { Lesson::default() } else { lesson });
+        let [before, after] = [before, after].map(|lesson| {
+            if people::is_only_a_block(message, lesson) { Lesson::default() } else { lesson }
+        });
         if is_genuine_alert(message) {
             let change = i32::from(after.is_spam()) - i32::from(before.is_spam());
             self.imitations = self.imitations.saturating_add_signed(change);

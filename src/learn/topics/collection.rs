@@ -127,11 +127,9 @@ impl Collection {
             gate: None,
             subject: clip(&message.subject, MAX_SUBJECT_BYTES).into(),
             terms: terms.into(),
-            routine: Some(message.kind).filter(|_| message.is_routine()),
+            routine: Some(message.kind).filter(|_| message.kind.is_mailing()),
             automatic: message.is_automatic(),
-            personal: message.kind != Kind::Discussion
-                && !message.is_automatic()
-                && !message.is_routine(),
+            personal: matches!(message.kind, Kind::Personal | Kind::Invitation),
             sender_name: clip(&message.from.name, 40).into(),
         }
     }

@@ -1,65 +1,33 @@
-//! What is usual from each source, so that one FAILED among fifty OK stands out in any language.
+//! Recent mail from each source and what became of it: where the owner draws their line, and what is usual.
 
 mod dates;
 mod likeness;
 mod sketch;
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::VecDeque;
 
-use likeness::is_unusual;
+pub use likeness::Likeness;
 use serde::{Deserialize, Serialize};
-use sketch::{FEW_WORDS, Sketch};
 
+use self::likeness::SAME_FORM;
+use self::sketch::{Fate, Sketch};
 use crate::bounded_map::BoundedMap;
-use crate::lesson::FolderId;
-use crate::message::{Kind, Message};
+use crate::lesson::{Attention, FolderId, Lesson, Strength};
+use crate::message::{Identity, Kind, Message};
 use crate::people::Name;
 use crate::time::{DAY, Timestamp};
 
-const UNFILED: FolderId = FolderId::INBOX;
-const SKETCHES_PER_SOURCE: usize = 20;
-/// Mail by people is only checked for being no template, which takes fewer.
-const PERSONAL_SKETCHES: usize = 6;
-/// Weights are halved past this sum, so that they follow a change.
-const MAX_WEIGHT: f32 = 80.0;
-/// With this much filed from a source, what stands out is an exception although the owner files it too.
-const ESTABLISHED: f32 = 10.0;
-/// An exception becomes usual once it is filed this often: as a new form, and as a variant of a usual one.
-const RECURRENCES: [usize; 2] = [3, 8];
-/// A template is commonplace when it makes up this share of what has come from its source.
-const COMMON: f32 = 0.3;
-const VARIED: f32 = 0.4;
-/// So many drags of unread mail show that the owner does not need to see that sort.
-const UNREAD_DRAGS: usize = 3;
-/// The likeness at which two messages come from one template.
-const SAME_TEMPLATE: f32 = 0.6;
+/// These bound the state at about 8 MB.
+const SKETCHES_PER_SOURCE: usize = 24;
+const SKETCHES_PER_FORM: usize = 8;
+const RECENT: usize = 2000;
 /// Deliveries that show a filter at work, and the most that are remembered.
 const FILTER_PROOF: u8 = 2;
 const FILTER_MEMORY: u8 = 12;
 /// After this long without a delivery by the filter, each arrival in INBOX suggests that it is gone.
 const FILTER_SILENCE: i64 = 7 * DAY;
-
-/// How a message compares with what has been filed from its source.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Familiarity {
-    /// Mail from its sender's own address has been filed.
-    pub known_sender: bool,
-    /// Most of the source's mail is of a routine kind.
-    pub routine_source: bool,
-    /// It repeats the subject or the text of several others.
-    pub templated: bool,
-    /// The owner's own filter files the rest.
-    pub left_by_filter: bool,
-    /// It is unlike those in the folder that it is headed for.
-    pub unusual: bool,
-    /// Nothing from its source has been filed there, and nothing like it has come before.
-    pub unprecedented: bool,
-    /// Its like has been filed there, or makes up much of what the source sends.
-    pub commonplace: bool,
-    /// The owner keeps dragging its like there unread: such as is not addressed to them, and such as is.
-    pub dragged_unread: [bool; 2],
-}
+/// The owner has had this long to call a source's first message spam.
+const PROBATION: i64 = 2 * DAY;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Source {
@@ -72,192 +40,156 @@ struct Source {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Usual {
     sources: BoundedMap<Source, 1000>,
+    /// The source of each recent message, and when it came.
+    #[serde(default)]
+    recent: VecDeque<(Identity, u64, Timestamp)>,
+    #[serde(default)]
+    last_read: Timestamp,
 }
 
 fn key(message: &Message) -> u64 {
     Name::of(message.source()).key
 }
 
+/// Posts are as varied as a list's members.
+fn is_sketched(message: &Message) -> bool {
+    message.kind != Kind::Discussion && !message.source().is_empty()
+}
+
 impl Usual {
     pub const VERSION: u32 = 1;
 
-    /// `folder` is where it would be filed, if anywhere.
-    pub fn familiarity(&self, message: &Message, folder: Option<FolderId>) -> Familiarity {
+    pub fn likeness(&self, message: &Message, is_addressed: bool) -> Likeness {
         let Some(source) = self.sources.get(key(message)) else {
-            return Familiarity { unprecedented: folder.is_some(), ..Familiarity::default() };
+            return Likeness { is_new_source: true, ..Likeness::default() };
         };
-        let left_by_filter = source.filtered >= FILTER_PROOF;
-        let known_sender = message.list_id.is_none()
-            && source.sketches.iter().any(|it| it.folder != UNFILED && it.id != message.id);
-        let Some(folder) = folder.filter(|_| message.kind != Kind::Discussion) else {
-            return Familiarity { known_sender, left_by_filter, ..Familiarity::default() };
+        let others = if is_sketched(message) { &source.sketches[..] } else { &[] };
+        let shows_welcome = |it: &Sketch| {
+            let is_accepted = matches!(it.fate, Fate::Read | Fate::Found | Fate::Wanted)
+                || it.dragged_unread.is_some();
+            is_accepted || (it.id != message.id && (message.arrived - it.arrived).abs() > PROBATION)
         };
-        let own = Sketch::of(message, folder);
-        let others = || source.sketches.iter().filter(|other| other.id != own.id);
-        let filed: Vec<_> =
-            others().filter(|other| other.folder == folder && !other.exceptional).collect();
-        let repeats =
-            |other: &&Sketch| own.has_subject_of(other) || own.likeness(other) >= SAME_TEMPLATE;
-        // Until some is filed, the mail that has merely come shows what is usual.
-        let seen: Vec<_> = others()
-            .filter(|it| it.folder == UNFILED && !it.exceptional && filed.is_empty())
-            .collect();
-        let stands_out = is_unusual(message, &own, &seen);
-        let is_variant = stands_out
-            && seen
-                .iter()
-                .filter(|it| own.distance(it) <= FEW_WORDS)
-                .map(|it| it.weight)
-                .sum::<f32>()
-                >= ESTABLISHED;
-        let weight_of =
-            |all: &mut dyn Iterator<Item = &&Sketch>| all.map(|it| it.weight).sum::<f32>();
-        let akin = weight_of(&mut seen.iter().filter(|it| it.is_akin_to(&own)));
-        let is_waived = |addressed| {
-            let unread = filed
-                .iter()
-                .copied()
-                .filter(|it| it.dragged_unread == Some(addressed) && it.kind == own.kind);
-            let unread: Vec<_> = unread.collect();
-            unread.len() >= UNREAD_DRAGS && !is_unusual(message, &own, &unread)
+        let words = if others.is_empty() {
+            Likeness::default()
+        } else {
+            Likeness::of(&Sketch::of(message, Fate::Held), is_addressed, others, self.last_read)
         };
-        Familiarity {
-            known_sender,
-            routine_source: 2 * others().filter(|it| it.kind.is_routine()).count()
-                > others().count(),
-            templated: others().filter(repeats).nth(1).is_some(),
-            left_by_filter,
-            unusual: is_unusual(message, &own, &filed) || (filed.is_empty() && is_variant),
-            commonplace: !filed.is_empty() || akin >= COMMON * weight_of(&mut seen.iter()),
-            unprecedented: filed.is_empty() && (seen.is_empty() || stands_out),
-            dragged_unread: [false, true].map(is_waived),
+        Likeness {
+            left_by_filter: source.filtered >= FILTER_PROOF,
+            is_new_source: !others.iter().any(shows_welcome),
+            ..words
         }
     }
 
-    /// The message belongs in `folder`, or in none.
-    pub fn teach(&mut self, message: &Message, folder: Option<FolderId>) {
-        self.add(message, folder, false);
-    }
-
-    /// What was held must not be the first that is filed from a source, or it would set the measure.
-    pub fn note_released(&mut self, message: &Message, folder: FolderId) {
-        if self.has_filed(message, folder) {
-            self.add(message, Some(folder), true);
-        }
-    }
-
-    fn has_filed(&self, message: &Message, folder: FolderId) -> bool {
-        folder != UNFILED
-            && self
-                .sources
-                .get(key(message))
-                .is_some_and(|source| source.sketches.iter().any(|it| it.folder == folder))
-    }
-
-    fn add(&mut self, message: &Message, folder: Option<FolderId>, released: bool) {
-        if let Some(source) = self.sources.get_mut(key(message)) {
-            source.sketches.retain(|sketch| sketch.id != message.id);
-        }
-        // Posts on a list are as varied as its members, so none is usual or unusual.
-        let wanted = message.kind != Kind::Discussion && !message.source().is_empty();
-        if let Some(folder) = folder.filter(|&folder| {
-            wanted && (folder != UNFILED || (message.kind.is_routine() && message.is_automatic()))
-        }) {
-            let sketches = &mut self.sources.entry(key(message)).sketches;
-            let mut own = Sketch::of(message, folder);
-            let usual: Vec<_> =
-                sketches.iter().filter(|it| it.folder == folder && !it.exceptional).collect();
-            let weight: f32 = usual.iter().map(|it| it.weight).sum();
-            own.exceptional =
-                (released || weight >= ESTABLISHED) && is_unusual(message, &own, &usual);
-            let is_variant = usual.iter().any(|it| own.distance(it) <= FEW_WORDS);
-            // Where much stands out, and each in its own way, the usual was drawn too narrowly.
-            let exceptions = || sketches.iter().filter(|it| it.exceptional && it.folder == folder);
-            let forms = exceptions().map(|it| &it.words).collect::<BTreeSet<_>>().len();
-            let is_varied = forms >= RECURRENCES[0] && forms as f32 >= VARIED * weight;
-            let recurs = |it: &&mut Sketch| {
-                it.exceptional && it.folder == folder && (is_varied || it.is_akin_to(&own))
-            };
-            let mut like: Vec<_> = sketches.iter_mut().filter(recurs).collect();
-            if own.exceptional
-                && (is_varied || like.len() + 1 >= RECURRENCES[usize::from(is_variant)])
-            {
-                like.iter_mut().for_each(|it| it.exceptional = false);
-                own.exceptional = false;
-            }
-            sketches.push(own);
-            trim(sketches);
-        }
-    }
-
-    /// Routine mail is filed without any lesson, and must still count for more than the rare message
-    /// that the owner files by hand. Mail that stands out adds nothing, however often it comes.
-    pub fn note_arrival(
-        &mut self,
-        message: &Message,
-        folder: FolderId,
-        seen: &Familiarity,
-        now: Timestamp,
-    ) {
-        let is_filed = self.has_filed(message, folder);
-        if !is_filed {
-            self.teach(message, Some(UNFILED));
-        }
-        let Some(source) = self.sources.get_mut(key(message)) else { return };
-        if now.saturating_sub(source.last_filtered) > FILTER_SILENCE {
+    pub fn note_arrival(&mut self, message: &Message, is_held: bool, now: Timestamp) {
+        self.recent.push_front((message.id, key(message), message.arrived));
+        self.recent.truncate(RECENT);
+        self.sketch(message, if is_held { Fate::Held } else { Fate::Passed });
+        if let Some(source) = self
+            .sources
+            .get_mut(key(message))
+            .filter(|it| now.saturating_sub(it.last_filtered) > FILTER_SILENCE)
+        {
             source.filtered = source.filtered.saturating_sub(1);
         }
-        if is_filed && seen.templated && !seen.unusual {
-            let own = Sketch::of(message, folder);
-            match source.sketches.iter_mut().find(|it| it.is_twin_of(&own)) {
-                Some(twin) => twin.weight += 1.0,
-                None => source.sketches.push(own),
-            }
-            trim(&mut source.sketches);
-        }
-    }
-
-    pub fn note_dragged_unread(&mut self, message: &Message, addressed: bool) {
-        let Some(source) = self.sources.get_mut(key(message)) else { return };
-        source
-            .sketches
-            .iter_mut()
-            .filter(|it| it.id == message.id)
-            .for_each(|it| (it.dragged_unread, it.exceptional) = (Some(addressed), false));
-        // They want it filed although their filter left it.
-        source.filtered /= 2;
     }
 
     pub fn note_filtered(&mut self, message: &Message, now: Timestamp) {
         let source = self.sources.entry(key(message));
         (source.filtered, source.last_filtered) = ((source.filtered + 1).min(FILTER_MEMORY), now);
     }
-}
 
-/// Makes room by dropping the lightest and oldest of the commonest form.
-fn trim(sketches: &mut Vec<Sketch>) {
-    let fellows = |one: &Sketch| {
-        sketches.iter().filter(|it| it.folder == one.folder && it.has_subject_like(one)).count()
-    };
-    let personal = sketches.iter().filter(|it| it.kind == Kind::Personal).count();
-    let surplus = if personal > PERSONAL_SKETCHES {
-        sketches.iter().position(|it| it.kind == Kind::Personal)
-    } else if sketches.len() > SKETCHES_PER_SOURCE {
-        (0..sketches.len()).min_by_key(|&at| {
-            (
-                Reverse(fellows(&sketches[at])),
-                sketches[at].dragged_unread.is_some(),
-                sketches[at].weight as u32,
-            )
-        })
-    } else {
-        None
-    };
-    if let Some(gone) = surplus.map(|at| sketches.remove(at)) {
-        let heirs = sketches.iter_mut().filter(|it| it.is_twin_of(&gone));
-        heirs.take(1).for_each(|heir| heir.weight += gone.weight);
+    /// `dismissed` is given if the owner dragged it unread or blocked it: whether it was addressed to them.
+    pub fn teach(&mut self, message: &Message, lesson: Lesson, dismissed: Option<bool>) {
+        if lesson.is_spam() && dismissed.is_none() {
+            return self
+                .sources
+                .get_mut(key(message))
+                .into_iter()
+                .for_each(|it| it.sketches.retain(|it| it.id != message.id));
+        }
+        let Some(sketch) = self.sketch(message, Fate::Read) else { return };
+        sketch.dragged_unread = dismissed;
+        match lesson.filing.map(|it| (it.folder, it.strength)) {
+            Some((FolderId::INBOX, Strength::Strong)) => {
+                self.draw_line(key(message), message.id, true)
+            }
+            _ if dismissed.is_some() => self.draw_line(key(message), message.id, false),
+            Some((folder, Strength::Ordinary)) if folder != FolderId::INBOX => {
+                sketch.fate = Fate::Found
+            }
+            _ => {}
+        }
     }
-    if sketches.iter().map(|it| it.weight).sum::<f32>() > MAX_WEIGHT {
-        sketches.iter_mut().for_each(|it| it.weight = (it.weight / 2.0).max(0.5));
+
+    pub fn attend(&mut self, id: Identity, attention: Attention) {
+        let Some(&(_, source, arrived)) = self.recent.iter().find(|it| it.0 == id) else { return };
+        match attention {
+            Attention::Flagged | Attention::Answered | Attention::MarkedImportant => {
+                self.draw_line(source, id, true)
+            }
+            Attention::Read | Attention::BulkRead | Attention::Forwarded => {
+                self.last_read = self.last_read.max(arrived);
+                let sketches =
+                    self.sources.get_mut(source).into_iter().flat_map(|it| &mut it.sketches);
+                sketches
+                    .filter(|it| it.id == id && it.fate == Fate::Held)
+                    .for_each(|it| it.fate = Fate::Read);
+            }
+            Attention::MarkedUnimportant | Attention::DeletedUnread => {}
+        }
+    }
+
+    /// The owner's latest word on a form overrules their earlier ones.
+    fn draw_line(&mut self, source: u64, id: Identity, is_wanted: bool) {
+        let Some(source) = self.sources.get_mut(source) else { return };
+        let Some(own) = source.sketches.iter().find(|it| it.id == id) else { return };
+        let is_kin = Vec::from_iter(
+            own.compare(source.sketches.iter()).into_iter().map(|(_, it)| it >= SAME_FORM),
+        );
+        for (sketch, _) in source.sketches.iter_mut().zip(is_kin).filter(|(_, is_kin)| *is_kin) {
+            sketch.dragged_unread.take_if(|_| is_wanted);
+            match sketch.fate {
+                _ if is_wanted && sketch.id == id => sketch.fate = Fate::Wanted,
+                Fate::Wanted if !is_wanted => sketch.fate = Fate::Read,
+                _ => {}
+            }
+        }
+        // They want it filed although their filter left it.
+        source.filtered /= if is_wanted { 1 } else { 2 };
+    }
+
+    /// Finds the message's sketch, or adds one with this fate.
+    fn sketch(&mut self, message: &Message, fate: Fate) -> Option<&mut Sketch> {
+        let sketches =
+            &mut is_sketched(message).then(|| self.sources.entry(key(message)))?.sketches;
+        if !sketches.iter().any(|it| it.id == message.id) {
+            let own = Sketch::of(message, fate);
+            let compared = own.compare(sketches.iter());
+            let form =
+                Vec::from_iter((0..sketches.len()).filter(|&at| {
+                    compared[at].1 >= SAME_FORM && sketches[at].fate != Fate::Wanted
+                }));
+            let crowded = if form.len() >= SKETCHES_PER_FORM {
+                form
+            } else {
+                Vec::from_iter(
+                    (0..sketches.len()).filter(|_| sketches.len() >= SKETCHES_PER_SOURCE),
+                )
+            };
+            // The owner's word is kept the longest.
+            let worth = |&at: &usize| {
+                (
+                    sketches[at].fate == Fate::Wanted,
+                    sketches[at].dragged_unread.is_some(),
+                    sketches[at].fate == Fate::Found,
+                )
+            };
+            if let Some(at) = crowded.into_iter().min_by_key(worth) {
+                sketches.remove(at);
+            }
+            sketches.push(own);
+        }
+        sketches.iter_mut().find(|it| it.id == message.id)
     }
 }

@@ -65,10 +65,15 @@ pub enum Waking {
 }
 
 /// A snoozed message's place in its conversation.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Listening {
     key: Option<u64>,
     root: Option<u64>,
+    /// They link only the letters that come after it `arrived`.
+    #[serde(default)]
+    topics: Vec<u64>,
+    #[serde(default)]
+    arrived: Timestamp,
     /// The owner sent it.
     pub is_reminder: bool,
     pub has_reply: bool,
@@ -76,22 +81,24 @@ pub struct Listening {
 
 impl Listening {
     pub fn of(message: &Message, owner: &Owner) -> Self {
+        // A note to self, or a forgery, was delivered like any other mail.
+        let is_reminder = owner.has_address(&message.from.email) && message.delivered_to.is_empty();
         Self {
             key: message.thread_key(),
+            topics: message.topics(is_reminder),
+            arrived: message.arrived,
             root: message.ancestors.last().copied(),
-            // A note to self, or a forgery, was delivered like any other mail.
-            is_reminder: owner.has_address(&message.from.email) && message.delivered_to.is_empty(),
+            is_reminder,
             has_reply: false,
         }
     }
 
     /// `is_news` means that the letter came after the snooze began.
     pub fn is_ended_by(&self, letter: &Letter, is_news: bool) -> bool {
-        !self.has_reply
-            && match self.is_reminder {
-                true => letter.answers(self.key),
-                false => is_news && (letter.answers(self.key) || letter.answers(self.root)),
-            }
+        let topics = self.topics.iter().copied().filter(|_| letter.arrived > self.arrived);
+        let mut keys =
+            self.key.into_iter().chain(self.root.filter(|_| !self.is_reminder)).chain(topics);
+        !self.has_reply && (self.is_reminder || is_news) && keys.any(|key| letter.answers(key))
     }
 }
 
@@ -99,7 +106,7 @@ impl Listening {
 pub fn waking(
     is_on: bool,
     due: Option<Moment>,
-    listening: Option<Listening>,
+    listening: Option<&Listening>,
     now: Timestamp,
 ) -> Option<Waking> {
     let (is_reminder, has_reply) =

@@ -1,6 +1,6 @@
 //! When stored mail arrived.
 
-use chrono::{FixedOffset, Month, NaiveDate, NaiveTime};
+use jiff::fmt::strtime;
 use mailparse::MailHeaderMap;
 
 use crate::time::Timestamp;
@@ -13,13 +13,17 @@ pub fn in_from_line(envelope: &str) -> Option<Timestamp> {
     let tokens: Vec<_> = envelope.split_whitespace().collect();
     (0..tokens.len()).find_map(|at| {
         let [month, day, time, rest @ ..] = &tokens[at..] else { return None };
-        let month = month.parse::<Month>().ok()?.number_from_month();
-        let year =
-            rest.iter().find_map(|token| token.parse::<u16>().ok().filter(|_| token.len() == 4))?;
-        let zone = rest.iter().find_map(|token| token.parse::<FixedOffset>().ok());
-        let date = NaiveDate::from_ymd_opt(year.into(), month, day.parse().ok()?)?;
-        let local = date.and_time(time.parse::<NaiveTime>().ok()?).and_utc().timestamp();
-        Some(local - zone.map_or(0, |zone| i64::from(zone.local_minus_utc())))
+        let year = rest.iter().find(|it| it.len() == 4 && it.parse::<u16>().is_ok())?;
+        let zone = rest
+            .iter()
+            .find(|it| it.starts_with(['+', '-']))
+            .map_or("+0000".into(), |it| it.replace(':', ""));
+        let seconds = if time.len() <= "23:55".len() { ":00" } else { "" };
+        let date = strtime::parse(
+            "%b %d %H:%M:%S %Y %z",
+            format!("{month} {day} {time}{seconds} {year} {zone}"),
+        );
+        Some(date.ok()?.to_timestamp().ok()?.as_second())
     })
 }
 

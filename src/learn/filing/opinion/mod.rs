@@ -113,7 +113,7 @@ impl Filer {
             1.0,
             (self.examples.count().min(3000) as f32).ln_1p() / 4.0 - 1.0,
             self.folders.novelty.sqrt(),
-            f32::from(features.is_reply()),
+            f32::from(features.message.is_reply()),
             (message.body_words.len() as f32).ln_1p() / 3.0 - 1.0,
             ((message.to.len() + message.cc.len()) as f32).ln_1p() / 2.0,
         ]
