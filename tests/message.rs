@@ -1,6 +1,6 @@
 //! Any bytes give a bounded message, and broken mail gives whatever could be read.
 
-use mailroost::message::{EXCERPT_BYTES, Identity, Message, TEXT_LIMIT, organisation};
+use mailroost::message::{EXCERPT_BYTES, Identity, Kind, Message, TEXT_LIMIT, organisation};
 
 fn parse(raw: impl AsRef<[u8]>) -> Message {
     Message::parse(raw.as_ref(), Identity(1), 1_700_000_000)
@@ -276,4 +276,91 @@ fn a_thread_keeps_its_root_however_long_it_grows() {
         assert_eq!(at_depth(depth).last(), at_depth(1).last(), "{depth}");
         assert_eq!(at_depth(depth + 1)[2], at_depth(depth)[0], "the parents come first");
     }
+}
+
+const KEYS: &str = "From: Ann Lee <ann@home.example>\nTo: owner@example.org\nSubject: Keys\n";
+
+#[test]
+fn no_stamp_of_a_provider_or_forwarder_makes_a_letter_a_machines() {
+    let stamps = [
+        "Feedback-ID: i1:provider\n",
+        "List-Unsubscribe: <https://alias.example/off>\n",
+        "Precedence: bulk\n",
+    ];
+    for stamp in stamps {
+        let letter = parse(format!(
+            "{KEYS}{stamp}\nI left the keys with the neighbour. Ring me when you land."
+        ));
+        assert_eq!(letter.kind, Kind::Personal, "{stamp}");
+    }
+    let answer = "From: Gwen Price <billing@builders.example>\nIn-Reply-To: <1@example.org>\nSubject: Re: Roof\n\n\
+                  Hi, sorry about that. I checked, and you are right. I will send you a new one tomorrow.\nGwen";
+    assert_eq!(parse(answer).kind, Kind::Personal);
+    assert!(parse("From: Uptime <uptime@home.lan>\nSubject: [nas] Down\n\n[nas] Down: connect ECONNREFUSED 192.168.1.4:443").is_automatic());
+}
+
+#[test]
+fn quoted_history_and_an_inherited_subject_ask_nothing() {
+    let question = "Have you got the keys?";
+    let replies = [
+        format!("Content-Type: text/html\n\nAll done.<blockquote>{question}</blockquote>"),
+        format!("\nAll done.\n\nAm 3. Mai schrieb Bo <bo@home.example>:\n> {question}"),
+        format!("\nAll done.\n\n-----Message d'origine-----\n{question}"),
+        format!(
+            "\nAll done.\n\nVan: Bo <bo@home.example>\nVerzonden: 3 mei\nOnderwerp: Keys\n\n{question}"
+        ),
+    ];
+    for reply in replies {
+        assert_eq!(
+            parse(format!("Subject: Re: Walk on Sunday?\n{reply}")).questions(),
+            0,
+            "{reply}"
+        );
+    }
+    assert_eq!(parse(format!("Subject: Re: Walk\n\n> All done.\n{question}")).questions(), 1);
+}
+
+#[test]
+fn replies_and_receipts_are_known_however_they_are_marked() {
+    let ancestors = |id: &str| parse(format!("In-Reply-To: {id}\n\n")).ancestors;
+    assert_eq!(ancestors("one@host.example"), ancestors("<one@host.example>"));
+    let is_automatic = |header: &str| parse(format!("{KEYS}{header}\n\n")).signals.generated;
+    assert!(is_automatic(
+        "Content-Type: multipart/report; report-type=disposition-notification; boundary=b"
+    ));
+    assert!(!is_automatic("Auto-Submitted: no (sent by hand)"));
+}
+
+#[test]
+fn what_is_signed_or_wrapped_is_read_and_what_is_encrypted_is_known_for_it() {
+    let wrapped = [
+        "Content-Type: multipart/signed; boundary=b\n\n--b\n\nhello world\n--b\nContent-Type: application/pgp-signature\n\nAAAA\n--b--\n",
+        "\n-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nhello world\n-----BEGIN PGP SIGNATURE-----\n\nAAAA\n",
+        "Content-Type: message/rfc822\n\nSubject: Keys\n\nhello world\n",
+    ];
+    for rest in wrapped {
+        let message = parse(format!("{KEYS}{rest}"));
+        assert_eq!((&*message.excerpts.text, message.signals.encrypted), ("hello world", false));
+    }
+    assert!(parse(format!("{KEYS}\n-----BEGIN PGP MESSAGE-----\n\nAAAA\n")).signals.encrypted);
+}
+
+#[test]
+fn a_forwarders_address_stands_for_each_sender_behind_it() {
+    let sender = |from: &str, reply_to: &str| {
+        parse(format!("From: {from}\nReply-To: {reply_to}\n\n")).sender().to_owned()
+    };
+    assert_eq!(
+        sender("Garden Weekly <no-reply@forwarder.example>", "letter@gw.example"),
+        "garden weekly via no-reply@forwarder.example"
+    );
+    assert_eq!(
+        sender("Outfitter <no-reply@outfitter.example>", "reply-81@mailer.example"),
+        "no-reply@outfitter.example"
+    );
+    assert_eq!(
+        sender("Ann <notifications@forge.example>", "reply+81@reply.forge.example"),
+        "notifications@forge.example"
+    );
+    assert_eq!(sender("Ann Lee <ann@work.example>", "ann@home.example"), "ann@work.example");
 }

@@ -111,3 +111,46 @@ fn stalwart_opendmarc_and_a_relay_in_shared_address_space_are_understood() {
     let relay = "Received: from vps (vps [100.101.2.3]) by home.example.com (Postfix)\n";
     assert!(signals(&[relay, BORDER, OWN_FAILURE, UPSTREAM, AUTHORED]).sender_forged);
 }
+
+/// `scripts/chains` has had real servers write these.
+#[test]
+fn real_chains_come_to_what_one_clean_header_would() {
+    let cases = [
+        ("signed", true, false),
+        ("signed-and-forwarded", true, false),
+        ("signed-without-policy", true, false),
+        ("unsigned", false, false),
+        ("unsigned-with-claims", false, false),
+        ("forged", false, true),
+        ("forged-with-claims", false, true),
+    ];
+    for chain in ["rspamd", "opendmarc", "fetchmail", "getmail"] {
+        for (name, authenticated, forged) in cases {
+            let file = format!("{}/tests/chains/{chain}/{name}.eml", env!("CARGO_MANIFEST_DIR"));
+            let it = Message::parse(&std::fs::read(file).unwrap(), Identity(1), 0).signals;
+            assert_eq!(
+                (it.authenticated, it.sender_forged),
+                (authenticated, forged),
+                "{chain} {name}"
+            );
+            assert!(it.witness.is_some() && !it.local, "{chain} {name}");
+        }
+    }
+}
+
+#[test]
+fn mail_is_local_only_if_it_never_crossed_the_internet() {
+    let lan =
+        "Received: from nas.lan (nas.lan [192.168.1.20]) by mx.example.net (Postfix) with ESMTP\n";
+    let login = "Received: from phone ([198.51.100.7]) by mx.example.net (Postfix) with ESMTPSA\n";
+    let cases: [(&[&str], bool); 5] = [
+        (&[lan], true),
+        (&[login], true),
+        (&[lan, BORDER], false),
+        (&[BORDER, lan], false),
+        (&[BORDER, login], false),
+    ];
+    for (hops, local) in cases {
+        assert_eq!(signals(&[DELIVERY, &hops.concat(), AUTHORED]).local, local, "{hops:?}");
+    }
+}

@@ -24,7 +24,8 @@ use self::post::Household;
 /// What is held depends on the weights, and what the owner does on what is held.
 const ROUNDS: usize = 3;
 /// The households have too few cases of these to fit them, and each can only speak for holding.
-const FLOORS: [(&str, f32); 5] = [
+const FLOORS: [(&str, f32); 6] = [
+    ("usual need", 0.0),
     ("swapped", 4.0),
     ("added", 1.5),
     ("greater need", 0.5),
@@ -44,14 +45,14 @@ struct Arguments {
 
 /// A language that the wording model does not know, so that the other evidence has to decide.
 fn unknown_language(text: String) -> String {
-    cipher::shifted(&text, 13)
+    cipher::shifted(&text, 13).replace(&cipher::shifted("Owner", 13), "Owner")
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let households = Household::all("tuning");
     let languages =
-        [("known", std::convert::identity as fn(_) -> _, 1.0), ("unknown", unknown_language, 0.5)];
+        [("known", std::convert::identity as fn(_) -> _, 1.0), ("unknown", unknown_language, 0.25)];
     let mut fitted = Fitted(vec![("bias".into(), 0.0), ("wording".into(), 5.0)]);
     for round in 0..=ROUNDS {
         let (judge, mut samples) = (Arc::new(fitted.clone()), Vec::new());

@@ -61,6 +61,9 @@ pub struct ServerTraits {
     pub utf8_names: bool,
     /// It has MOVE, which is never left half done.
     pub moves_in_one_step: bool,
+    /// It has answered commands out of order.
+    #[serde(default)]
+    pub is_unordered: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -379,6 +382,9 @@ impl Account {
         [
             policy::shortcomings(&folders, config),
             self.snooze_folders.shortcomings(&self.mailbox, self.schedule(), config),
+            Vec::from_iter(
+                self.models().people().lacks_verdicts().then_some(Shortcoming::NoVerdicts),
+            ),
         ]
         .concat()
     }

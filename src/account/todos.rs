@@ -101,8 +101,11 @@ impl Account {
         {
             self.note_sent(message.clone(), now);
         }
+        let is_foreign = policy::is_placed_by_a_program(&message);
         let teachable = |mut lesson: Lesson| {
-            lesson.filing.take_if(|filing| !policy::is_taught(self.folders(), filing.folder));
+            lesson
+                .filing
+                .take_if(|filing| is_foreign || !policy::is_taught(self.folders(), filing.folder));
             lesson
         };
         let (taught, effect) = match todo {

@@ -1,7 +1,7 @@
 //! What a typed test plainly means. One that could never match is refused.
 
 use super::{Predicate, Template};
-use crate::message::{Kind, Labels, Words, visible, with_ascii_domain};
+use crate::message::{Kind, Labels, VIA, Words, visible, with_ascii_domain};
 
 /// All of the predicates must hold.
 pub(super) fn meant(template: Template, typed: &str) -> Result<Vec<Predicate>, String> {
@@ -15,9 +15,10 @@ pub(super) fn meant(template: Template, typed: &str) -> Result<Vec<Predicate>, S
     let one = |template: Template, text: &str| {
         Ok(vec![Predicate { template, text: template.spelled(text) }])
     };
-    let is_address =
+    let is_pattern =
         bare.split_once('@').is_some_and(|(user, domain)| !user.is_empty() && !domain.is_empty())
-            && !bare.contains([' ', ',', '*']);
+            && !bare.contains([' ', ',']);
+    let is_address = is_pattern && !bare.contains('*');
     match template {
         _ if bare.is_empty() => Err("expected the text to look for".into()),
         FromIs | ToIs | CcIs | RecipientIs | DeliveredToIs if is_address => one(template, bare),
@@ -35,6 +36,8 @@ pub(super) fn meant(template: Template, typed: &str) -> Result<Vec<Predicate>, S
         {
             Ok(vec![domain])
         }
+        FromIs if bare.contains(VIA) && bare.contains('@') => one(FromIs, bare),
+        _ if template.takes_address() && is_pattern => one(template, bare),
         FromIs | ToIs | CcIs | RecipientIs if !bare.contains(['@', '*', ',']) => {
             let has = Template::ALL
                 .into_iter()
@@ -42,7 +45,7 @@ pub(super) fn meant(template: Template, typed: &str) -> Result<Vec<Predicate>, S
             each_word(has.unwrap_or(template), bare)
         }
         FromIs | ToIs | CcIs | RecipientIs | DeliveredToIs => {
-            Err("expected one whole address, such as news@example.org".into())
+            Err("expected one whole address, such as news@example.org or ann+*@example.org".into())
         }
         DomainIs | DomainUnder => Ok(vec![domain(template, bare)?]),
         ListIs if bare.contains([' ', '*']) => {
@@ -68,6 +71,8 @@ pub(super) fn meant(template: Template, typed: &str) -> Result<Vec<Predicate>, S
         SenderIs if matches!(text, "new" | "known") => one(SenderIs, text),
         SenderIs if is_address => one(FromIs, bare),
         SenderIs => Err("expected `new` or `known`".into()),
+        MessageHas if text.trim_end_matches('s') == "attachment" => one(MessageHas, "attachment"),
+        MessageHas => Err("expected `attachment`".into()),
         HeaderHas => one(HeaderHas, &label(text)?),
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::message::{
-    Address, Kind, Labels, Message, Words, organisation, visible, with_ascii_domain,
+    Address, Kind, Labels, Message, VIA, Words, organisation, visible, with_ascii_domain,
 };
 
 /// `Is` compares a whole address or identifier, `Has` looks for one whole word as `Words` splits
@@ -37,10 +37,12 @@ pub enum Template {
     DomainUnder,
     /// `new` or `known`.
     SenderIs,
+    /// `attachment`.
+    MessageHas,
 }
 
 impl Template {
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 19] = [
         Self::ListIs,
         Self::FromIs,
         Self::DomainIs,
@@ -59,6 +61,7 @@ impl Template {
         Self::HeaderHas,
         Self::DomainUnder,
         Self::SenderIs,
+        Self::MessageHas,
     ];
 
     /// The field and the verb in the rule syntax.
@@ -82,17 +85,25 @@ impl Template {
             Self::HeaderHas => ("header", "has"),
             Self::DomainUnder => ("domain", "under"),
             Self::SenderIs => ("sender", "is"),
+            Self::MessageHas => ("message", "has"),
         }
     }
 
     pub fn takes_word(self) -> bool {
-        self.spelling().1 == "has" && self != Self::HeaderHas
+        self.spelling().1 == "has" && !matches!(self, Self::HeaderHas | Self::MessageHas)
+    }
+
+    pub fn takes_address(self) -> bool {
+        matches!(
+            self,
+            Self::FromIs | Self::ToIs | Self::CcIs | Self::RecipientIs | Self::DeliveredToIs
+        )
     }
 
     /// Lower-cased `text` as a parsed message has it.
     pub(super) fn spelled(self, text: &str) -> String {
         match self.spelling().1 {
-            "is" | "under" if text.contains('.') => with_ascii_domain(text),
+            "is" | "under" if text.contains('.') && !text.contains(VIA) => with_ascii_domain(text),
             _ => text.to_owned(),
         }
     }
@@ -122,7 +133,8 @@ impl Predicate {
     /// Examples can be looked up by it.
     pub fn is_indexed(&self) -> bool {
         match self.template {
-            Template::SubjectContains | Template::SenderIs => false,
+            Template::SubjectContains | Template::SenderIs | Template::MessageHas => false,
+            _ if self.has_wildcard() => false,
             Template::HeaderHas => Labels::is_telling(&self.text),
             Template::DomainUnder => {
                 self.text.contains('.') && organisation(&self.text) == self.text
@@ -131,16 +143,21 @@ impl Predicate {
         }
     }
 
+    pub fn has_wildcard(&self) -> bool {
+        self.template.takes_address() && self.text.contains('*')
+    }
+
     pub fn holds(&self, message: &Message) -> bool {
         let text = self.text.as_str();
-        let among = |addresses: &[Address]| addresses.iter().any(|address| address.email == text);
+        let among =
+            |addresses: &[Address]| addresses.iter().any(|address| fits(&address.email, text));
         let has = |words: &Words| words.iter().any(|word| word.text == text);
         let named = |addresses: &[Address]| has(&address_words(addresses));
         match self.template {
             Template::ListIs => message.list_id.as_deref() == Some(text),
-            Template::FromIs => message.from.email == text,
+            Template::FromIs => fits(&message.from.email, text) || message.sender() == text,
             Template::DomainIs => message.from.domain() == Some(text),
-            Template::DeliveredToIs => message.delivered_to.iter().any(|email| email == text),
+            Template::DeliveredToIs => message.delivered_to.iter().any(|email| fits(email, text)),
             Template::ToIs => among(&message.to),
             Template::CcIs => among(&message.cc),
             Template::RecipientIs => among(&message.to) || among(&message.cc),
@@ -161,6 +178,7 @@ impl Predicate {
                 .and_then(|it| it.strip_suffix(text))
                 .is_some_and(|rest| rest.is_empty() || rest.ends_with('.')),
             Template::SenderIs => message.signals.new_sender == (text == "new"),
+            Template::MessageHas => message.signals.attachment,
         }
     }
 }
@@ -168,4 +186,16 @@ impl Predicate {
 pub fn address_words(addresses: &[Address]) -> Words {
     let parts = addresses.iter().flat_map(|address| [&address.name, " ", &address.email, " "]);
     Words::of(&parts.collect::<String>())
+}
+
+/// A `*` in `pattern` stands for any text.
+fn fits(address: &str, pattern: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return address == pattern };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = address.strip_prefix(start).and_then(|it| it.strip_suffix(end));
+    inner
+        .and_then(|inner| {
+            middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))
+        })
+        .is_some()
 }

@@ -189,7 +189,8 @@ impl Worker<'_> {
         }
         // A connection may have died unnoticed while idle, so a command gets one fresh attempt.
         let died_idle = condition.connected && self.failures == 0 && handle.mode.stays_connected();
-        if !(self.standing.excuse_failure() || died_idle) {
+        let is_mended = matches!(failure, Failure::Imap(imap::Error::OutOfOrder));
+        if !(self.standing.excuse_failure() || died_idle || is_mended) {
             self.standing.answer(&Err(problem.clone()));
         }
         handle.note_problem(problem);

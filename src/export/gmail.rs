@@ -75,6 +75,7 @@ fn search_term(literal: &Literal) -> Result<String, Inexpressible> {
         Template::CcIs => format!("cc:\"{text}\""),
         Template::RecipientIs => format!("{{to:\"{text}\" cc:\"{text}\"}}"),
         Template::DeliveredToIs => format!("deliveredto:\"{text}\""),
+        Template::MessageHas => "has:attachment".into(),
         Template::ToIs => return Err("Gmail's to: also finds other recipients"),
         Template::DomainIs => return Err("Gmail cannot tell a domain from its subdomains"),
         Template::DomainUnder => return Err("Gmail also finds a domain within other addresses"),

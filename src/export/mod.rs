@@ -26,7 +26,7 @@ const SPAM_MARKS: [(&str, &str); 7] = [
     ("X-Rspamd-Action", "rewrite subject"),
     ("X-Bogosity", "spam"),
 ];
-const DMARC_FAILURE: (&str, &str) = ("Authentication-Results", "dmarc=fail");
+
 const DELIVERY_HEADERS: [&str; 2] = ["Delivered-To", "X-Original-To"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

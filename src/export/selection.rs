@@ -1,8 +1,9 @@
 //! Which clauses go out, and in what order.
 
 use super::{Folder, LeftOut};
-use crate::clause::Clause;
+use crate::clause::{Clause, Literal, Predicate, Template};
 use crate::learn::filing::{ClauseReport, ClauseState};
+use crate::message::{VIA, Words};
 
 pub(super) struct TrustedClause<'a> {
     pub folder: &'a Folder,
@@ -55,7 +56,8 @@ fn vet(folder: &Folder, report: &ClauseReport) -> Result<Clause, String> {
             folder.precision
         ));
     }
-    let clause = report.text.parse::<Clause>().map_err(|error| error.problem)?;
+    let mut clause = report.text.parse::<Clause>().map_err(|error| error.problem)?;
+    clause.literals = clause.literals.into_iter().flat_map(without_forwarder).collect();
     // None of the formats can carry these, and in each a line break could end a string early.
     let unwritable = |text: &str| {
         text.contains(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'))
@@ -67,4 +69,20 @@ fn vet(folder: &Folder, report: &ClauseReport) -> Result<Clause, String> {
         return Err("its text has a line break or control character".into());
     }
     Ok(clause)
+}
+
+/// Other programs know a sender behind a forwarder only as its address and the words of the name.
+fn without_forwarder(literal: Literal) -> Vec<Literal> {
+    let Literal { negated, predicate: Predicate { template, ref text } } = literal;
+    let Some((name, address)) = text.rsplit_once(VIA).filter(|_| template == Template::FromIs)
+    else {
+        return vec![literal];
+    };
+    let test = |template, text: &str| Literal {
+        negated,
+        predicate: Predicate { template, text: text.into() },
+    };
+    let words = Words::of(name);
+    let named = words.iter().filter(|_| !negated).map(|word| test(Template::FromHas, word.text));
+    [test(template, address)].into_iter().chain(named).collect()
 }

@@ -1,9 +1,6 @@
 //! Thunderbird's `msgFilterRules.dat`, as `nsMsgFilterList.cpp` and `nsMsgSearchTerm.cpp` read it.
 
-use super::{
-    Account, DELIVERY_HEADERS, DMARC_FAILURE, Folder, Inexpressible, SPAM_MARKS, TrustedClause,
-    Writer,
-};
+use super::{Account, DELIVERY_HEADERS, Folder, Inexpressible, SPAM_MARKS, TrustedClause, Writer};
 use crate::clause::{Literal, Template};
 use crate::flags::SIEVE_KEYWORD;
 
@@ -67,7 +64,7 @@ impl Writer for Filters<'_> {
             }
         }
         let guard = match entry.clause.rests_on_sender() {
-            true => term(&format!("\"{}\"", DMARC_FAILURE.0), "doesn't contain", DMARC_FAILURE.1)?,
+            true => term("\"Authentication-Results\"", "doesn't contain", "dmarc=fail")?,
             false => String::new(),
         };
         let (uri, tag) = (self.uri(entry.folder)?, SIEVE_KEYWORD.to_lowercase());
@@ -98,6 +95,8 @@ fn alternatives(literal: &Literal) -> Result<Vec<String>, Inexpressible> {
     let (is, contains) =
         if literal.negated { ("isn't", "doesn't contain") } else { ("is", "contains") };
     let only = match literal.predicate.template {
+        _ if literal.predicate.has_wildcard() => Err("Thunderbird has no wildcards"),
+        Template::MessageHas => term("has attachment status", is, "true"),
         Template::ListIs => term("\"List-Id\"", contains, &format!("<{text}>")),
         Template::FromIs => term("from", is, text),
         Template::DomainIs | Template::DomainUnder if literal.negated => {

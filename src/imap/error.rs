@@ -5,7 +5,7 @@ use super::Scope;
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The server said NO or BAD. The connection is still good.
-    #[error("the server refused {command}: {reply}")]
+    #[error("the server refused {command}: {reply}{}", remedy(reply))]
     Refused { command: String, reply: String },
     /// The server said "not now", which says nothing about what was asked for.
     #[error("the server put off {command}: {reply}")]
@@ -24,6 +24,9 @@ pub enum Error {
     /// The connection is unusable; a new one may work.
     #[error("{0}")]
     Lost(String),
+    /// The same, and a new one will not meet it again.
+    #[error("the server answered out of order")]
+    OutOfOrder,
 }
 
 impl Error {
@@ -52,5 +55,13 @@ impl Error {
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::Lost(format!("the connection failed: {error}"))
+    }
+}
+
+/// Every user has an INBOX, so one that is missing is being kept from a master user.
+fn remedy(reply: &str) -> &'static str {
+    match reply.contains("doesn't exist: INBOX ") || reply.ends_with("doesn't exist: INBOX") {
+        true => "; with a master login, Dovecot's ACL plugin needs `acl_user = %u` in `plugin`",
+        false => "",
     }
 }

@@ -95,6 +95,7 @@ struct State {
     /// How much shallower than the deepest a pipeline is, since the latest "later".
     caution: usize,
     pipelining_resumes: Option<Instant>,
+    is_unordered: bool,
 }
 
 impl Pace {
@@ -127,6 +128,15 @@ impl Pace {
         let state = self.0.lock();
         let suspended = state.pipelining_resumes.is_some_and(|at| at > Instant::now());
         if suspended { 1 } else { DEEPEST_PIPELINE - state.caution }
+    }
+
+    /// The server finishes commands in an order of its own, as Stalwart does.
+    pub fn is_unordered(&self) -> bool {
+        self.0.lock().is_unordered
+    }
+
+    pub fn note_unordered(&self) {
+        self.0.lock().is_unordered = true;
     }
 
     pub(super) fn suspend_pipelining(&self) {

@@ -81,8 +81,8 @@ impl Connection {
             let (tag, status) = done?;
             let at = (tag - pipeline.first_tag) as usize;
             if pipeline.in_order && at > next && status.word == "OK" {
-                self.pace.suspend_pipelining();
-                return Err(Error::Lost("the server answered out of order".into()));
+                self.pace.note_unordered();
+                return Err(Error::OutOfOrder);
             }
             let command = &pipeline.commands[at];
             let is_later = status.word != "OK" && Scope::of(&status, command, true).is_some();
@@ -102,7 +102,9 @@ impl Connection {
     }
 
     async fn top_up(&mut self, pipeline: &mut Pipeline<'_>) -> Result<()> {
-        let (depth, unanswered) = (self.pace.depth(), pipeline.taken..pipeline.sent);
+        let depth =
+            if pipeline.in_order && self.pace.is_unordered() { 1 } else { self.pace.depth() };
+        let unanswered = pipeline.taken..pipeline.sent;
         if unanswered.len() > depth / 2 {
             return Ok(());
         }

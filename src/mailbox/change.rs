@@ -4,6 +4,7 @@ use super::{Entry, Place, Todo};
 use crate::flags::Flags;
 use crate::lesson::FolderId;
 use crate::message::Identity;
+use crate::time::Timestamp;
 
 #[derive(Debug)]
 #[must_use = "`policy::react` says what it means"]
@@ -46,6 +47,8 @@ pub enum Mover {
     Restore,
     /// It has only a new UID.
     Nobody,
+    /// `policy` finds that it was not the owner.
+    Program,
 }
 
 /// The new entry still has the old flags.
@@ -78,6 +81,8 @@ pub enum Amendment {
     Sampled(FolderId, bool),
     /// A message that has moved now has these.
     Flags(Place, Flags),
+    /// See `Folder::hasty`.
+    Hasty((u8, Timestamp)),
 }
 
 impl Amendment {

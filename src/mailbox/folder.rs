@@ -50,6 +50,9 @@ pub struct Folder {
     /// Its highest UID when its role last changed, and the UIDVALIDITY then.
     #[serde(default)]
     pub(super) role_changed: (u32, u32),
+    /// How often its mail has been handled the moment it came, and when the last such message came.
+    #[serde(default)]
+    pub hasty: (u8, Timestamp),
 }
 
 impl Deref for Folder {
@@ -159,6 +162,7 @@ impl Folders {
             latest_delivery: 0,
             has_had_mail: false,
             role_changed: (0, 0),
+            hasty: (0, 0),
         };
         self.all.insert(id, folder);
         self.changed.insert(id);

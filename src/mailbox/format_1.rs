@@ -59,6 +59,7 @@ impl OldFolder {
             latest_delivery: self.latest_delivery,
             has_had_mail: self.latest_delivery != 0,
             role_changed: (0, 0),
+            hasty: (0, 0),
         }
     }
 }

@@ -32,11 +32,13 @@ pub struct Mailbox {
     folders: Folders,
     /// Mail that arrived before this is backlog.
     first_start: Timestamp,
+    /// How many old messages have lately been added to INBOX, and when the last was.
+    imported: (u32, Timestamp),
 }
 
 impl Mailbox {
     pub fn restore(index: Index, folders: Folders, first_start: Timestamp) -> Self {
-        Self { index, folders, first_start }
+        Self { index, folders, first_start, imported: (0, 0) }
     }
 
     pub fn index(&self) -> &Index {
@@ -162,6 +164,12 @@ impl Mailbox {
         self.folders.update(id, |folder| folder.deleted = true);
     }
 
+    /// It may have been deleted and made again, so what it holds may have yet to be learned.
+    pub fn renumber(&mut self, folder: FolderId) {
+        self.invalidate(folder);
+        self.folders.update(folder, |it| it.sampled &= folder == FolderId::INBOX);
+    }
+
     /// The folder's UIDs mean nothing any more. Its mail is recognised again by identity, quietly.
     pub fn invalidate(&mut self, folder: FolderId) {
         for place in self.index.places(folder) {
@@ -183,6 +191,9 @@ impl Mailbox {
                 Amendment::Entry(place, entry) => self.annotate(place, |it| *it = entry),
                 Amendment::Todo(place, todo) => {
                     self.annotate(place, |it| it.todo = todo.map(Box::new))
+                }
+                Amendment::Hasty(hasty) => {
+                    self.folders.update(FolderId::INBOX, |inbox| inbox.hasty = hasty)
                 }
                 Amendment::Sampled(folder, sampled) => self.set_sampled(folder, sampled),
                 Amendment::Flags(place, flags) => {

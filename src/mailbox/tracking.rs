@@ -8,12 +8,16 @@ use super::{
 use crate::flags::Flags;
 use crate::imap::Sighting;
 use crate::lesson::FolderId;
-use crate::time::{HOUR, MINUTE, Timestamp};
+use crate::time::{DAY, HOUR, MINUTE, Timestamp};
 
 /// The server's clock may be this far behind.
 const CLOCK_SLACK: i64 = 10 * MINUTE;
 /// Deliveries may overtake each other by this much.
 const DELIVERY_SLACK: i64 = 2 * MINUTE;
+/// A collector that was stopped over a weekend brings mail of this age.
+const COLLECTED_WITHIN: i64 = 3 * DAY;
+/// So many older ones show an import, which goes on until there is a pause of `CLOCK_SLACK`.
+const IMPORT: u32 = 3;
 /// So many changes of one flag in one look were made by "select all", not message by message.
 const BULK: usize = 10;
 /// Nobody reads so many between two looks, whatever the commands say.
@@ -55,7 +59,14 @@ impl Mailbox {
         if let Some((from, earlier)) = self.take_earlier(folder, sighting) {
             return Some(Change::Moved(self.moved(place, sighting, from, earlier)));
         }
-        let timing = self.timing(place, sighting.arrived, known, now);
+        let mut timing = self.timing(place, sighting.arrived, known, now);
+        if folder == FolderId::INBOX
+            && !known
+            && timing != Timing::New
+            && self.is_collected(sighting.arrived, timing, now)
+        {
+            timing = Timing::New;
+        }
         if folder == FolderId::INBOX && matches!(timing, Timing::New | Timing::OutOfTurn) {
             self.folders.update(folder, |inbox| {
                 // One that lies in the future was taken from a wrong clock.
@@ -150,6 +161,17 @@ impl Mailbox {
             }
         }
         changes
+    }
+
+    /// A sync job appends new mail with its first arrival time, and an import does the same with old mail.
+    fn is_collected(&mut self, arrived: Timestamp, timing: Timing, now: Timestamp) -> bool {
+        let imported = if now - self.imported.1 < CLOCK_SLACK { self.imported.0 } else { 0 };
+        let is_collected =
+            timing == Timing::OutOfTurn && now - arrived < COLLECTED_WITHIN && imported < IMPORT;
+        if !is_collected {
+            self.imported = (imported.saturating_add(1), now);
+        }
+        is_collected
     }
 
     /// Mail brought in from All Mail, a shared folder or another account keeps its arrival time.

@@ -34,6 +34,7 @@ pub struct Body {
     pub has_html: bool,
     pub has_delivery_status: bool,
     pub has_invitation: bool,
+    pub has_attachment: bool,
     pub has_plain_text: bool,
     /// It reports that a message was read (RFC 8098).
     pub has_disposition: bool,
@@ -116,6 +117,8 @@ impl Body {
         self.has_invitation |= method.is_some_and(|method| !method.eq_ignore_ascii_case("publish"));
         let disposition = part.get_content_disposition();
         let attached = disposition.disposition == DispositionType::Attachment;
+        // Some clients send documents inline.
+        self.has_attachment |= attached || mimetype.starts_with("application/");
         let sort = Part::of(mimetype, attached);
         if sort == Part::Forwarded && forwards < MAX_FORWARDS {
             // A list or a relay wraps a message that it must not change, and adds no words of its own.

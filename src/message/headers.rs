@@ -42,6 +42,8 @@ pub struct Signals {
     pub automatic_reply: bool,
     #[serde(default)]
     pub encrypted: bool,
+    #[serde(default)]
+    pub attachment: bool,
     /// It never crossed the internet: a client saved it, or it was submitted by a login or from the owner's network.
     #[serde(default)]
     pub local: bool,

@@ -8,6 +8,7 @@ mod decode;
 mod domain;
 mod fields;
 mod form;
+mod forwarder;
 mod header_style;
 mod headers;
 mod hops;
@@ -30,6 +31,7 @@ pub use address::Address;
 pub use author::{AUTHOR_CUES, AuthorCues};
 pub use decode::header_text;
 pub use domain::{organisation, with_ascii_domain};
+pub use forwarder::VIA;
 pub use headers::Signals;
 pub use kind::{Kind, Sort};
 pub use labels::Labels;
@@ -76,7 +78,9 @@ pub struct Message {
     pub id: Identity,
     pub arrived: Timestamp,
     pub from: Address,
-
+    /// Such as `garden weekly via no-reply@forwarder.example`, where one address sends for many.
+    #[serde(default)]
+    pub behind_from: Option<String>,
     pub to: Vec<Address>,
     pub cc: Vec<Address>,
     /// Addresses in `Delivered-To` and `X-Original-To`.
@@ -157,6 +161,7 @@ impl Message {
         let (fields, header_end) = fields::split(raw);
         headers::read(&fields, &mut message);
         verdicts::read(&fields, &mut message);
+        message.behind_from = forwarder::real_sender(&fields, &message.from);
         header_style::read(&fields, &mut message);
         message.labels = Labels::of(&fields);
         let body = body::read(&fields, &raw[header_end..]);
@@ -173,6 +178,7 @@ impl Message {
         let sender = message.from.domain().map(organisation);
         message.signals.links_to_sender = body.sites.iter().any(|site| Some(&**site) == sender);
         message.signals.encrypted = body.is_encrypted;
+        message.signals.attachment = body.has_attachment;
         message.signals.automatic_reply |= body.has_disposition;
         message.excerpts.own = quoting::own_words(&body.text[..body.first_text_end]);
         let cues = message.read(readers, &Form::read(&fields, &body));
@@ -248,9 +254,14 @@ impl Message {
         [self.ancestors.clone(), topics.unwrap_or_default()].concat()
     }
 
+    /// Whom it is from, for all that goes by sender.
+    pub fn sender(&self) -> &str {
+        self.behind_from.as_deref().unwrap_or(&self.from.email)
+    }
+
     /// Its list, or else its sender.
     pub fn source(&self) -> &str {
-        self.list_id.as_deref().unwrap_or(&self.from.email)
+        self.list_id.as_deref().unwrap_or(self.sender())
     }
 
     /// No person wrote it.

@@ -54,7 +54,7 @@ pub(super) struct Blocks(ByName<Sorts, 10_000>);
 
 impl Blocks {
     pub fn covers(&self, message: &Message) -> bool {
-        self.of(&message.from.email).meets(Sorts::of(message))
+        self.of(message.sender()).meets(Sorts::of(message))
     }
 
     pub fn of(&self, address: &str) -> Sorts {
@@ -70,11 +70,11 @@ impl Blocks {
     }
 
     pub fn add(&mut self, message: &Message) {
-        self.set(&message.from.email, Sorts::of(message), true);
+        self.set(message.sender(), Sorts::of(message), true);
     }
 
     pub fn lift(&mut self, message: &Message) {
-        self.set(&message.from.email, Sorts::of(message), false);
+        self.set(message.sender(), Sorts::of(message), false);
     }
 }
 

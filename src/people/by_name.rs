@@ -25,7 +25,7 @@ impl<'a> Name<'a> {
 
     /// Forged mail neither borrows nor spoils the standing of the sender that it names.
     pub fn of_sender(message: &'a Message) -> Self {
-        let name = Self::of(&message.from.email);
+        let name = Self::of(message.sender());
         Self { key: name.key ^ u64::from(message.signals.sender_forged), ..name }
     }
 

@@ -25,7 +25,7 @@ pub use reception::Reception;
 use serde::{Deserialize, Serialize};
 use standing::Standing;
 
-use self::witnesses::Witnesses;
+pub use self::witnesses::Witnesses;
 use crate::bounded_map::BoundedMap;
 use crate::lesson::{Lesson, Strength, Verdict};
 use crate::message::Message;
@@ -124,7 +124,7 @@ impl People {
     }
 
     pub fn acquaintance(&self, message: &Message) -> Acquaintance {
-        let (sender, failed) = (Name::of(&message.from.email), message.failed_authentication());
+        let (sender, failed) = (Name::of(message.sender()), message.failed_authentication());
         let known = self.correspondents.get(sender);
         // A rescued message that failed authentication shows that this sender's real mail does.
         if known.is_some_and(|known| known.rescued[1] || (known.rescued[0] && !failed)) {
@@ -149,7 +149,7 @@ impl People {
     pub fn has_kept_from(&self, message: &Message) -> bool {
         !message.failed_authentication()
             && !self.owner.has_address(&message.from.email)
-            && self.standings.get(Name::of(&message.from.email)).is_some_and(Standing::is_kept)
+            && self.standings.get(Name::of(message.sender())).is_some_and(Standing::is_kept)
     }
 
     pub fn orders(&self, message: &Message) -> Orders {
@@ -168,7 +168,7 @@ impl People {
     /// A message is no forgery if its sender's filed mail fails DMARC in the same way, or if `lesson`
     /// is about to file it. Parsing cannot know, so this comes before the learners see it.
     pub fn excuse(&self, message: &mut Message, lesson: Lesson) {
-        let standing = self.standings.get(Name::of(&message.from.email));
+        let standing = self.standings.get(Name::of(message.sender()));
         if lesson.is_filed() || standing.is_some_and(|it| it.fails_like(message)) {
             message.signals.sender_forged = false;
         }
@@ -202,7 +202,7 @@ impl People {
     }
 
     pub fn is_disowned(&self, message: &Message) -> bool {
-        self.disowned.get(Name::of(&message.from.email)).is_some()
+        self.disowned.get(Name::of(message.sender())).is_some()
     }
 
     pub fn has_written_to(&self, address: &str) -> bool {
@@ -299,7 +299,7 @@ impl People {
     }
 
     pub fn count_lesson(&mut self, message: &Message, before: Lesson, after: Lesson) {
-        let sender = Name::of(&message.from.email);
+        let sender = Name::of(message.sender());
         if blocks(message, after) {
             self.blocks.add(message);
         } else if blocks(message, before) || (after.is_deliberate() && !after.is_spam()) {
@@ -325,7 +325,7 @@ impl People {
         before: Option<Verdict>,
         after: Option<Verdict>,
     ) {
-        let (sender, failed) = (Name::of(&message.from.email), message.failed_authentication());
+        let (sender, failed) = (Name::of(message.sender()), message.failed_authentication());
         // A forgery says nothing for or against the address that it borrowed.
         if before == Some(JUNK_MARK) && !failed {
             self.disowned.remove(sender);

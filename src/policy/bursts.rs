@@ -173,11 +173,7 @@ pub fn weigh_sample(
     let (drag, messages) = (**entry.drag.as_ref()?, sample.iter().map(|&(_, message)| message));
     let teaches = if entry.teaches_spam() {
         2 * messages.clone().filter(|it| seems_good(it)).count() < sample.len()
-            || mostly(
-                messages.map(|it| it.from.email.as_str()).filter(|it| !it.is_empty()),
-                1,
-                sample.len(),
-            )
+            || mostly(messages.map(|it| it.sender()).filter(|it| !it.is_empty()), 1, sample.len())
     } else {
         are_alike(messages)
     };

@@ -49,7 +49,7 @@ const NAMES: [(Role, &str); 8] = [
         Role::Managed,
         "snooze|snoozed|scheduled|send later|sendlater|later|boomerang|boomerang-outbox|reminders|recoverable items|\
          notes|calendar|contacts|suggested contacts|tasks|journal|sync issues|conversation history|rss feeds|\
-         rss subscriptions|clutter|chats|configuration|\
+         rss subscriptions|clutter|chats|deltachat|configuration|\
          zurückgestellt|geplant|später|notizen|kalender|kontakte|aufgaben|synchronisierungsprobleme|\
          verlauf der unterhaltung|rss-feeds|\
          mis en attente|reportés|planifié|programmés|plus tard|calendrier|tâches|problèmes de synchronisation|\

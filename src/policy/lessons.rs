@@ -40,14 +40,17 @@ impl From<Vec<Amendment>> for Reaction {
     }
 }
 
-pub fn react(mailbox: &Mailbox, change: Change, now: Timestamp) -> Reaction {
-    match change {
+pub fn react(mailbox: &Mailbox, mut change: Change, now: Timestamp) -> Reaction {
+    let haste = super::programs::recognise(mailbox, &mut change, now);
+    let mut reaction = match change {
         Change::Delivered { place, timing } => delivered(mailbox, place, timing, now).into(),
         Change::Moved(moved_one) => moved(mailbox, &moved_one, now),
         Change::Flagged(change) => flag_lessons::react(mailbox, &change, now),
         Change::OriginalLeft { id, owed } => original_left(mailbox, id, owed).into(),
         Change::Gone { entry, still_at } => gone(mailbox, &entry, still_at, now),
-    }
+    };
+    reaction.amendments.extend(haste);
+    reaction
 }
 
 pub(super) fn meaning_of(mailbox: &Mailbox, folder: FolderId) -> Meaning {
@@ -163,6 +166,7 @@ fn moved(mailbox: &Mailbox, moved: &Move, now: Timestamp) -> Reaction {
             let overtaken = mailbox.index().copies(entry.id).filter(|(_, copy)| is_overtaken(copy));
             amendments.extend(overtaken.map(|(place, _)| Amendment::Todo(place, None)));
         }
+        Mover::Program => entry.history.marks.remove(Marks::HELD),
         Mover::Nobody => {}
     }
     // Mail that was read before mailroost moved it has not been seen where it now is.

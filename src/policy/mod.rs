@@ -8,6 +8,7 @@ mod flag_lessons;
 mod folder_names;
 mod holds;
 mod lessons;
+mod programs;
 mod promises;
 mod resting;
 mod roles;
@@ -25,6 +26,7 @@ pub use flag_lessons::attention_shown;
 pub use folder_names::{is_ordinary_name, role_by_name};
 pub use holds::{Hold, Progress, Terms, claim_on_reader, hold, is_to_be_marked, progress};
 pub use lessons::{Attended, Reaction, react, settle_copies};
+pub use programs::is_placed_by_a_program;
 pub use promises::{
     Handling, Licence, Obstacle, Occasion, is_claimed, may_finish_move, may_move_to,
     owner_came_first,

@@ -255,6 +255,8 @@ pub enum Shortcoming {
     SnoozeOff(String),
     /// This snooze folder had its mail before it was one.
     NeverSnoozed(String),
+    /// The server records no checks of senders.
+    NoVerdicts,
 }
 
 /// Where the folders on the server fall short of what the config expects.

@@ -36,14 +36,14 @@ impl Mailing {
     pub fn of(message: &Message) -> Option<Self> {
         let (kind, signals) = (message.kind, &message.signals);
         let source = match kind == Kind::Discussion {
-            true => message.list_id.as_ref()?,
-            false => kind.is_mailing().then_some(&message.from.email)?,
+            true => message.list_id.as_deref()?,
+            false => kind.is_mailing().then_some(message.sender())?,
         };
         let is_forged = kind != Kind::Discussion && signals.sender_forged;
         (!source.is_empty() && !is_forged && !signals.server_says_spam).then(|| Self {
             message: message.id,
             arrived: message.arrived,
-            source: source.clone(),
+            source: source.to_owned(),
             kind,
             sort: Sorts::of(message),
             offers_exit: signals.authenticated && message.labels.has("list-unsubscribe"),

@@ -237,12 +237,35 @@ fn of_a_large_move_only_a_sample_is_fetched_and_what_came_early_is_withdrawn() {
 }
 
 #[test]
-fn an_import_is_not_new_mail_though_nothing_has_been_delivered_yet() {
+fn a_trickle_of_collected_mail_is_new_and_an_import_is_not() {
     let mut account = World::new();
     account.mailbox.note_quiet(NOW - 60);
-    account.put_from(NOW - DAY / 2, Identity(1), INBOX, Flags::empty());
-    let new = account.put(Identity(2), INBOX, Flags::empty());
-    assert!(account.mailbox.index().todos().map(|(place, _)| place).eq([new]));
+    let collected = account.put_from(NOW - DAY / 2, Identity(1), INBOX, Flags::empty());
+    for (number, age) in (2..).zip([90 * DAY, 30 * DAY, 9 * DAY, DAY / 2]) {
+        account.put_from(NOW - age, Identity(number), INBOX, Flags::empty());
+    }
+    let new = account.put(Identity(9), INBOX, Flags::empty());
+    assert!(account.mailbox.index().todos().map(|(place, _)| place).eq([collected, new]));
+}
+
+#[test]
+fn what_is_done_to_mail_the_moment_it_comes_time_after_time_is_a_programs_doing() {
+    let mut account = World::new();
+    let mut deliver = |hours_ago: i64, delay: i64| {
+        let arrived = NOW - 3600 * hours_ago;
+        account.now = arrived + delay;
+        let place = account.put_from(arrived, Identity(arrived as u64), INBOX, Flags::empty());
+        let moved = account.drag(place, WORK);
+        account.mailbox.index().get(moved).unwrap().lesson().is_filed()
+    };
+    assert_eq!([9, 8, 7, 6].map(|hours_ago| deliver(hours_ago, 2)), [true, true, false, false]);
+    assert!(deliver(5, 60), "the owner still teaches");
+
+    account.now = NOW + 1;
+    let place = account.put(MAIL, INBOX, Flags::empty());
+    account.flag(INBOX, [(place.uid, Flags::SEEN | Flags::FLAGGED)]);
+    assert_eq!(account.attention, [(MAIL, Attention::BulkRead)]);
+    assert!(!account.mailbox.index().get(place).unwrap().is_read());
 }
 
 #[test]

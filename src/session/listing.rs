@@ -90,6 +90,7 @@ impl Session<'_> {
         let server = ServerTraits {
             utf8_names: self.connection.has("UTF8=ACCEPT"),
             moves_in_one_step: self.connection.moves_in_one_step(),
+            is_unordered: self.handle.login.pace.is_unordered(),
         };
         let listing = Listing { folders, renamed, deleted, server };
         let housekeeping = Instant::now() >= self.next_housekeeping;

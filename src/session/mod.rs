@@ -253,6 +253,9 @@ impl<'a> Session<'a> {
             revision: None,
         };
         session.account()?.retry_all();
+        if session.account()?.server().is_unordered {
+            handle.login.pace.note_unordered();
+        }
         session.note_activity()?;
         let mut sleep = None;
         session.remove_spent_spool()?;

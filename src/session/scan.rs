@@ -154,7 +154,7 @@ impl Session<'_> {
                     tracing::info!(
                         "{name} was renumbered; its mail is indexed again and left alone"
                     );
-                    self.account()?.mailbox_mut().invalidate(id);
+                    self.account()?.mailbox_mut().renumber(id);
                 }
                 self.take_baseline(id, open).await?;
             }

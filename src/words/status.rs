@@ -188,7 +188,8 @@ impl fmt::Display for Shortcoming {
             Self::SnoozeParent(name) => write!(out, "mail in {name} itself is left there, since the folder may be another program's; drag it to a folder below"),
             Self::SnoozeOff(name) => write!(out, "snooze is off, so mailroost does not bring back the mail in {name}; set `snooze.enabled`, or exclude the folder if it is another program's"),
             Self::NeverSnoozed(name) => write!(out, "{name} had mail before it was a snooze folder, and that mail is left there; move the folder out of Snooze, or drag the mail to another snooze folder"),
-Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
+Self::NoVerdicts => out.write_str("the server records no checks of senders, so a forged sender cannot be told from a real one and no unsubscribe link is offered; have it write Authentication-Results (with rspamd: extended_spam_headers = true in local.d/milter_headers.conf)"),
+            Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
             Self::Unreadable { folder, refusal } => write!(out, "cannot read {folder}: {refusal}"),
             Self::Obstructed { folder, obstacle } => write!(out, "mail for {folder} waits where it is: {obstacle}"),
         }

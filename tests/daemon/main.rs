@@ -3,6 +3,7 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod arrivals;
 mod backup;
 mod commands;
 mod digest;
@@ -18,6 +19,7 @@ mod long_mail;
 mod oauth;
 mod references;
 mod reminders;
+mod routine;
 mod senders;
 mod service;
 mod setup;

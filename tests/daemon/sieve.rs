@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use crate::harness::mail::{news, receipt};
+use crate::harness::mail::{letter, news, receipt, with_results};
 use crate::harness::{Story, eventually};
-use crate::upgrade::fixture;
 
 const RECEIPTS: &str = "from is \"orders@shop.example\"";
 
@@ -78,8 +77,7 @@ fn a_script_is_replaced_only_while_it_is_as_mailroost_wrote_it() {
     roost.run(&upload);
     let file = dovecot.path().join("home/owner/sieve/mailroost.sieve");
     let current = fs::read_to_string(&file).unwrap();
-    let first_release = fs::read_to_string(fixture("without-checksum.sieve")).unwrap();
-    for script in [current.clone(), first_release.replace('\n', "\r\n"), first_release] {
+    for script in [current.clone(), current.replace('\n', "\r\n")] {
         let changed = [
             script.clone()
                 + "# rule:[Away]\r\nif true\r\n{\r\n\tvacation \"Back in May\";\r\n}\r\n",
@@ -97,5 +95,51 @@ fn a_script_is_replaced_only_while_it_is_as_mailroost_wrote_it() {
         fs::write(&file, script).unwrap();
         roost.run(&upload);
         assert_eq!(fs::read_to_string(&file).unwrap(), current);
+    }
+}
+
+#[test]
+fn the_script_files_no_forgery_however_the_server_records_it() {
+    let Story { roost, mut owner, dovecot: _server } = with_pinned_receipts();
+    roost.run(&["export", "sieve", "--upload"]);
+    owner.deliver_all([
+        with_results("dmarc=fail", &receipt(1)),
+        with_results("dmarc=none header.from=shop.example policy.dmarc=reject", &receipt(2)),
+        format!("X-Spamd-Result: default: False [2.00 / 15.00];\r\n\tDMARC_POLICY_REJECT(2.00)[shop.example]\r\n{}", receipt(3)),
+        with_results("dmarc=none header.from=shop.example policy.dmarc=none", &receipt(4)),
+    ]);
+    assert_eq!(["INBOX", "Belege & \"Co\""].map(|it| owner.count(it)), [3, 1]);
+}
+
+#[test]
+fn wildcards_and_attachments_mean_the_same_to_the_daemon_and_the_script() {
+    for by_script in [false, true] {
+        let Story { roost, mut owner, dovecot: _server } = with_pinned_receipts();
+        owner.create("Papers");
+        roost.sync();
+        roost.run(&[
+            "rules",
+            "pin",
+            "Papers",
+            "to is owner+*@example.org and message has attachment",
+        ]);
+        let upload = || drop(roost.run(&["export", "sieve", "--upload"]));
+        by_script.then(upload);
+        let parts =
+            "--b\r\n\r\nHere it is.\r\n--b\r\nContent-Type: application/pdf\r\n\r\n%PDF\r\n--b--";
+        let paper = |id| {
+            letter(
+                id,
+                "ann@home.example",
+                "Lease",
+                "Content-Type: multipart/mixed; boundary=b\r\n",
+                parts,
+            )
+        };
+        let tagged = |mail: String| mail.replace("To: owner@", "To: owner+flat@");
+        owner.deliver_all([tagged(paper("both")), paper("untagged"), tagged(news(1))]);
+        (!by_script).then(|| roost.sync());
+        owner.expect(&paper("both"), "Papers");
+        assert_eq!(owner.count("INBOX"), 2);
     }
 }

@@ -111,7 +111,7 @@ fn a_folder_that_will_not_open_is_not_given_the_mail_of_the_one_before() {
 
 #[test]
 fn a_server_that_answers_out_of_order_gets_one_command_at_a_time() {
-    let Proxied { mut roost, proxy, mut owner, dovecot: _server } = Proxied::new(&[]);
+    let Proxied { roost, proxy, mut owner, dovecot: _server } = Proxied::new(&[]);
     subscribe(&mut owner, 3, 5);
     let (mut held, mut done) = (None, false);
     proxy.script(move |traffic| {
@@ -122,9 +122,8 @@ fn a_server_that_answers_out_of_order_gets_one_command_at_a_time() {
         let late = held.take_if(|_| traffic.completes(""));
         late.map_or(Verdict::Pass, |late| Verdict::Replace(traffic.text.to_owned() + &late))
     });
-    roost.spawn(&[]);
-    roost.await_log("answered out of order");
-    roost.sync_eventually();
+    roost.sync();
+    assert!(roost.account().server().is_unordered);
     expect_learned(&roost, 3, 5);
 }
 

@@ -187,6 +187,7 @@ impl From<OldMessage> for Message {
             ..Signals::default()
         };
         let mut message = Self {
+            behind_from: None,
             kind: Kind::default(),
             reading: Default::default(),
             labels: Default::default(),

@@ -36,14 +36,26 @@ impl Condition {
         })
     }
 
-    fn holding(Predicate { template, text }: &Predicate) -> Result<Self, Inexpressible> {
+    fn holding(
+        predicate @ Predicate { template, text }: &Predicate,
+    ) -> Result<Self, Inexpressible> {
         use Template::*;
+        let plain = |test| Self { test, proof: None, uses_regex: false };
         if *template == HeaderHas {
-            let test = match text.split_once(": ") {
+            return Ok(plain(match text.split_once(": ") {
                 Some((name, value)) => format!("header :is {} {}", quote(name), quote(value)),
                 None => format!("exists {}", quote(text)),
-            };
-            return Ok(Self { test, proof: None, uses_regex: false });
+            }));
+        }
+        if *template == MessageHas {
+            let parts = [
+                r#":matches "Content-Disposition" "attachment*""#,
+                r#":type "Content-Type" "application""#,
+            ];
+            return Ok(plain(join(
+                "anyof",
+                &parts.map(|it| format!("header :mime :anychild {it}")),
+            )));
         }
         let headers = string_list(match template {
             ListIs => &["List-Id"],
@@ -53,11 +65,10 @@ impl Condition {
             CcIs | CcHas => &["Cc"],
             RecipientIs | RecipientHas => &["To", "Cc"],
             SubjectHas | SubjectContains => &["Subject"],
-            SenderIs | HeaderHas => return Err("Sieve does not know whom you know"),
+            SenderIs | HeaderHas | MessageHas => return Err("Sieve does not know whom you know"),
             KindIs => return Err("Sieve cannot tell what kind of mail a message is"),
             BodyHas => return Err("Sieve does not read a body as mailroost does"),
         });
-        let plain = |test| Self { test, proof: None, uses_regex: false };
         let with_regex = |test| Self { test, proof: None, uses_regex: true };
         let regex = |pattern: String| format!("header :regex {headers} {}", quote(&pattern));
         // Sieve ignores the case of ASCII letters only.
@@ -82,6 +93,9 @@ impl Condition {
             _ if !folds => return Err("Sieve cannot ignore the case of letters beyond ASCII here"),
             _ if template.takes_word() || *template == SubjectContains => {
                 plain(format!("header :contains {headers} {}", quote(text)))
+            }
+            _ if predicate.has_wildcard() => {
+                plain(format!("address :matches {headers} {}", quote(&escape(text, "\\?"))))
             }
             ListIs => {
                 let id = escape(text, "\\*?");

@@ -6,10 +6,22 @@ mod condition;
 pub use authorship::is_unchanged;
 use condition::Condition;
 
-use super::{DMARC_FAILURE, Inexpressible, SPAM_MARKS, TrustedClause, Writer};
-use crate::clause::{Clause, Literal};
+use super::{Inexpressible, SPAM_MARKS, TrustedClause, Writer};
+use crate::clause::Literal;
 use crate::flags::SIEVE_KEYWORD;
 use crate::text::printable;
+
+/// How servers record that DMARC failed. Stalwart says "none", and names the policy.
+const FORGERY_MARKS: [(&str, &str); 2] = [
+    (
+        "Authentication-Results",
+        r#""*dmarc=fail*", "*dmarc=none*policy.dmarc=reject*", "*dmarc=none*policy.dmarc=quarantine*""#,
+    ),
+    (
+        "X-Spamd-Result",
+        r#""*DMARC_POLICY_REJECT*", "*DMARC_POLICY_QUARANTINE*", "*DMARC_POLICY_SOFTFAIL*""#,
+    ),
+];
 
 #[derive(Default)]
 pub(super) struct Script {
@@ -25,30 +37,16 @@ impl Writer for Script {
 
     fn add(&mut self, entry: &TrustedClause) -> Result<(), Inexpressible> {
         let mailbox = Some(&*entry.folder.server_name).filter(|_| !entry.folder.is_inbox());
-        self.add_branch(&entry.folder.name, mailbox, &entry.clause)
-    }
-
-    fn finish(&self) -> String {
-        authorship::sealed(&self.text())
-    }
-}
-
-impl Script {
-    /// Without a `mailbox`, the branch keeps its mail in INBOX.
-    fn add_branch(
-        &mut self,
-        folder: &str,
-        mailbox: Option<&str>,
-        clause: &Clause,
-    ) -> Result<(), Inexpressible> {
+        let (folder, clause) = (&entry.folder.name, &entry.clause);
         let conditions =
             clause.literals.iter().map(Condition::of).collect::<Result<Vec<_>, _>>()?;
         self.uses_regex |= conditions.iter().any(|condition| condition.uses_regex);
         let mut may_match: Vec<_> =
             conditions.iter().map(|condition| condition.test.clone()).collect();
         if clause.rests_on_sender() {
-            let (header, failure) = DMARC_FAILURE;
-            may_match.push(format!("not header :contains {} {}", quote(header), quote(failure)));
+            may_match.extend(FORGERY_MARKS.map(|(header, patterns)| {
+                format!("not header :matches \"{header}\" [{patterns}]")
+            }));
         }
         let comment = printable(&format!("{folder}: {clause}"));
         self.branches += &format!("# {comment}\nelsif {} {{\n", join("allof", &may_match));
@@ -65,17 +63,18 @@ impl Script {
         Ok(())
     }
 
-    fn text(&self) -> String {
+    fn finish(&self) -> String {
+        let mime = if self.branches.contains("header :mime ") { ", \"mime\"" } else { "" };
         let regex = if self.uses_regex { ", \"regex\"" } else { "" };
         let marked =
             SPAM_MARKS.map(|(header, start)| format!("header :matches \"{header}\" \"{start}*\""));
-        format!(
+        authorship::sealed(&format!(
             "# Written by mailroost.\n\
-             require [\"fileinto\", \"imap4flags\", \"mailbox\"{regex}];\n\n\
+             require [\"fileinto\", \"imap4flags\", \"mailbox\"{regex}{mime}];\n\n\
              if {} {{\n  # Spam is not filed.\n}}\n{}",
             join("anyof", &marked),
             self.branches
-        )
+        ))
     }
 }
 

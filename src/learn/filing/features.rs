@@ -91,6 +91,7 @@ impl<'a> Features<'a> {
             features.add_text(Template::ListIs, list);
         }
         if !message.signals.sender_forged {
+            features.add_text(Template::FromIs, message.sender());
             features.add_text(Template::FromIs, &message.from.email);
             let domain = message.from.domain().unwrap_or_default();
             features.add_text(Template::DomainIs, domain);
@@ -157,7 +158,8 @@ impl<'a> Features<'a> {
     }
 
     fn add_text(&mut self, template: Template, text: &str) {
-        if !text.is_empty() {
+        // A stranger's star must not become a rule's wildcard.
+        if !text.is_empty() && !text.contains('*') {
             self.add(template, text, hash_text(text), 1);
         }
     }

@@ -2,6 +2,9 @@
 
 use super::{Level, Report};
 use crate::imap::{self, Connection, Unfetchable};
+use crate::message::{Identity, Message};
+use crate::people::Witnesses;
+use crate::policy::Shortcoming;
 use crate::session::{Condition, Trouble};
 
 const SAMPLE: u32 = 10;
@@ -15,10 +18,16 @@ pub(super) async fn check_reading(
     let listed = connection.flags_of(&uids).await?;
     let sightings = connection.identify(&uids, 0, &mut unfetchable).await?;
     let identified: Vec<u32> = sightings.iter().map(|sighting| sighting.uid).collect();
-    let mut read = 0;
-    let count = |content: imap::Content| read += usize::from(listed.contains_key(&content.uid));
+    let (mut read, mut witnesses) = (0, Witnesses::default());
+    let count = |content: imap::Content| {
+        read += usize::from(listed.contains_key(&content.uid));
+        witnesses.note(&Message::parse(content.raw, Identity::default(), 0));
+    };
     connection.read_contents(&identified, &mut unfetchable, count).await?;
 
+    if witnesses.are_absent() {
+        report.add("senders", Level::Warning, Shortcoming::NoVerdicts);
+    }
     for garbled in &connection.garbled {
         let trouble = Trouble::Garbled { response: garbled.name.into(), folder: None };
         report.add("mail", Level::Failure, trouble);

@@ -42,7 +42,7 @@ pub fn is_telling(term: &Term, features: &Features, examples: &Examples, owner: 
                 && is_word(SHORTEST_IN_BODY)
                 && !is_common(term, examples)
         }
-        SubjectContains | SenderIs => false,
+        SubjectContains | SenderIs | MessageHas => false,
     }
 }
 
