@@ -52,7 +52,8 @@ fn a_server_that_checks_nothing_is_reported_and_a_block_still_works() {
 #[test]
 fn a_chat_programs_moves_teach_nothing() {
     let Story { roost, mut owner, dovecot: _server } = Story::new();
-    let chat = |number: usize| personal(21 * number).replace("Subject:", "Chat-Version: 1.0\r\nSubject:");
+    let chat =
+        |number: usize| personal(21 * number).replace("Subject:", "Chat-Version: 1.0\r\nSubject:");
     read_and_file(&mut owner, &roost, &[1, 2, 3, 4, 5, 6].map(chat), "Talk");
     assert!(!roost.learned().0.contains_key("Talk"));
 }
