@@ -8,6 +8,7 @@ use crate::learn::spam::SpamEvidence;
 use crate::learn::{Assessment, Models};
 use crate::mailbox::Folders;
 use crate::message::{Identity, Kind, Message};
+use crate::people::Acquaintance;
 use crate::policy::{self, Hold, Reason, Route};
 use crate::time::Timestamp;
 
@@ -36,6 +37,15 @@ pub struct Note {
     pub priority_evidence: Vec<PriorityEvidence>,
     /// Why it is to be read first, whatever its `priority`.
     pub claim: Option<Hold>,
+    /// The chance that it needs its owner.
+    #[serde(default)]
+    pub need: f32,
+    /// It is the first from its sender.
+    #[serde(default)]
+    pub is_first: bool,
+    /// Its sender is a correspondent or a regular, or it is in the owner's thread.
+    #[serde(default)]
+    pub is_from_known: bool,
 }
 
 impl Note {
@@ -77,6 +87,16 @@ impl Note {
             priority: priority.log_odds,
             priority_evidence: models.ranker().explain(people, message, priority),
             claim: policy::claim_on_reader(assessment),
+            need: needs.routine.need,
+            is_first: message.signals.new_sender,
+            is_from_known: people.acquaintance(message) != Acquaintance::Stranger,
         }
+    }
+}
+
+impl Note {
+    /// It is likely to need its owner. An alert is only what it claims to be, and has a `claim` if it is credible.
+    pub fn is_needed(&self) -> bool {
+        self.need > 0.5 && self.spam <= 0.0 && !self.kind.is_some_and(Kind::is_alert)
     }
 }

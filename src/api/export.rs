@@ -47,7 +47,7 @@ pub fn keep_updated(handle: &Handle, Uploaded(last): &mut Uploaded) -> Result<Op
 
 fn render(handle: &Handle, format: Format) -> Result<Export> {
     let examples = handle.account()?.examples();
-    let retained = examples.map(|example| Ok(example?.0)).collect::<Result<Vec<_>>>()?;
+    let (retained, lessons): (Vec<_>, Vec<_>) = examples.collect::<Result<_, _>>()?;
     let (config, account) = (&handle.config(), handle.account()?);
     let folders = &account.folders();
     let exportable =
@@ -75,6 +75,18 @@ fn render(handle: &Handle, format: Format) -> Result<Export> {
         utf8_names: account.server().utf8_names,
     };
     let mut exportable: Vec<_> = exportable.collect();
+    let filed = retained
+        .iter()
+        .zip(lessons)
+        .filter_map(|(it, lesson)| Some((it, folders.name(lesson.filing?.folder))));
+    let takes_filing = |name: &str| {
+        folders.named(name).and_then(|id| account.router(config).filing_role(id))
+            == Some(Role::Filed)
+    };
+    export::name_lists(
+        &mut exportable,
+        &Vec::from_iter(filed.filter(|&(_, name)| name == "INBOX" || takes_filing(name))),
+    );
     let (router, now) = (account.router(config), crate::time::now());
     let is_held = |message: &Message| {
         router.route_again(message, Occasion::Arrival(Flags::empty()), now).hold().is_some()

@@ -1,17 +1,21 @@
-//! `preview`: `replay` over the live account. It opens folders read-only, and no store at all.
+//! `preview`: `replay` over the live account. It opens folders read-only, and changes no store.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::flags::Flags;
 use crate::imap::{self, Sighting};
+use crate::learn::filing::RuleEdit;
+use crate::learn::topics::{STARTERS, Suggestion};
+use crate::people::{Order, Ruling};
 use crate::policy::{self, Holds};
 use crate::replay::{self, Letter, Options, Report, StoredFolder};
+use crate::role::Role;
 use crate::session::{Handle, with_survey};
 use crate::store;
 
 /// Replays the account's newest `limit` messages.
 pub fn preview(handle: &Handle, limit: usize) -> Result<Report> {
-    let (folders, mut packed, skipped) = with_survey(handle, async |survey| {
+    let (mut folders, mut packed, skipped) = with_survey(handle, async |survey| {
         let namespaces = survey.connection.namespaces().await?;
         let listing = survey.connection.list(&namespaces).await?;
         let (mut folders, mut wires, mut newest, mut skipped) =
@@ -54,7 +58,21 @@ pub fn preview(handle: &Handle, limit: usize) -> Result<Report> {
         }
         Ok((folders, packed, skipped))
     })?;
-    ensure!(!packed.is_empty(), "the account holds no mail to learn from");
+    let mut orders = own_orders(handle)?;
+    let mut supposed = Vec::new();
+    if orders.is_empty()
+        && !packed.iter().any(|&(_, _, folder, _)| folders[folder].role == Role::Filed)
+    {
+        for starter in STARTERS.iter().filter_map(|it| Suggestion::starter(it.0)) {
+            if !folders.iter().any(|it| it.name == starter.name) {
+                folders.push(StoredFolder { name: starter.name.clone(), role: Role::Filed });
+            }
+            orders.extend(
+                starter.clauses.into_iter().map(|it| (starter.name.clone(), RuleEdit::Accept(it))),
+            );
+            supposed.push(starter.name);
+        }
+    }
     packed.sort_by_key(|&(arrived, index, ..)| (arrived, index));
     let letters = packed.into_iter().filter_map(|(_, index, folder, bytes)| {
         Some(Letter { folder, index, message: store::decompress(&bytes.ok()?).ok()? })
@@ -65,6 +83,29 @@ pub fn preview(handle: &Handle, limit: usize) -> Result<Report> {
     );
     Ok(Report {
         skipped,
-        ..replay::run_letters(&folders, letters, &Options { settings, ..Options::default() })?
+        supposed,
+        ..replay::run_letters(
+            &folders,
+            letters,
+            &Options { settings, orders, ..Options::default() },
+        )?
     })
+}
+
+/// As edits that would make them again. An account that has no store yet is not given one.
+fn own_orders(handle: &Handle) -> Result<Vec<(String, RuleEdit)>> {
+    if !handle.directory().exists() {
+        return Ok(Vec::new());
+    }
+    let account = handle.account()?;
+    let edit = |(folder, order): (_, &Order)| {
+        let edit = match order.ruling {
+            Ruling::Pinned | Ruling::Correction => RuleEdit::Pin,
+            Ruling::Accepted => RuleEdit::Accept,
+            Ruling::Chosen => RuleEdit::Choose,
+            Ruling::Disabled => RuleEdit::Disable,
+        };
+        (account.folders().name(folder).to_owned(), edit(order.text.clone()))
+    };
+    Ok(account.models().people().edits().iter().map(edit).collect())
 }

@@ -8,9 +8,22 @@ use super::undo::{Outcome, outcome};
 use crate::actions::State;
 use crate::flags::Flags;
 use crate::learn::priority::PriorityEvidence;
+use crate::learn::routine::Concern;
+use crate::lesson::FolderId;
+use crate::mailbox::Marks;
+use crate::message::Kind;
 use crate::policy::{self, Heeds, Hold};
 use crate::session::{Handle, Mode, Task};
 use crate::time::{self, Timestamp};
+use crate::time::{DAY, HOUR};
+
+/// Older mail is a backlog, which is the sweep's business.
+const RECENT: i64 = 14 * DAY;
+/// How long a code, and any other message, can be among those to read first.
+const CODE_IS_FRESH: i64 = HOUR;
+const MAIL_IS_FRESH: i64 = 7 * DAY;
+/// What a day of age takes off the log-odds, in the order of the list.
+const DAILY_DECAY: f64 = 0.3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Top {
@@ -40,20 +53,34 @@ pub struct Unread {
 pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
     let account = handle.account()?;
     let (mailbox, ranker) = (account.mailbox(), account.models().ranker());
-    let mut unread = Vec::new();
+    let (mut unread, now) = (Vec::new(), time::now());
     for note in account.notes() {
         let note = note?;
         let waiting = mailbox.present_copies(note.message).find(|(place, entry)| {
             policy::meaning(mailbox.folders().role(place.folder)).heeds == Heeds::Unread
                 && !entry.flags.intersects(Flags::SEEN | Flags::DELETED | Flags::JUNK)
+                && !entry.history.marks.contains(Marks::SWEPT)
         });
         let Some((place, entry)) = waiting else { continue };
+        let age = now - note.arrived;
+        let is_needed =
+            note.claim.is_some() || (note.is_needed() && place.folder == FolderId::INBOX);
+        let is_fresh =
+            age < if note.kind == Some(Kind::Code) { CODE_IS_FRESH } else { MAIL_IS_FRESH };
+        // What was filed as routine ranks high only because its like is opened.
+        let is_in_sight =
+            place.folder == FolderId::INBOX || is_needed || entry.flags.contains(Flags::MARK);
         let look = ranker.second_look(
             note.message,
             note.priority,
             note.priority_evidence,
-            note.claim.is_some(),
+            is_needed,
+            is_fresh && is_in_sight,
         );
+        if age > RECENT && look.called_important != Some(true) {
+            continue;
+        }
+        let claim = note.claim.or(is_needed.then_some(Hold::NotRoutine(Concern::Wording)));
         unread.push(Unread {
             key: note.message.0.to_string(),
             priority: look.log_odds,
@@ -66,13 +93,18 @@ pub fn top(handle: &Handle, limit: usize) -> Result<Top> {
             name: note.name,
             subject: note.subject,
             reasons: look.reasons,
-            claim: note.claim.filter(|_| look.stands_out && look.called_important.is_none()),
+            claim: claim.filter(|_| look.stands_out && look.called_important.is_none()),
         });
     }
     let group = |it: &Unread| {
-        (it.stands_out, it.called_important.map_or(0, |yes| if yes { 1 } else { -1 }))
+        (
+            it.stands_out,
+            it.called_important.map_or(0, |yes| if yes { 1 } else { -1 }),
+            it.claim.is_some(),
+        )
     };
-    unread.sort_by(|a, b| group(b).cmp(&group(a)).then(b.priority.total_cmp(&a.priority)));
+    let weight = |it: &Unread| it.priority + DAILY_DECAY * it.arrived as f64 / DAY as f64;
+    unread.sort_by(|a, b| group(b).cmp(&group(a)).then(weight(b).total_cmp(&weight(a))));
     unread.truncate(limit);
     Ok(Top { unread, questions: questions(&account, limit)? })
 }

@@ -133,7 +133,11 @@ fn execute(arguments: Arguments) -> Result<bool> {
                 ),
                 None => Default::default(),
             };
-            replay::run(&path, &replay::Options { lesson_delay, trace, settings })?.into()
+            replay::run(
+                &path,
+                &replay::Options { lesson_delay, trace, settings, orders: Vec::new() },
+            )?
+            .into()
         }
         Command::Log(filter) => ask(Request::Log(filter))?,
         Command::Explain { message } => ask(Request::Explain { query: message })?,

@@ -35,7 +35,7 @@ pub fn init(
         false => format!("{program} run"),
     };
     if options.is_for_site() {
-        let users = init::init_site(&path, options)?;
+        let users = init::init_site(&path, options).map_err(with_flags)?;
         let added = format!("Added a site of {} to {}.", count(users, "user"), path.display());
         let mut done = Worded::done(&format!("{added} To start learning: {start}"));
         done.text += &format!(
@@ -45,7 +45,7 @@ pub fn init(
         return Ok(done);
     }
     let name = name.unwrap_or("me").to_lowercase();
-    let account = init::init(&path, &name, options)?;
+    let account = init::init(&path, &name, options).map_err(with_flags)?;
     let added = format!("Added the account `{name}` to {}.", path.display());
     if account.oauth.is_set() {
         return Ok(Worded::done(&format!("{added} Next: {program} --account {name} login")));
@@ -61,6 +61,22 @@ pub fn init(
         }
     }
     Ok(done)
+}
+
+/// The advice in an error names settings, and `init` has a flag for each.
+fn with_flags(error: anyhow::Error) -> anyhow::Error {
+    let command = <Options as clap::Args>::augment_args(clap::Command::new(""));
+    let as_flag = |quoted: &str| {
+        let (key, value) = quoted.split_once(" = ").unwrap_or((quoted, ""));
+        let flag = command.get_arguments().find(|it| it.get_id() == key)?.get_long()?;
+        Some(format!("--{flag} {}", value.trim_matches('"')).trim_end().to_owned())
+    };
+    let text = format!("{error:#}");
+    let pieces = text.split('`').enumerate().map(|(at, piece)| match at % 2 {
+        0 => piece.to_owned(),
+        _ => as_flag(piece).unwrap_or_else(|| format!("`{piece}`")),
+    });
+    anyhow::anyhow!(pieces.collect::<String>())
 }
 
 pub fn doctor(file: Option<&Path>, named: Option<&str>) -> Result<Worded> {

@@ -3,11 +3,13 @@
 //! None of those has a gate or can hold mail, so only clauses that can be trusted without either go out.
 
 mod gmail;
+mod lists;
 mod narrowing;
 mod selection;
 mod sieve;
 mod thunderbird;
 
+pub use lists::name_lists;
 pub use narrowing::narrow;
 use selection::TrustedClause;
 use serde::{Deserialize, Serialize};

@@ -38,11 +38,7 @@ pub fn narrow(
                 Ok(narrowed) => report.text = narrowed.to_string(),
                 Err(why) => {
                     let (folder, clause) = (folder.name.clone(), report.text.clone());
-                    left_out.push(LeftOut {
-                        folder,
-                        clause,
-                        why: format!("{why}; pin it to export it anyway"),
-                    });
+                    left_out.push(LeftOut { folder, clause, why: why.into() });
                     return false;
                 }
             }
@@ -60,7 +56,7 @@ fn routine_only(
     is_held: &dyn Fn(&Message) -> bool,
 ) -> Result<Clause, &'static str> {
     const RISK: &str =
-        "it could catch a code, an alert or personal mail, which only the daemon can hold";
+        "it could catch a code, a notice or personal mail, which only the daemon can hold";
     let names = |template| clause.required().any(|it| it.template == template);
     let (by_list, by_sender) = (names(Template::ListIs), names(Template::FromIs));
     let are_all = |kind| {
@@ -85,10 +81,7 @@ fn routine_only(
         return Err(RISK);
     }
     clause.literals.retain(|it| it.negated || it.predicate.template != Template::KindIs);
-    if by_list {
-        return Ok(clause);
-    }
-    // The address that sends adverts may send codes too, but not under the same heading.
+    // The school that sends a bulletin sends its closures the same way, but not under the same heading.
     let text = shared_heading(matched).ok_or(RISK)?;
     Ok(clause.and(Predicate { template: Template::SubjectContains, text }))
 }

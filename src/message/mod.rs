@@ -264,6 +264,12 @@ impl Message {
         self.list_id.as_deref().unwrap_or(self.sender())
     }
 
+    /// Its list, unless that is only a mailer's number for its sender, such as `723163616c646518.xt.local`.
+    pub fn telling_list(&self) -> Option<&str> {
+        let is_number = |id: &str| id.matches(|c: char| c.is_ascii_digit()).count() > 4;
+        self.list_id.as_deref().filter(|id| self.kind == Kind::Discussion || !is_number(id))
+    }
+
     /// No person wrote it.
     pub fn is_automatic(&self) -> bool {
         self.kind.is_mailing() || self.kind.is_alert()

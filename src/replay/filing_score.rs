@@ -20,6 +20,8 @@ pub struct FolderScore {
     pub wrongly_filed: usize,
     /// Of all that were moved there, those that would first wait in INBOX to be read.
     pub after_reading: usize,
+    /// Mail that lies in INBOX, and that the owner's own clauses would have sent there.
+    pub from_inbox: usize,
 }
 
 #[derive(Default)]
@@ -67,6 +69,12 @@ impl FilingTally {
         }
         match outcome.folder.role {
             Role::Junk => self.spam_filed += usize::from(moved_to.is_some()),
+            Role::Inbox if outcome.is_ordered => {
+                moved_to.into_iter().for_each(|folder| {
+                    self.folders.entry(folder.to_owned()).or_default().from_inbox += 1
+                });
+                self.count("INBOX", outcome.guess, None);
+            }
             Role::Inbox => self.count("INBOX", outcome.guess, moved_to),
             _ => self.count(&outcome.folder.name, outcome.guess, moved_to),
         }

@@ -26,11 +26,14 @@ pub use stream::{Outcome, Replayer, receive, route_on_any_account};
 use trace::Trace;
 
 use crate::learn::Settings;
+use crate::learn::filing::RuleEdit;
+use crate::learn::topics::Headline;
 use crate::role::Role;
 
 /// Letters cross between the threads in batches, so that neither is woken for each one.
 const BATCH: usize = 32;
 const BATCHES_AHEAD: usize = 4;
+const JUNKED_SHOWN: usize = 50;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -38,6 +41,8 @@ pub struct Options {
     pub lesson_delay: Duration,
     pub trace: Option<PathBuf>,
     pub settings: Settings,
+    /// The owner's own clauses, each with the name of its folder.
+    pub orders: Vec<(String, RuleEdit)>,
 }
 
 impl Options {
@@ -85,6 +90,8 @@ pub fn run_letters(
     options: &Options,
 ) -> Result<Report> {
     let mut replayer = Replayer::new(folders, &options.settings, options.delay());
+    options.orders.iter().for_each(|(folder, edit)| replayer.order(folder, edit));
+    let mut junked = Vec::new();
     let mut trace = options.trace.as_deref().map(Trace::create).transpose()?;
     let (mut messages, mut filing) = (0, FilingTally::default());
     let (mut spam, mut priority) = (SpamScore::default(), PriorityScore::default());
@@ -95,6 +102,14 @@ pub fn run_letters(
         let Some(outcome) = replayer.step(letter) else { continue };
         if let Some(letter) = replayer.newest() {
             priority.record(letter, Some(&outcome));
+            if outcome.assessment.spam.confident && outcome.folder.role != Role::Junk {
+                let message = &letter.message;
+                junked.push(Headline {
+                    id: message.id,
+                    from: message.from.email.clone(),
+                    subject: message.subject.clone(),
+                });
+            }
         }
         spam.record(&outcome);
         messages += 1;
@@ -111,6 +126,8 @@ pub fn run_letters(
         spam: spam.summary(),
         priority: priority.summary(),
         rules,
+        good_junked: junked.into_iter().rev().take(JUNKED_SHOWN).collect(),
+        supposed: Vec::new(),
         skipped: Vec::new(),
     })
 }

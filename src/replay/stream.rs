@@ -3,6 +3,7 @@
 use super::labels::Labels;
 use super::{Letter, StoredFolder};
 use crate::flags::Flags;
+use crate::learn::filing::RuleEdit;
 use crate::learn::{Assessment, Models, Settings};
 use crate::lesson::{FolderId, Lesson};
 use crate::message::Message;
@@ -21,6 +22,8 @@ pub struct Outcome<'a> {
     pub moved_to: Option<&'a str>,
     /// Why it would go only after reading.
     pub hold: Option<Hold>,
+    /// It would go by the owner's own clause.
+    pub is_ordered: bool,
     pub assessment: Assessment,
 }
 
@@ -69,6 +72,19 @@ impl<'a> Replayer<'a> {
         }
     }
 
+    /// Gives the folder of this name one of the owner's clauses.
+    pub fn order(&mut self, name: &str, edit: &RuleEdit) {
+        let Some(at) = self.folders.iter().position(|it| it.name == name) else { return };
+        let id = if self.folders[at].role == Role::Inbox {
+            FolderId::INBOX
+        } else {
+            FolderId(at as u32 + 1)
+        };
+        self.introduced[at] = true;
+        self.models.name_folder(id, name);
+        self.models.edit(id, edit);
+    }
+
     /// Returns nothing for the owner's own mail.
     pub fn step(&mut self, mut letter: Letter) -> Option<Outcome<'a>> {
         let now = letter.message.arrived;
@@ -82,6 +98,7 @@ impl<'a> Replayer<'a> {
         let (assessment, decision) = receive(&mut self.models, &letter.message, now);
         let outcome = Outcome {
             hold: decision.hold(),
+            is_ordered: decision.allowed_move().is_some_and(|it| it.pinned),
             folder,
             index: letter.index,
             guess: self.name(assessment.filing.likeliest),

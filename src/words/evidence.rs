@@ -2,6 +2,7 @@
 
 use crate::account::Note;
 use crate::learn::filing::{ClauseReport, FilingEvidence, Veto};
+use crate::learn::priority::Aspect;
 use crate::learn::priority::{Factor, PriorityEvidence};
 use crate::learn::spam::{Finding, SpamEvidence, Voter};
 use crate::people::{Acquaintance, Reception};
@@ -90,6 +91,13 @@ pub(super) fn main_evidence(note: &Note) -> Option<String> {
             Some(format!("Above all, {reason}."))
         }
         Reason::Resemblance => filing_reasons(note).into_iter().next(),
+        Reason::BelongsInInbox => {
+            let precedent = note
+                .filing_evidence
+                .iter()
+                .position(|it| matches!(it, FilingEvidence::Resembles(_)))?;
+            Some(filing_reasons(note).swap_remove(precedent))
+        }
         Reason::Unsure => {
             let is_bar =
                 |it: &_| matches!(it, FilingEvidence::Veto(_) | FilingEvidence::ForgedSender);
@@ -138,12 +146,8 @@ pub(super) fn priority_phrases(evidence: &[PriorityEvidence]) -> Vec<String> {
                 "you said that it is not important".into()
             }
             PriorityEvidence::Sender(reception) => sender_record(reception),
-            PriorityEvidence::Personal { raises: true } => {
-                "you have shown interest in mail like this".into()
-            }
-            PriorityEvidence::Personal { raises: false } => {
-                "you tend to pass over mail like this".into()
-            }
+            PriorityEvidence::Personal { raises } => learned(Aspect::Sender, raises),
+            PriorityEvidence::Learned { about, raises } => learned(about, raises),
         };
         if !reason.is_empty() && !reasons.contains(&reason) {
             reasons.push(reason);
@@ -151,6 +155,21 @@ pub(super) fn priority_phrases(evidence: &[PriorityEvidence]) -> Vec<String> {
     }
     reasons.truncate(MAX_PRIORITY_REASONS);
     reasons
+}
+
+fn learned(about: Aspect, raises: bool) -> String {
+    let mail = match about {
+        Aspect::Sender => "from this sender",
+        Aspect::Domain => "from this domain",
+        Aspect::Audience => "to these recipients",
+        Aspect::Subject => "with this subject",
+        Aspect::Folder => "for this folder",
+        Aspect::Words => "with these words",
+    };
+    format!(
+        "you have {} mail {mail}",
+        if raises { "opened, answered or marked" } else { "passed over" }
+    )
 }
 
 fn sender_record(sender: Reception) -> String {

@@ -237,7 +237,9 @@ impl fmt::Display for Reason {
             Self::Blocked => "you marked such mail from its sender as junk, or blocked it",
             Self::SpamLeft => "it is spam, but there is no Junk folder to move it to",
             Self::SuspectedSpam => "it may be spam",
-            Self::BelongsInInbox => "it looks like mail that stays in INBOX",
+            Self::BelongsInInbox => {
+                "it matches no rule, and you have filed too little that is like it"
+            }
             Self::Unsure => "mailroost was not sure enough where it belongs",
             Self::FolderOnlyObserved => "its likeliest folder is set to receive no mail",
             Self::ServerCannotMove => "the server offers no safe way to move mail",

@@ -10,6 +10,7 @@ use crate::replay::Report;
 use crate::replay::filing_score::{FilingScore, FolderScore};
 use crate::replay::priority_score::PrioritySummary;
 use crate::replay::spam_score::SpamSummary;
+use crate::text::count;
 use crate::text::printable;
 
 /// Such as `95.1%`, or a dash.
@@ -21,18 +22,27 @@ pub fn json(report: &Report) -> Value {
     overlay(report, json!({ "summary": summary(report) }))
 }
 
-fn summary(Report { messages, filing, spam, priority, .. }: &Report) -> Vec<String> {
-    let FilingScore { right_moves, wrong_moves, spam_filed, holds, coverage, .. } = filing;
-    let mut lines = vec![match coverage {
-        None => format!(
-            "None of these {messages} messages is in a folder, so there is no filing to learn from yet."
-        ),
-        Some(_) => format!(
-            "Of these {messages} messages, mailroost would have filed {right_moves} where you keep them, \
-             and {wrong_moves} somewhere else. That is {} of your filing done for you.",
-            percent(*coverage)
-        ),
-    }];
+fn summary(Report { messages, filing, spam, priority, supposed, .. }: &Report) -> Vec<String> {
+    if *messages == 0 {
+        return vec!["The mailbox is empty, so there is nothing to preview.".into()];
+    }
+    let FilingScore { right_moves, wrong_moves, spam_filed, holds, coverage, folders, .. } = filing;
+    let mut lines = Vec::from_iter(coverage.map(|coverage| format!(
+        "Of these {messages} messages, mailroost would have filed {right_moves} where you keep them, \
+         and {wrong_moves} somewhere else. That is {} of your filing done for you.",
+        percent(Some(coverage))
+    )));
+    let from_inbox: usize = folders.values().map(|it| it.from_inbox).sum();
+    let by = match &supposed[..] {
+        [] => "By the rules that you have set".to_owned(),
+        starters => format!("With the starter folders ({})", starters.join(", ")),
+    };
+    if from_inbox > 0 || lines.is_empty() {
+        lines.push(format!(
+            "{by}, it would have filed {} from INBOX.",
+            count(from_inbox, "message")
+        ));
+    }
     lines.extend(holds.iter().map(|(hold, count)| {
         format!("{count} would have waited in INBOX until read, each because {hold}.")
     }));
@@ -85,10 +95,20 @@ impl fmt::Display for Report {
                 writeln!(out)?;
             }
         }
-        writeln!(out, "{}", self.filing)?;
+        if self.messages > 0 {
+            writeln!(out, "{}", self.filing)?;
+        }
         summary(self).iter().try_for_each(|line| writeln!(out, "{line}"))?;
-        if self.filing.folders.keys().all(|name| name == "INBOX") {
-            writeln!(out, "{}", super::FIRST_STEP)?;
+        if !self.good_junked.is_empty() {
+            writeln!(out, "It would have junked these, which you have not:")?;
+            self.good_junked.iter().try_for_each(|it| writeln!(out, "  {it}"))?;
+        }
+        if !self.supposed.is_empty() {
+            writeln!(
+                out,
+                "To have the starter folders: mailroost suggest --accept {}",
+                self.supposed.join(" ")
+            )?;
         }
         self.skipped.iter().try_for_each(|skipped| writeln!(out, "Skipped {}", plain(skipped)))
     }
@@ -96,13 +116,13 @@ impl fmt::Display for Report {
 
 impl fmt::Display for FilingScore {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "Messages   Filed  Wrongly filed  After reading  Folder")?;
-        for (name, FolderScore { messages, filed, wrongly_filed, after_reading, .. }) in
+        writeln!(out, "Messages   Filed  Wrongly filed  From INBOX  After reading  Folder")?;
+        for (name, FolderScore { messages, filed, wrongly_filed, after_reading, from_inbox, .. }) in
             &self.folders
         {
             writeln!(
                 out,
-                "{messages:8}  {filed:6}  {wrongly_filed:13}  {after_reading:13}  {}",
+                "{messages:8}  {filed:6}  {wrongly_filed:13}  {from_inbox:10}  {after_reading:13}  {}",
                 printable(name)
             )?;
         }

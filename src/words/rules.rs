@@ -9,6 +9,7 @@ use crate::export::LeftOut;
 use crate::learn::filing::ClauseState;
 use crate::managesieve::{Installed, SCRIPT};
 use crate::text::{count, printable};
+use std::collections::BTreeMap;
 
 impl fmt::Display for ClauseState {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -95,9 +96,23 @@ impl fmt::Display for Installed {
     }
 }
 
+/// One line for each reason, with a clause as an example.
 pub fn left_out(exported: &Exported) -> Vec<String> {
-    let line = |it: &LeftOut| {
-        printable(&format!("Left out of {}: {} ({})", it.folder, it.clause, super::plain(&it.why)))
+    let mut by_reason = BTreeMap::<_, Vec<&LeftOut>>::new();
+    for it in &exported.export.left_out {
+        by_reason.entry(it.why.split(char::is_numeric).next()).or_default().push(it);
+    }
+    let line = |all: Vec<&LeftOut>| {
+        let more =
+            if all.len() > 1 { format!(", and {} more", all.len() - 1) } else { String::new() };
+        printable(&format!(
+            "Left out of {}: {} ({}){more}",
+            all[0].folder,
+            all[0].clause,
+            super::plain(&all[0].why)
+        ))
     };
-    exported.export.left_out.iter().map(line).collect()
+    let mut lines = Vec::from_iter(by_reason.into_values().map(line));
+    lines.extend((!lines.is_empty()).then(|| "--json lists them all. To export one whatever it catches: mailroost rules pin FOLDER CLAUSE".into()));
+    lines
 }

@@ -137,6 +137,9 @@ impl From<OldNote> for Note {
                 .map(PriorityEvidence::Quoted)
                 .collect(),
             claim: None,
+            need: 0.0,
+            is_first: false,
+            is_from_known: false,
         }
     }
 }

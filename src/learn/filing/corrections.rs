@@ -41,7 +41,7 @@ pub fn distinction(source: &SourceMail, owner: &Owner, from: FolderIndex) -> Opt
     } else {
         return None;
     };
-    Some(Clause::from(features.predicate(features.source()?)).and(predicate))
+    Some(Clause::from(features.named_source()?).and(predicate))
 }
 
 /// The owner's own clauses do not learn, so what is taken back from one needs a clause even if nothing sets it apart.
@@ -50,8 +50,7 @@ pub fn exception_to_order(features: &Features, rule: &Rule) -> Option<Clause> {
         matches!(it.state(), ClauseState::Pinned | ClauseState::Chosen | ClauseState::Accepted)
     };
     rule.entries.iter().find(|it| is_ordered(it) && it.matches(features))?;
-    let (message, source) =
-        (features.message, Clause::from(features.predicate(features.source()?)));
+    let (message, source) = (features.message, Clause::from(features.named_source()?));
     Some(if message.is_automatic() { source.and(Predicate::kind_is(message.kind)) } else { source })
 }
 

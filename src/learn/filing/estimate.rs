@@ -226,7 +226,9 @@ impl Filer {
             basis,
             confidence: confidence.into(),
             threshold: threshold.into(),
-            clause: entry.filter(names_it).map(|it| it.clause().to_string()),
+            clause: found.zip(entry.filter(names_it)).map(|(found, best)| {
+                found.rule.plainest_match(features).unwrap_or(best).clause().to_string()
+            }),
             doubt,
         };
         let is_barred =

@@ -63,7 +63,7 @@ impl Filer {
         let vector = Vector::of(&features, &self.examples);
         let dragged = || {
             let habit = SourceMail::of(&features, &self.examples).habit(people.habits())?;
-            let clause = Clause::from(features.predicate(features.source()?)).to_string();
+            let clause = Clause::from(features.named_source()?).to_string();
             (basis == Basis::Habit)
                 .then(|| FilingEvidence::Dragged { drags: habit.drags(), clause })
         };

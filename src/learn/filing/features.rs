@@ -133,6 +133,15 @@ impl<'a> Features<'a> {
         self.terms.first().filter(|term| term.template <= Template::FromIs)
     }
 
+    /// The same as the owner would name it.
+    pub fn named_source(&self) -> Option<Predicate> {
+        let is_telling = |term: &&Term| {
+            term.template == Template::FromIs || self.message.telling_list().is_some()
+        };
+        let mut sources = self.terms.iter().take_while(|term| term.template <= Template::FromIs);
+        sources.find(is_telling).map(|term| self.predicate(term))
+    }
+
     /// The name under which `people` keeps the habit for this sort of mail from the message's source.
     pub fn habit_name(&self, sort: Sort) -> Option<Name<'_>> {
         Some(Name {

@@ -117,8 +117,7 @@ impl Filer {
         };
         let mut rules: Vec<_> = (self.folders.iter())
             .filter_map(|(place, _)| {
-                let mut clauses: Vec<_> =
-                    self.rules.get(place)?.entries.iter().map(rules::RuleClause::report).collect();
+                let mut clauses = self.rules.get(place)?.report(place, &self.examples);
                 clauses.sort_by_key(|clause| (clause.state, Reverse(clause.right)));
                 (!clauses.is_empty()).then_some(FolderRule { folder: name(place)?, clauses })
             })

@@ -279,10 +279,9 @@ impl Filer {
 
 /// For all mail of this sort from the message's source.
 fn source_clause(features: &Features, sort: Sort) -> Option<Clause> {
-    let (message, clause) =
-        (features.message, Clause::from(features.predicate(features.source()?)));
+    let (message, clause) = (features.message, Clause::from(features.named_source()?));
     // One address sends adverts and receipts alike, while a list is seldom used for both.
-    let is_mixed = message.list_id.is_none()
+    let is_mixed = message.telling_list().is_none()
         && sort == Sort::of(message.kind)
         && message.kind.is_mailing()
         && (message.signals.listed || message.kind != Kind::Newsletter);

@@ -47,7 +47,7 @@ pub enum PriorityEvidence {
     },
     /// What became of the sender's earlier mail.
     Sender(Reception),
-    /// The personal model's weights.
+    /// Format 2 did not say which of the personal model's weights.
     Personal {
         raises: bool,
     },
@@ -55,6 +55,21 @@ pub enum PriorityEvidence {
     Called {
         important: bool,
     },
+    /// The personal model's weights, and the part of the message that they lie on most.
+    Learned {
+        about: Aspect,
+        raises: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Aspect {
+    Sender,
+    Domain,
+    Audience,
+    Subject,
+    Folder,
+    Words,
 }
 
 impl PriorityEvidence {
@@ -82,7 +97,9 @@ impl PriorityEvidence {
     pub fn raises(&self) -> Option<bool> {
         match *self {
             Self::Quoted(_) => None,
-            Self::Factor { raises, .. } | Self::Personal { raises } => Some(raises),
+            Self::Factor { raises, .. }
+            | Self::Personal { raises }
+            | Self::Learned { raises, .. } => Some(raises),
             Self::Called { important } => Some(important),
             Self::Sender(it) => Some(it.acted >= 1.0 || 2.0 * it.opened > it.received),
         }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::evidence::Evidence;
+use super::{Aspect, PriorityEvidence};
 
 const SLOTS: usize = 1 << 15;
 const MAX_WORDS: usize = 40;
@@ -71,6 +72,23 @@ pub(super) struct PersonalModel {
 impl PersonalModel {
     pub fn log_odds(&self, features: &Features) -> f32 {
         features.values().filter_map(|(slot, value)| Some(self.weights.get(slot)? * value)).sum()
+    }
+
+    pub fn evidence(&self, features: &Features) -> PriorityEvidence {
+        let raises = self.log_odds(features) > 0.0;
+        let pull = |slot: u16| {
+            self.weights.get(usize::from(slot)).map_or(0.0, |&it| if raises { it } else { -it })
+        };
+        let groups = [Aspect::Domain, Aspect::Audience, Aspect::Subject, Aspect::Folder]
+            .into_iter()
+            .zip(features.groups.map(|slot| GROUP_VALUE * pull(slot)));
+        let words = WORD_VALUE * features.words.iter().map(|&slot| pull(slot)).sum::<f32>();
+        let parts = groups.chain([
+            (Aspect::Words, words),
+            (Aspect::Sender, SENDER_VALUE * pull(features.sender)),
+        ]);
+        let about = parts.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Aspect::Sender, |it| it.0);
+        PriorityEvidence::Learned { about, raises }
     }
 
     /// PA-II (Crammer and others, 2006), with `aggressiveness` as its C.

@@ -189,8 +189,7 @@ impl Ranker {
         };
         let personal = self.personal.log_odds(&entry.features);
         let shipped = self.global.contributions(&entry.features.levels).zip(MEASURES).map(evidence);
-        let all =
-            shipped.chain([(personal, PriorityEvidence::Personal { raises: personal > 0.0 })]);
+        let all = shipped.chain([(personal, self.personal.evidence(&entry.features))]);
         let mut notable: Vec<_> = all.filter(|(weight, _)| weight.abs() >= NOTABLE).collect();
         if self.record.auc().is_none() {
             notable.retain(|(_, evidence)| !evidence.alleges_neglect());
@@ -209,6 +208,7 @@ impl Ranker {
         mut log_odds: f64,
         mut reasons: Vec<PriorityEvidence>,
         mut has_claim: bool,
+        may_stand_out: bool,
     ) -> SecondLook {
         let mut called_important = None;
         if let Some(position) = self.deliveries.position(id) {
@@ -217,18 +217,18 @@ impl Ranker {
             called_important = fate.is_correction().then_some(*fate == Fate::CalledImportant);
             let personal = self.personal.log_odds(features);
             has_claim &= personal >= DISMISSED;
-            reasons.retain(|it| !matches!(it, PriorityEvidence::Personal { .. }));
-            if personal.abs() >= NOTABLE {
-                let place = if personal.abs() >= CORRECTION_MARGIN { 0 } else { reasons.len() };
-                reasons.insert(place, PriorityEvidence::Personal { raises: personal > 0.0 });
-            }
+            reasons.retain(|it| {
+                !matches!(it, PriorityEvidence::Personal { .. } | PriorityEvidence::Learned { .. })
+            });
+            reasons.extend((personal.abs() >= NOTABLE).then(|| self.personal.evidence(features)));
             reasons.splice(
                 ..0,
                 called_important.map(|important| PriorityEvidence::Called { important }),
             );
         }
         let ordinary = self.bounds().average.max(self.global.ordinary());
-        let stands_out = called_important.unwrap_or(has_claim || log_odds > ordinary.into());
+        let stands_out =
+            called_important.unwrap_or(may_stand_out && (has_claim || log_odds > ordinary.into()));
         reasons.sort_by_key(|it| it.raises() == Some(!stands_out));
         SecondLook { log_odds, called_important, stands_out, reasons }
     }

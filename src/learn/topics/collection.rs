@@ -100,7 +100,7 @@ impl Collection {
                 terms.push(self.intern(template, text));
             }
         };
-        add(Template::ListIs, message.list_id.as_deref().unwrap_or_default());
+        add(Template::ListIs, message.telling_list().unwrap_or_default());
         if !message.signals.sender_forged {
             add(Template::FromIs, &message.from.email);
             add(Template::DomainIs, message.from.domain().unwrap_or_default());

@@ -16,5 +16,6 @@ mod vectors;
 
 pub use collection::{AllowedMove, Collection};
 pub use map::{Confusion, FolderMap, Point};
+pub use starters::STARTERS;
 pub use suggest::{Headline, Suggestion};
 pub use sweep::{Ground, Placement};

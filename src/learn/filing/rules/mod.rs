@@ -2,6 +2,7 @@
 //! Cambronero, Gulwani, Le and Verbruggen, CIKM 2023).
 
 mod cover;
+mod plain;
 
 pub mod ranking;
 mod rule_clause;

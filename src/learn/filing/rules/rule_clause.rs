@@ -11,7 +11,7 @@ use crate::learn::filing::{ClauseReport, ClauseState};
 use crate::people::{FormerClause, Ruling};
 use crate::time::Timestamp;
 
-const PROOF: u32 = 3;
+pub(super) const PROOF: u32 = 3;
 /// A proven clause is right at least this many times for each time that it is wrong.
 const PROVEN_ODDS: u32 = 9;
 /// No single message discredits a clause that has been right this much more often than wrong.

@@ -27,7 +27,8 @@ pub fn is_telling(term: &Term, features: &Features, examples: &Examples, owner: 
     let is_delivery_address =
         || message.delivered_to.first().is_some_and(|it| it == text && !it.contains('+'));
     match term.template {
-        ListIs | FromIs | DomainIs | HeaderHas => true,
+        ListIs => message.telling_list().is_some(),
+        FromIs | DomainIs | HeaderHas => true,
         DomainUnder => message.from.domain() != Some(text),
         KindIs => by_machine,
         DeliveredToIs | ToIs | CcIs | RecipientIs => {
