@@ -10,6 +10,11 @@ pub struct FolderId(pub u32);
 
 impl FolderId {
     pub const INBOX: Self = Self(0);
+    /// No folders, but they have the owner's clauses for mail that goes to whichever folder is Junk, or is marked important.
+    pub const JUNKED: Self = Self(u32::MAX - 1);
+    pub const MARKED: Self = Self(u32::MAX - 2);
+    pub const MARKED_NAME: &str = "Marked important";
+    pub const UNLEARNED: [Self; 2] = [Self::JUNKED, Self::MARKED];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

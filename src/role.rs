@@ -36,4 +36,8 @@ pub enum Role {
     CatchAll,
     /// The same for one that holds only old mail.
     Store,
+    /// Where the mail of first-time senders waits.
+    Screen,
+    /// A thread that is dragged here goes on here.
+    Mute,
 }

@@ -1,5 +1,6 @@
 //! Verdicts count where the owner's server wrote them, and forged ones gain nothing.
 
+use mailroost::message::Witness;
 use mailroost::message::{Identity, Message, Signals};
 
 const DELIVERY: &str = "Received: from mx.example.net by store with LMTP id 1\n";
@@ -89,7 +90,11 @@ fn comments_and_quoted_strings_hold_no_results() {
 #[test]
 fn forwarded_mail_that_passes_dmarc_has_not_failed() {
     let forwarded = "Authentication-Results: mx.example.net; spf=fail; dkim=pass; dmarc=pass\n";
-    let expected = Signals { authenticated: true, ..signals(&[BORDER, AUTHORED]) };
+    let expected = Signals {
+        authenticated: true,
+        witness: Some(Witness::Results),
+        ..signals(&[BORDER, AUTHORED])
+    };
     assert_eq!(signals(&[forwarded, BORDER, AUTHORED]), expected);
 }
 

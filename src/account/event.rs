@@ -7,6 +7,7 @@ use crate::learn::filing::{RuleChange, RuleEdit};
 use crate::learn::{Assessment, Models};
 use crate::lesson::{Attention, FolderId, Lesson};
 use crate::message::{Identity, Message};
+use crate::people::Admission;
 use crate::people::{Former, Sorts};
 use crate::time::Timestamp;
 
@@ -44,6 +45,12 @@ pub enum Event {
     },
     /// The owner has undone an edit.
     RuleRestored(FolderId, Former),
+    /// About the senders of these keys.
+    Admission(Vec<u64>, Admission),
+    /// Everyone in the mailbox has been counted, or screening has been switched off.
+    ScreenReady(bool),
+    /// About the thread of the messages of these keys.
+    Muted(Vec<u64>, bool),
 }
 
 /// What came of an event.
@@ -74,6 +81,11 @@ impl Event {
             }
             Self::Moved(id, folder) => models.note_moved(*id, *folder, at),
             Self::Released(..) => {}
+            Self::Admission(keys, admission) => {
+                keys.iter().for_each(|&key| models.people_mut().screen.set(key, *admission))
+            }
+            Self::ScreenReady(is_ready) => models.people_mut().screen.is_ready = *is_ready,
+            Self::Muted(keys, on) => models.people_mut().mutes.set(keys, *on),
             Self::FirstStartOver => models.review(),
             Self::Sent(message) => models.learn_sent(message),
             Self::Attended(all) => {

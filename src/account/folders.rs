@@ -103,7 +103,9 @@ pub fn forget_the_server(mailbox: &mut Mailbox, now: Timestamp) {
     }
     mailbox.annotate_folder(Index::DEPARTED, |entry| {
         entry.history.bound_for = None;
-        entry.todo.take_if(|todo| matches!(**todo, Todo::Judge | Todo::Release));
+        entry.todo.take_if(|todo| {
+            matches!(**todo, Todo::Judge | Todo::Release | Todo::Follow | Todo::Age)
+        });
     });
     mailbox.set_first_start(now);
 }

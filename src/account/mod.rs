@@ -3,6 +3,7 @@
 //! Changes gather in memory and `commit` writes them as one batch, so the index, the lessons and
 //! the journal on disk always agree: after a crash nothing is lost or counted twice.
 
+mod aside;
 mod checkpoint;
 mod diary;
 mod digest_seal;
@@ -48,6 +49,7 @@ use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Amendment, Change, Entry, Folders, Index, Mailbox, Marks, Place};
 use crate::message::{Identity, Message, hash_text};
 use crate::policy::{self, Attended, Letter, Obstacle, Reaction, Shortcoming};
+use crate::role::Role;
 use crate::store::{self, Batch, Key, Result, Row, Space, Store};
 use crate::time::Timestamp;
 
@@ -313,6 +315,7 @@ impl Account {
             &mut self.mailbox,
             &mut self.actions,
             &self.diary,
+            &mut self.learning,
             &grounds,
             now,
         );
@@ -366,6 +369,12 @@ impl Account {
         events.into_iter().for_each(|event| drop(self.learning.learn(event, now)));
         self.learning.configure(&settings(config, self.mailbox.folders()));
         self.meta.server = listing.server;
+        // Whoever writes while screening is off is counted when it is switched on again.
+        if self.models().people().screen.is_ready
+            && policy::destination(self.folders(), Role::Screen).is_none()
+        {
+            self.learning.learn(Event::ScreenReady(false), now);
+        }
         folders::heed_clock(&mut self.mailbox, now);
         if !self.is_current_mark(&config.priority.mark) {
             self.meta.mark = hash_text(&config.priority.mark);

@@ -54,6 +54,9 @@ impl Example {
             | Event::FolderRetired(_)
             | Event::FirstStartOver
             | Event::Moved(..)
+            | Event::Admission(..)
+            | Event::ScreenReady(_)
+            | Event::Muted(..)
             | Event::Released(..) => return Ok(None),
         };
         Ok(Some(Self {

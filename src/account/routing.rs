@@ -2,6 +2,7 @@
 
 use super::todos::{Traces, assessed};
 use super::{Account, Effect, Event, Note, Permissions};
+use crate::actions::Matter;
 use crate::actions::{Act, Appointment, Cause, Record, Slot, State, Wait};
 use crate::config::AccountConfig;
 use crate::flags::Flags;
@@ -11,6 +12,8 @@ use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Folders, Marks, Place};
 use crate::message::{Identity, Message};
 use crate::people::Orders;
+use crate::people::{Mutes, Screen};
+use crate::policy::Hold;
 use crate::policy::{self, Destinations, Handling, Obstacle, Occasion, Reason, Route, Terms, When};
 use crate::role::Role;
 use crate::store::Result;
@@ -29,6 +32,8 @@ impl Router<'_> {
         let destinations = Destinations {
             junk: policy::destination(self.folders, Role::Junk),
             later: policy::destination(self.folders, Role::Later),
+            screen: policy::destination(self.folders, Role::Screen),
+            mute: policy::destination(self.folders, Role::Mute),
             filing_role: &|folder| self.filing_role(folder),
             can_move: self.can_move,
         };
@@ -83,14 +88,24 @@ impl Account {
         let judged = self.learning.learn_and(event, now, |models, event, applied| {
             let (message, facts) = assessed(event, applied)?;
             let router = Router { models, folders, config, can_move: permissions.can_move };
-            let route = router.route(&facts, &models.orders(message), Occasion::Arrival(flags));
-            let note = Note::new(message, &facts, &route, models, folders);
-            Some((note, route, Traces::of(message, &facts, flags, models), facts))
+            let orders = models.orders(message);
+            let route = router.route(&facts, &orders, Occasion::Arrival(flags));
+            let mut note = Note::new(message, &facts, &route, models, folders);
+            note.claim = orders.marked.as_ref().map(|_| Hold::Marked).or(note.claim);
+            let matter = match route.reason {
+                Reason::Screened => Some(Matter::Sender(Screen::key_of(message))),
+                Reason::Muted => Some(Matter::Thread(Mutes::keys_of(message), true)),
+                _ => None,
+            };
+            Some((note, route, Traces::of(message, &facts, flags, models), facts, orders, matter))
         });
-        let Some((note, route, traces, facts)) = judged else { return Ok(Vec::new()) };
+        let Some((note, route, traces, facts, orders, matter)) = judged else {
+            return Ok(Vec::new());
+        };
         tracing::debug!("judged INBOX message {}: {:?}", place.uid, note.reason);
 
-        let (mut effects, is_important) = (Vec::new(), policy::is_to_be_marked(&facts, &route));
+        let (mut effects, is_important) =
+            (Vec::new(), policy::is_to_be_marked(&facts, &orders, &route));
         if is_important {
             let folder = folders.name(route.goes_now().unwrap_or(place.folder)).to_owned();
             effects.push(Effect::Important { note: note.clone(), folder });
@@ -100,9 +115,19 @@ impl Account {
         if route.goes_now().is_some() || mark.is_some() {
             let record = Record {
                 mark,
-                ..record_of(&note, route.goes_now(), facts.priority.important, now)
+                ..record_of(
+                    &note,
+                    route.goes_now(),
+                    facts.priority.important,
+                    orders.junked.is_some() && route.reason == Reason::Rule,
+                    now,
+                )
             };
-            effects.push(self.propose(place, record, permissions)?);
+            let number = self.actions.next_id();
+            effects.push(self.propose(place, record.clone(), permissions)?);
+            if let Some(matter) = matter.filter(|_| permissions.acts) {
+                self.set_aside(&Record { id: number, ..record }, matter, false);
+            }
         }
         if let Some((folder, When::AfterReading(terms))) = route.to {
             let state = match config.file_after_reading.0 {
@@ -199,16 +224,28 @@ impl Account {
     }
 }
 
-fn record_of(note: &Note, folder_id: Option<FolderId>, ranks_high: bool, now: Timestamp) -> Record {
+fn record_of(
+    note: &Note,
+    folder_id: Option<FolderId>,
+    ranks_high: bool,
+    is_junk: bool,
+    now: Timestamp,
+) -> Record {
     let judged = Cause::Judged(note.reason.clone());
     let (kind, cause, confidence) =
         match (&note.reason, note.kind.filter(|it| it.is_alert() && !ranks_high)) {
+            _ if folder_id.is_none() && note.claim == Some(Hold::Marked) => {
+                (Act::Marked, Cause::Judged(Reason::Held(Hold::Marked)), None)
+            }
             (_, Some(kind)) if folder_id.is_none() => (Act::Marked, Cause::Alert(kind), None),
             _ if folder_id.is_none() => {
                 (Act::Marked, Cause::Important(note.priority_evidence.clone()), None)
             }
             (Reason::Spam, _) => (Act::Junked, judged, Some(sigmoid(note.spam as f32).into())),
             (Reason::Blocked, _) => (Act::Junked, judged, None),
+            (Reason::Screened, _) => (Act::Screened, judged, None),
+            (Reason::Muted, _) => (Act::Muted, judged, None),
+            _ if is_junk => (Act::Junked, note.clause.clone().map_or(judged, Cause::Clause), None),
             (Reason::Unimportant, _) => (Act::Deferred, judged, None),
             _ => (
                 Act::Filed,

@@ -9,6 +9,7 @@ use crate::learn::filing::RuleEdit;
 use crate::lesson::{Attention, FolderId};
 use crate::message::Identity;
 use crate::people::Former;
+use crate::people::{Edits, FormerClause};
 use crate::store::Result;
 use crate::time::Timestamp;
 
@@ -22,9 +23,13 @@ impl Account {
     ) -> anyhow::Result<Record> {
         let filer = self.models().filer();
         let edit = filer.interpret(folder, edit)?;
-        filer.check_edit(folder, &edit)?;
-        filer.check_rivals(folder, &edit)?;
-        let former = filer.former(self.models().people(), folder, &edit);
+        let former = if FolderId::UNLEARNED.contains(&folder) {
+            unlearned_former(self.models().people().edits(), folder, &edit)?
+        } else {
+            filer.check_edit(folder, &edit)?;
+            filer.check_rivals(folder, &edit)?;
+            filer.former(self.models().people(), folder, &edit)
+        };
         self.learning.learn(Event::RuleEdited(folder, edit.clone()), now);
         Ok(self.note(folder, edit_record(Cause::Edited { edit, former }, now))?)
     }
@@ -33,8 +38,19 @@ impl Account {
     pub fn undo_edit(&mut self, record: &Record, former: Former, now: Timestamp) -> Result<Record> {
         let folder = record.folder_id.unwrap_or_default();
         self.learning.learn(Event::RuleRestored(folder, former), now);
+        self.note_undone(record, now)
+    }
+
+    /// For a record that moved no mail.
+    pub(super) fn note_undone(&mut self, record: &Record, now: Timestamp) -> Result<Record> {
         self.actions.overrule(&self.store, record.id, State::Undone)?;
-        self.note(folder, Record { echo: true, ..edit_record(Cause::Undid(record.id), now) })
+        let undo = Record {
+            echo: true,
+            folder_id: record.folder_id,
+            folder: record.folder.clone(),
+            ..edit_record(Cause::Undid(record.id), now)
+        };
+        self.actions.note(&self.store, undo)
     }
 
     /// Corrects the ranker as a change of `mark` in a mail client would, and intends that change.
@@ -63,4 +79,24 @@ impl Account {
 
 fn edit_record(cause: Cause, now: Timestamp) -> Record {
     Record { state: State::Done, ..Record::new(Act::Edited, cause, Identity::default(), now) }
+}
+
+/// What the edit would change where the owner's clauses are all that there is.
+fn unlearned_former(edits: &Edits, folder: FolderId, edit: &RuleEdit) -> anyhow::Result<Former> {
+    let (old, new) = edit.parse()?;
+    if let Some(old) = old.as_ref().filter(|it| edits.ruling(folder, it).is_none()) {
+        anyhow::bail!("there is no such clause as {old}; `mailroost rules` lists them");
+    }
+    let former = |ruling| FormerClause {
+        ruling: Some(ruling),
+        proven: false,
+        right: 0,
+        wrong: 0,
+        last_right: 0,
+    };
+    let named = old.into_iter().chain(new.map(|it| it.0));
+    Ok(Former {
+        clauses: named.map(|it| (it.to_string(), edits.ruling(folder, &it).map(former))).collect(),
+        habits: Vec::new(),
+    })
 }

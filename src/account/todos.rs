@@ -10,6 +10,7 @@ use crate::lesson::{FolderId, Lesson};
 use crate::mailbox::{Entry, Marks, Place, Todo};
 use crate::message::Message;
 use crate::policy::{self, Letter, Listening, Mailing, Reason, Receives, Route};
+use crate::role::Role;
 use crate::store::Result;
 use crate::time::Timestamp;
 
@@ -83,7 +84,15 @@ impl Account {
         if todo == Todo::Snooze {
             return self.note_snoozed(place, &message, now).map(Vec::from_iter);
         }
+        if todo == Todo::Age {
+            return self.age(place, &message, (config, permissions), now);
+        }
+        if todo == Todo::Enrol {
+            self.models().prepare(&mut message, Lesson::default());
+            return self.enrol(place, &message, now);
+        }
         if self.is_digest(&message) {
+            self.mailbox.annotate(place, |entry| entry.history.marks.insert(Marks::DIGEST));
             return Ok(Vec::new());
         }
         if let Todo::PutBack(lesson) = todo
@@ -111,6 +120,7 @@ impl Account {
         let (taught, effect) = match todo {
             Todo::Judge => return self.judge(place, message, flags, (config, permissions), now),
             Todo::Release => return self.release(place, message, (config, permissions), now),
+            Todo::Follow => return self.follow(place, &message, config, now),
             Todo::Sent => {
                 self.note_sent(message, now);
                 return Ok(Vec::new());
@@ -139,6 +149,8 @@ impl Account {
             // Another copy of it has been looked at already.
             Todo::FirstLook(_)
             | Todo::Snooze
+            | Todo::Enrol
+            | Todo::Age
             | Todo::AwaitMove { .. }
             | Todo::Dragged(_)
             | Todo::Sample(_) => {
@@ -161,6 +173,9 @@ impl Account {
         // `top` lists unread mail, so that which waits in INBOX gets a note too.
         let waiting =
             place.folder == FolderId::INBOX && !flags.intersects(Flags::SEEN | Flags::JUNK);
+        // The digest lists mail in Junk that looks good.
+        let is_in_junk = self.meta.primed && self.folders().role(place.folder) == Role::Junk;
+        let reason = if is_in_junk { Reason::FoundInJunk } else { Reason::BeforeFirstStart };
         let at = message.arrived.min(now);
         if !self.meta.primed {
             self.learning.request_checkpoint(true, now);
@@ -174,15 +189,8 @@ impl Account {
         let looked = self.learning.learn_and(event, at, |models, event, applied| {
             let (message, assessment) = assessed(event, applied)?;
             let folders = self.mailbox.folders();
-            let note = waiting.then(|| {
-                Note::new(
-                    message,
-                    &assessment,
-                    &Route::stay(Reason::BeforeFirstStart),
-                    models,
-                    folders,
-                )
-            });
+            let note = (waiting || is_in_junk)
+                .then(|| Note::new(message, &assessment, &Route::stay(reason), models, folders));
             Some((note, Traces::of(message, &assessment, flags, models)))
         });
         let Some((note, traces)) = looked else { return };

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use journal::Journal;
 pub use plan::{Intent, MarkChange, Plan, plan};
 pub use record::{Act, Cause, Record, State};
-pub use schedule::{Appointment, Schedule, Slot, Wait, stored_key};
+pub use schedule::{AGEING, Appointment, Aside, Matter, Schedule, Slot, Wait, stored_key};
 use tally::Tallies;
 pub use tally::Tally;
 pub use timer::{Details, Timer};
@@ -177,7 +177,9 @@ impl Actions {
         // Undoing an automatic move, like a correction, is the owner's own lesson.
         let undone = undoes.map(|id| self.journal.get(store, id)).transpose()?.flatten();
         let teaches = record.kind == Act::Correction
-            || undone.is_some_and(|it| it.kind.is_judged() || it.kind == Act::Correction);
+            || undone.is_some_and(|it| {
+                it.kind.is_on_arrival() || matches!(it.kind, Act::Correction | Act::Ordered)
+            });
         self.asked.extend(intent.to.filter(|_| teaches).map(|to| (record.message, to)));
         mailbox.annotate(place, |entry| {
             entry.history.marks.set(Marks::MARKING, intent.mark.is_some());
@@ -246,8 +248,11 @@ impl Actions {
         if let Some(folder) = record.folder_id {
             self.tallies.at(record.at, folder).dragged += 1;
         }
-        // Filing mail that has come back from a snooze is no complaint about its coming back.
-        let action_record = self.journal.get(store, action)?.filter(|it| !it.kind.ends_snooze());
+        // Filing mail that was woken, screened or aged is no complaint about that.
+        let action_record = self
+            .journal
+            .get(store, action)?
+            .filter(|it| it.kind.is_judged() || !it.kind.is_automatic());
         let moved_to = action_record.and_then(|it| it.folder_id);
         if moved_to.is_some() && moved_to != record.folder_id {
             self.overrule(store, action, State::Corrected)?;

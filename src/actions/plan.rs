@@ -94,17 +94,18 @@ pub fn plan(mailbox: &Mailbox, intent: &Intent, may_be_half_done: bool) -> Plan 
         };
     }
     let ours = intent.mark.as_ref().map_or(Flags::empty(), |mark| Flags::named(&mark.flag, ""));
-    let licence = match intent.kind.is_judged() {
-        true if intent.after_reading => Licence::Read,
-        true => Licence::Untouched,
-        false => Licence::Asked,
+    let licence = match intent.kind {
+        _ if intent.after_reading => Licence::Read,
+        kind if kind.is_on_arrival() => Licence::Untouched,
+        Act::Followed | Act::Aged => Licence::Ordered,
+        _ => Licence::Asked,
     };
     if arrived.is_some() || policy::owner_came_first(mailbox, intent.place, original, ours, licence)
     {
         return give_up(Obstacle::OwnerCameFirst);
     }
     let as_a = match intent.kind {
-        Act::Undo | Act::Woken | Act::PutAway => Receives::Undo,
+        Act::Undo | Act::Woken | Act::PutAway | Act::Followed | Act::Aged => Receives::Undo,
         Act::Correction => Receives::Corrections,
         _ => Receives::Automatic,
     };

@@ -6,6 +6,7 @@ use crate::learn::filing::{RuleChange, RuleEdit};
 use crate::learn::priority::PriorityEvidence;
 use crate::lesson::FolderId;
 use crate::message::{Identity, Kind, Message};
+use crate::people::Admission;
 use crate::people::Former;
 use crate::policy::{Choice, Obstacle, Reason, Waking};
 use crate::text::clip;
@@ -49,12 +50,26 @@ pub enum Act {
     Rated,
     /// Somebody else put the message in the folder as mailroost moved it there.
     Doubled,
+    /// Moved on arrival to the folder for screening, or for muting.
+    Screened,
+    Muted,
+    /// Moved because of what the owner did with another message, or with a switch.
+    Followed,
+    /// Moved to Archive.
+    Aged,
+    /// The owner's word on a sender or thread, given by a drag, or the first run of `archive_after`.
+    Ordered,
 }
 
 impl Act {
     /// Nobody is waiting for it at a command.
     pub fn is_automatic(self) -> bool {
-        self.is_judged() || self.ends_snooze()
+        self.is_on_arrival() || self.ends_snooze() || matches!(self, Self::Followed | Self::Aged)
+    }
+
+    /// It may be what `policy::route` makes of new mail.
+    pub fn is_on_arrival(self) -> bool {
+        self.is_judged() || matches!(self, Self::Screened | Self::Muted)
     }
 
     pub fn ends_snooze(self) -> bool {
@@ -131,6 +146,22 @@ pub enum Cause {
     },
     /// It met the move of this number.
     MetMove(u32),
+    /// About the sender of this key.
+    Admission(u64, Admission),
+    /// The owner has muted its thread, or ended that.
+    Muting(bool),
+    /// It was found in the folder for screening.
+    Unadmitted,
+    ScreenOff,
+    /// Its folder's `archive_after`, in seconds.
+    Age(i64),
+    /// So many messages of the folder of this name are old enough at the first run.
+    AgeingBegins {
+        from: String,
+        messages: u32,
+    },
+    /// A newer digest covers it.
+    Superseded,
 }
 
 impl Cause {

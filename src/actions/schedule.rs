@@ -1,4 +1,5 @@
-//! All that is to happen later: the release of held mail, the waking of snoozed mail, and another try at a move.
+//! All that is to happen later: the release of held mail, the waking of snoozed mail, the end of screening or
+//! muting, ageing, and another try at a move.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,12 +21,20 @@ pub enum Slot {
     Snoozed(FolderId),
     /// Of the intent of this number.
     Retry(u32),
+    Aside,
+    /// It belongs to no message.
+    Ageing,
 }
+
+pub const AGEING: Key = (Identity(0), Slot::Ageing);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Appointment {
     Release(Wait),
     Waking(Timer),
+    Aside(Aside),
+    #[serde(skip)]
+    Ageing,
     /// With the warning, if the server refused it. It is not stored, since a new connection tries at once.
     #[serde(skip)]
     Retry(Option<Shortcoming>),
@@ -43,6 +52,23 @@ pub struct Wait {
     /// When it was first seen to be read.
     pub read_at: Option<Timestamp>,
     pub is_answered: bool,
+}
+
+/// A message in the folder for screening or muting, or on its way there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aside {
+    pub folder: FolderId,
+    pub record: u32,
+    pub has_arrived: bool,
+    pub matter: Matter,
+}
+
+/// What the owner speaks of by taking the message out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Matter {
+    Sender(u64),
+    /// With whether the rest of it has been looked for in INBOX.
+    Thread(Vec<u64>, bool),
 }
 
 impl Wait {
@@ -63,8 +89,11 @@ pub struct Schedule {
 impl Schedule {
     pub(super) fn load(store: &Store) -> Result<Self> {
         let entry = |((id, slot), appointment): ((u64, u64), _)| {
-            let slot =
-                slot.checked_sub(1).map_or(Slot::Held, |it| Slot::Snoozed(FolderId(it as u32)));
+            let slot = match slot {
+                0 => Slot::Held,
+                u64::MAX => Slot::Aside,
+                folder => Slot::Snoozed(FolderId(folder as u32 - 1)),
+            };
             ((Identity(id), slot), (appointment, None))
         };
         let all = store.load(Space::Schedule).map(|row| row.map(entry)).collect::<Result<_>>()?;
@@ -139,6 +168,26 @@ impl Schedule {
         })
     }
 
+    pub fn aside(&self, id: Identity) -> Option<&Aside> {
+        if let (Appointment::Aside(aside), _) = self.all.get(&(id, Slot::Aside))? {
+            Some(aside)
+        } else {
+            None
+        }
+    }
+
+    pub fn asides(&self) -> impl Iterator<Item = (Identity, &Aside)> {
+        self.all.iter().filter_map(|(&(id, _), (it, _))| {
+            if let Appointment::Aside(aside) = it { Some((id, aside)) } else { None }
+        })
+    }
+
+    /// Has the folders looked through for old mail by then at the latest.
+    pub fn age_by(&mut self, at: Timestamp) {
+        let earlier = self.all.get(&AGEING).and_then(|it| it.1);
+        self.set(AGEING, Appointment::Ageing, Some(earlier.map_or(at, |it| it.min(at))));
+    }
+
     pub fn timer(&self, id: Identity, folder: FolderId) -> Option<&Timer> {
         self.timers_of(id).find(|it| it.0 == folder).map(|(_, timer)| timer)
     }
@@ -187,6 +236,7 @@ pub fn stored_key((id, slot): Key) -> Option<(u64, u64)> {
     match slot {
         Slot::Held => Some((id.0, 0)),
         Slot::Snoozed(folder) => Some((id.0, u64::from(folder.0) + 1)),
-        Slot::Retry(_) => None,
+        Slot::Aside => Some((id.0, u64::MAX)),
+        Slot::Retry(_) | Slot::Ageing => None,
     }
 }

@@ -8,8 +8,11 @@ use crate::export::{self, Export, Format};
 use crate::flags::Flags;
 use crate::imap::names;
 use crate::learn::filing::ClauseState;
+use crate::learn::filing::FolderRule;
+use crate::lesson::FolderId;
 use crate::managesieve::{self, Installed};
 use crate::message::Message;
+use crate::policy;
 use crate::policy::Occasion;
 use crate::role::Role;
 use crate::session::{Handle, Mode};
@@ -50,25 +53,29 @@ fn render(handle: &Handle, format: Format) -> Result<Export> {
     let (retained, lessons): (Vec<_>, Vec<_>) = examples.collect::<Result<_, _>>()?;
     let (config, account) = (&handle.config(), handle.account()?);
     let folders = &account.folders();
-    let exportable =
-        account.models().filer().rules(crate::time::now()).into_iter().filter_map(|mut rule| {
-            let id = folders.named(&rule.folder)?;
-            let folder = folders.get(id)?;
-            let is_misfit =
-                account.router(config).filing_role(id).is_some_and(|it| it != Role::Filed);
-            rule.clauses.retain(|clause| !is_misfit || clause.state != ClauseState::Proven);
-            // The config may have changed since the folders were last listed.
-            let allowed = folder.accepts_mail
-                && config.folder_mode(&folder.name).is_none_or(|mode| mode == FolderMode::File);
-            (allowed || folder.wire == "INBOX").then(|| export::Folder {
-                precision: config.folder_precision(&folder.name),
-                server_name: names::decode(&folder.wire),
-                wire_name: folder.wire.clone(),
-                delimiter: folder.delimiter,
-                name: rule.folder,
-                clauses: rule.clauses,
-            })
-        });
+    let mut rules = account.models().filer().rules(crate::time::now());
+    let junk = policy::destination(folders, Role::Junk).map(|id| folders.name(id).to_owned());
+    rules.extend(junk.map(|folder| FolderRule {
+        folder,
+        ..super::rules::unlearned(&account, FolderId::JUNKED)
+    }));
+    let exportable = rules.into_iter().filter_map(|mut rule| {
+        let id = folders.named(&rule.folder)?;
+        let folder = folders.get(id)?;
+        let is_misfit = account.router(config).filing_role(id).is_some_and(|it| it != Role::Filed);
+        rule.clauses.retain(|clause| !is_misfit || clause.state != ClauseState::Proven);
+        // The config may have changed since the folders were last listed.
+        let allowed = folder.accepts_mail
+            && config.folder_mode(&folder.name).is_none_or(|mode| mode == FolderMode::File);
+        (allowed || folder.wire == "INBOX").then(|| export::Folder {
+            precision: config.folder_precision(&folder.name),
+            server_name: names::decode(&folder.wire),
+            wire_name: folder.wire.clone(),
+            delimiter: folder.delimiter,
+            name: rule.folder,
+            clauses: rule.clauses,
+        })
+    });
     let login = export::Account {
         username: config.username.clone(),
         host: config.host.clone(),

@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod backlog;
+pub mod digest;
 pub mod explain;
 pub mod export;
 pub mod map;
@@ -117,6 +118,10 @@ pub enum Request {
         except: sweep::Exceptions,
     },
     LastSweep,
+    CountAged {
+        folder: String,
+        days: u16,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -145,6 +150,7 @@ pub enum Answer {
     Suggestions(backlog::Suggestions),
     SweepPlan(sweep::SweepPlan),
     LastSweep(Option<sweep::PastSweep>),
+    Count(usize),
 }
 
 /// Blocks until the answer is ready, so it must not be called on an async runtime's own thread.
@@ -205,6 +211,9 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
             Answer::SweepPlan(sweep::plan(handle, folder.as_deref(), &except)?)
         }
         Request::Sweep { plan, except } => Answer::Moves(sweep::sweep(handle, plan, &except)?),
+        Request::CountAged { folder, days } => {
+            Answer::Count(settings::count_aged(handle, &folder, days)?)
+        }
         Request::LastSweep => Answer::LastSweep(sweep::last_sweep(handle)?),
     })
 }

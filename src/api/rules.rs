@@ -4,9 +4,16 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::find_folder;
+use crate::account::Account;
+use crate::learn::filing::ClauseReport;
 use crate::learn::filing::{ClauseState, FolderRule, RuleEdit};
+use crate::lesson::FolderId;
+use crate::people::{Order, Ruling};
+use crate::policy;
+use crate::role::Role;
 use crate::session::Handle;
 use crate::time;
+use anyhow::ensure;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Rules {
@@ -18,7 +25,9 @@ pub struct Rules {
 }
 
 pub fn rules(handle: &Handle, all: bool) -> Result<Rules> {
-    let mut rules = handle.account()?.models().filer().rules(crate::time::now());
+    let account = handle.account()?;
+    let mut rules = account.models().filer().rules(time::now());
+    rules.extend(FolderId::UNLEARNED.map(|id| unlearned(&account, id)));
     let trial = rules.iter_mut().map(|rule| {
         rule.clauses.extract_if(.., |clause| !all && clause.state == ClauseState::Trial).count()
     });
@@ -30,10 +39,38 @@ pub fn rules(handle: &Handle, all: bool) -> Result<Rules> {
 /// Answers with the folder's rule as it then stands.
 pub fn edit(handle: &Handle, folder: &str, edit: RuleEdit) -> Result<Rules> {
     let record = handle.amend(|account| {
-        let id = find_folder(account, folder)?;
+        let unlearned = FolderId::UNLEARNED
+            .into_iter()
+            .find(|&id| account.folders().name(id).eq_ignore_ascii_case(folder));
+        let id = match find_folder(account, folder) {
+            Ok(id) if account.folders().role(id) == Role::Junk => FolderId::JUNKED,
+            found => found.or_else(|unknown| unlearned.ok_or(unknown))?,
+        };
+        ensure!(
+            id != FolderId::JUNKED
+                || matches!(edit, RuleEdit::Forget(_))
+                || policy::destination(account.folders(), Role::Junk).is_some(),
+            "there is no Junk folder, or `spam.move_to_junk` is off"
+        );
         account.edit_rule(id, edit, time::now())
     })?;
     let mut rules = rules(handle, true)?;
     rules.rules.retain(|rule| Some(&rule.folder) == record.folder.as_ref());
     Ok(Rules { action: Some(record.id), ..rules })
+}
+
+/// The clauses by which mail is junked, or marked. No record is kept of how they do.
+pub(super) fn unlearned(account: &Account, id: FolderId) -> FolderRule {
+    let report = |order: &Order| ClauseReport {
+        text: order.text.clone(),
+        state: if order.ruling == Ruling::Pinned {
+            ClauseState::Pinned
+        } else {
+            ClauseState::Disabled
+        },
+        right: 0,
+        wrong: 0,
+    };
+    let clauses = account.models().people().edits().of(id).iter().map(report).collect();
+    FolderRule { folder: account.folders().name(id).to_owned(), clauses }
 }

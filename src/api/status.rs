@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::learn::priority::PriorityStanding;
 use crate::learn::spam::SpamStanding;
+use crate::policy;
 use crate::policy::Shortcoming;
 use crate::role::Role;
 use crate::session::{Condition, Handle, Mode};
@@ -76,6 +77,12 @@ pub struct Status {
     pub waiting: usize,
     pub snooze_on: bool,
     pub snoozed: usize,
+    /// The folders that get screened and muted mail.
+    pub screen: Option<String>,
+    pub mute: Option<String>,
+    pub time_zone: String,
+    /// Otherwise it is the machine's.
+    pub has_own_zone: bool,
     pub spam: SpamStanding,
     pub priority: PriorityStanding,
     pub folders: Vec<FolderLine>,
@@ -83,7 +90,10 @@ pub struct Status {
 
 #[derive(Serialize, Deserialize)]
 pub struct FolderLine {
+    pub id: u32,
     pub name: String,
+    /// In seconds.
+    pub archive_after: Option<i64>,
     pub role: Role,
     pub accepts_mail: bool,
 
@@ -104,6 +114,11 @@ pub fn status(handle: &Handle) -> Result<Status> {
         lines.insert(
             id,
             FolderLine {
+                id: id.0,
+                archive_after: handle
+                    .config()
+                    .archive_after(&name)
+                    .filter(|_| policy::may_age(folder.role)),
                 name,
                 role: account.router(&handle.config()).filing_role(id).unwrap_or(folder.role),
                 accepts_mail: folder.accepts_mail,
@@ -130,6 +145,9 @@ pub fn status(handle: &Handle) -> Result<Status> {
         condition.warnings = account.shortcomings(&handle.config());
     }
     condition.warnings.extend(account.models().spam().stall().map(Shortcoming::SpamStalled));
+    let serving = |role| {
+        policy::destination(account.folders(), role).map(|id| account.folders().name(id).to_owned())
+    };
     Ok(Status {
         account: handle.name.clone(),
         daemon: handle.mode.stays_connected(),
@@ -144,6 +162,10 @@ pub fn status(handle: &Handle) -> Result<Status> {
         waiting: account.schedule().waits().count(),
         snooze_on: handle.config().snooze.enabled,
         snoozed: account.schedule().timers().count(),
+        screen: serving(Role::Screen),
+        mute: serving(Role::Mute),
+        time_zone: handle.config().time_zone.name().to_owned(),
+        has_own_zone: handle.config().time_zone.is_chosen,
         spam: account.models().spam().standing(),
         priority: account.models().ranker().standing(),
         folders,

@@ -84,6 +84,7 @@ pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
                 // Taking back a day's moves must not hide mail that has come back from a snooze.
                 is_undoable(record)
                     && !record.kind.ends_snooze()
+                    && !matches!(record.kind, Act::Ordered | Act::Followed)
                     && matches!(record.state, State::Done | State::Pending | State::Waiting)
             };
             let records =
@@ -146,6 +147,16 @@ fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped
             State::Done => Ok(account.undo_edit(record, former.clone(), time::now())?.id),
             _ => Err(Skipped::NotInForce),
         });
+    }
+    if let (Act::Ordered, &Cause::Admission(key, admission)) = (record.kind, &record.reason) {
+        return Ok(
+            match record.state == State::Done
+                && account.models().people().screen.of(key) == admission
+            {
+                true => Ok(account.undo_admission(record, key, time::now())?.id),
+                false => Err(Skipped::NotInForce),
+            },
+        );
     }
     if !is_undoable(record) {
         return Ok(Err(Skipped::NoAction));

@@ -204,6 +204,10 @@ pub enum RuleCommand {
     Disable { folder: String, clause: String },
     /// Remove a clause; it may be learned again
     Forget { folder: String, clause: String },
+    /// Mark the mail that a clause matches as important, and call the hook for it
+    Mark { clause: String },
+    /// Remove such a clause
+    Unmark { clause: String },
     /// Count and show the mail that a clause matches
     Try { clause: String },
 }

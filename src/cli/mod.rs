@@ -25,6 +25,7 @@ use crate::config::{self, Config};
 use crate::daemon::{self, Users, control, state_dir};
 use crate::learn::Settings;
 use crate::learn::filing::RuleEdit;
+use crate::lesson::FolderId;
 use crate::policy::Choice;
 use crate::session::{Mode, Preferences};
 use crate::text::{printable, printable_json};
@@ -189,6 +190,8 @@ fn rule_request(command: RuleCommand) -> Request {
         RuleCommand::Edit { folder, old, new } => (folder, RuleEdit::Replace { old, new }),
         RuleCommand::Disable { folder, clause } => (folder, RuleEdit::Disable(clause)),
         RuleCommand::Forget { folder, clause } => (folder, RuleEdit::Forget(clause)),
+        RuleCommand::Mark { clause } => (FolderId::MARKED_NAME.into(), RuleEdit::Pin(clause)),
+        RuleCommand::Unmark { clause } => (FolderId::MARKED_NAME.into(), RuleEdit::Forget(clause)),
         RuleCommand::Try { clause } => return Request::TryClause { clause },
     };
     Request::EditRule { folder, edit }

@@ -51,7 +51,10 @@ pub fn init(
         return Ok(Worded::done(&format!("{added} Next: {program} --account {name} login")));
     }
     let mut done = Worded::done(&format!("{added} To start filing: {start}"));
-    done.text += &format!("{}\n", crate::words::FIRST_STEP);
+    done.text += &format!(
+        "{}\nA digest of what it has moved comes to INBOX each day at 07:00.\n",
+        crate::words::FIRST_STEP
+    );
     let question = "The login works. Preview what would be filed, changing nothing?";
     if !json && std::io::stdin().is_terminal() && prompt::confirm(question)? {
         let request = Request::Preview { limit: super::arguments::PREVIEW_LIMIT };

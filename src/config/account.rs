@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    HookConfig, OauthConfig, PrioritySettings, ReadingDelay, Secret, SieveConfig, SnoozeSettings,
+    Delay, HookConfig, OauthConfig, PrioritySettings, Secret, SieveConfig, SnoozeSettings,
     SpamSettings, TimeOfDay, Zone,
 };
 use crate::text::lineage;
@@ -70,7 +70,7 @@ pub struct AccountConfig {
     pub precision: f64,
     /// Mail that you need to see waits in INBOX, and is filed once it has been read for this long. `"never"` leaves it there.
     #[schemars(with = "String", extend("default" = "1d"))]
-    pub file_after_reading: ReadingDelay,
+    pub file_after_reading: Delay,
     /// Move mail only when a readable rule matches.
     pub rules_only: bool,
     /// Forms of rule to do without, to suit a client that you export to.
@@ -91,6 +91,9 @@ pub struct AccountConfig {
     /// It is one of the site's users.
     #[serde(skip)]
     pub is_listed: bool,
+    /// The person has switched these off. Their folders keep their roles, and get no mail.
+    #[serde(skip)]
+    pub paused: Vec<FolderMode>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -114,10 +117,14 @@ pub enum Security {
 #[serde(default)]
 pub struct FolderConfig {
     /// `file` moves mail there (the default, and how a folder that is no destination opts in), `observe` only learns it,
-    /// `exclude` does neither.
+    /// `exclude` does neither. With `screen`, first-time senders wait there. With `mute`, a thread that is dragged there goes on
+    /// there. These two are not for the folders below.
     pub mode: Option<FolderMode>,
     /// Overrides the account's `precision`.
     pub precision: Option<f64>,
+    /// Move its mail to Archive at this age, such as `"30d"`. On INBOX it takes only read mail, and is not for the folders below.
+    #[schemars(with = "Option<String>")]
+    pub archive_after: Option<Delay>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -126,6 +133,8 @@ pub enum FolderMode {
     File,
     Observe,
     Exclude,
+    Screen,
+    Mute,
 }
 
 /// A form of rule that the learner may be told to do without.
@@ -159,7 +168,7 @@ impl Default for AccountConfig {
             sweep_interval: Duration::from_secs(60),
             timeout: Duration::from_secs(60),
             precision: 0.95,
-            file_after_reading: ReadingDelay(Some(DAY)),
+            file_after_reading: Delay(Some(DAY)),
             rules_only: false,
             grammar: Vec::new(),
             folders: BTreeMap::new(),
@@ -171,6 +180,7 @@ impl Default for AccountConfig {
             digest_at: None,
             hook: HookConfig::default(),
             is_listed: false,
+            paused: Vec::new(),
         }
     }
 }
@@ -212,7 +222,19 @@ impl AccountConfig {
     }
 
     pub fn folder_mode(&self, folder: &str) -> Option<FolderMode> {
-        self.inherited(folder, |config| config.mode)
+        let own = self.folders.get(&folder.to_lowercase()).and_then(|config| config.mode);
+        own.or_else(|| {
+            self.inherited(folder, |config| {
+                config.mode.filter(|mode| !matches!(mode, FolderMode::Screen | FolderMode::Mute))
+            })
+        })
+    }
+
+    /// In seconds.
+    pub fn archive_after(&self, folder: &str) -> Option<i64> {
+        let folder = folder.to_lowercase();
+        let mut levels = lineage(&folder).filter(|&name| name != "inbox" || folder == "inbox");
+        levels.find_map(|name| self.folders.get(name)?.archive_after)?.0
     }
 
     pub fn folder_precision(&self, folder: &str) -> f64 {

@@ -2,12 +2,12 @@
 
 mod account;
 mod dashboard;
+mod delay;
 mod hook;
 pub mod keys;
 mod load;
 mod oauth;
 mod priority;
-mod reading_delay;
 mod scalar;
 mod secret;
 mod sieve;
@@ -25,11 +25,11 @@ use std::path::PathBuf;
 pub use account::{AccountConfig, FolderConfig, FolderMode, Restriction, Security, Start};
 use anyhow::{Result, bail};
 pub use dashboard::{DashboardConfig, PublicUrl};
+pub use delay::Delay;
 pub use hook::{HookConfig, HookFormat};
 pub use load::{SYSTEM_FILE, check_account_name, default_file, load, parse};
 pub use oauth::{OauthConfig, Provider};
 pub use priority::PrioritySettings;
-pub use reading_delay::ReadingDelay;
 use schemars::JsonSchema;
 pub use secret::Secret;
 use serde::Deserialize;

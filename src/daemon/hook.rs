@@ -48,8 +48,11 @@ impl Queue {
     /// Never waits.
     pub fn add(&self, note: &Note, folder: &str) {
         let Note { from, subject, message_id, arrived, priority, .. } = note.clone();
-        let (folder, reasons) =
-            (folder.to_owned(), words::priority_reasons(&note.priority_evidence));
+        let claim = note.claim.map(|it| it.to_string());
+        let (folder, reasons) = (
+            folder.to_owned(),
+            claim.into_iter().chain(words::priority_reasons(&note.priority_evidence)).collect(),
+        );
         self.send(Important { from, subject, message_id, arrived, folder, priority, reasons });
     }
 

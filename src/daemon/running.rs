@@ -88,7 +88,7 @@ impl Prepared {
 
 fn hear(bulletin: Bulletin, hook: &hook::Queue) {
     match bulletin {
-        Bulletin::Journalled(record) if record.kind == Act::Swept => {}
+        Bulletin::Journalled(record) if matches!(record.kind, Act::Swept | Act::Aged) => {}
         Bulletin::Journalled(record) => tracing::info!("{}", words::log_line(record)),
         Bulletin::Important { note, folder } => hook.add(note, folder),
         Bulletin::Woken(woken) => {

@@ -92,6 +92,24 @@ impl Connection {
         Ok(())
     }
 
+    /// Hands over the headers that say whom each message is from and to, with the number of its stop.
+    pub async fn read_addresses(
+        &mut self,
+        stops: &mut [Stop],
+        spots: &[Spot],
+        unfetchable: &mut Unfetchable,
+        mut take: impl FnMut(usize, &[u8]),
+    ) -> Result<()> {
+        let items = "BODY.PEEK[HEADER.FIELDS (FROM TO CC REPLY-TO LIST-ID)]<0.8192>";
+        let read = self.fetch_each(stops, spots, items, unfetchable, |(stop, _), items| {
+            items.section.map(|header| take(stop, header)).is_some()
+        });
+        for (stop, uid) in read.await? {
+            unfetchable.forget(&stops[stop].wire, [uid..=uid]);
+        }
+        Ok(())
+    }
+
     /// `take` says whether its message is now complete, and those that are are returned. A refused batch is halved
     /// until only the message at fault is missing.
     pub(super) async fn fetch_each(

@@ -174,6 +174,10 @@ impl Models {
         self.people.set_blocked(address, sorts, on);
     }
 
+    pub fn people_mut(&mut self) -> &mut People {
+        &mut self.people
+    }
+
     /// Adds what parsing cannot know. It comes before any learner or clause sees the message.
     pub fn prepare(&self, message: &mut Message, lesson: Lesson) {
         self.people.excuse(message, lesson);

@@ -14,6 +14,12 @@ const MENTION_BYTES: usize = 400;
 /// Under 0, since a bill that is filed too soon costs more than a notice that stays too long.
 const ACTION: f32 = -0.25;
 
+/// Under 0, since a real question that is missed costs more than a pitch that is listed.
+const PITCH: f32 = -0.25;
+
+/// Imitations seldom come so often from one authenticated address without being junked.
+const REGULAR: f32 = 10.0;
+
 /// How a message is written to the owner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Addressed {
@@ -32,6 +38,8 @@ pub struct Needs {
     /// Something remains to be done after reading it.
     pub action: bool,
     pub encrypted: bool,
+    /// It is to the owner alone, or mentions them.
+    pub singles_out: bool,
     /// Its sender is known or the owner's own machine. Passing DMARC shows only who sent it.
     pub credible: bool,
     /// A machine sent it, whose mail has shown no sign yet of being wanted.
@@ -59,6 +67,12 @@ impl Addressed {
 }
 
 impl Needs {
+    pub fn asks_for_action(message: &Message) -> bool {
+        message.kind != Kind::Discussion
+            && message.reading.need > 0.0
+            && message.reading.action > ACTION
+    }
+
     pub(super) fn of(
         message: &Message,
         people: &People,
@@ -70,22 +84,24 @@ impl Needs {
         let is_known = people.acquaintance(message) != Acquaintance::Stranger
             || people.has_kept_from(message)
             || people.knows_organisation(message);
-        let is_heeded = reception.acted > 0.0 || reception.opened >= 2.0;
+        let is_heeded = reception.acted > 0.0
+            || reception.opened >= 2.0
+            || (signals.authenticated && reception.received > REGULAR);
         let is_distrusted = message.failed_authentication()
             || signals.server_says_spam
             || people.is_disowned(message);
         let is_to_owner = match message.kind {
             // A stranger's sales pitch ends in a question too.
-            Kind::Personal => is_known || message.reading.need > 0.0,
+            Kind::Personal => is_known || signals.local || message.reading.need > PITCH,
             kind => kind == Kind::Discussion && addressed == Some(Addressed::InThread),
         };
         Self {
             kind: message.kind,
             addressed,
             question: is_to_owner && message.questions() > 0,
-            action: message.kind != Kind::Discussion
-                && message.reading.need > 0.0
-                && message.reading.action > ACTION,
+            action: Self::asks_for_action(message),
+            singles_out: is_to_owner_alone(message, people.owner())
+                || names_owner(message, people.owner()),
             encrypted: signals.encrypted,
             credible: !is_distrusted && (is_known || is_heeded || signals.local),
             is_new_source: likeness.is_new_source
@@ -96,6 +112,13 @@ impl Needs {
             routine,
         }
     }
+}
+
+/// Some lists address every post to each member.
+fn is_to_owner_alone(message: &Message, owner: &Owner) -> bool {
+    let mut recipients = message.to.iter().chain(&message.cc).map(|it| &it.email);
+    message.list_id.is_none()
+        && recipients.all(|it| owner.has_address(it) || message.delivered_to.contains(it))
 }
 
 fn names_owner(message: &Message, owner: &Owner) -> bool {
@@ -117,6 +140,6 @@ fn names_owner(message: &Message, owner: &Owner) -> bool {
         })
     };
     message.signals.summons
-        || (is_post && text.split_whitespace().any(is_called))
+        || (!message.is_automatic() && text.split_whitespace().any(is_called))
         || handles.any(|handle| owner.has_name(&handle) || Some(&*handle) == recipient)
 }

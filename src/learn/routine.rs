@@ -10,7 +10,7 @@ use crate::fitted::Fitted;
 use crate::message::{Kind, Message};
 
 /// Mail is routine if the chance that it needs its owner is less. On the tuning households that hides about 1% of what does.
-const LIMIT: f32 = 0.10;
+const LIMIT: f32 = 0.07;
 
 static SHIPPED: LazyLock<Arc<Fitted>> =
     LazyLock::new(|| Arc::new(Fitted::shipped(include_str!("routine.json"))));

@@ -33,6 +33,12 @@ bitflags! {
         const SKIMMED = 1 << 9;
         /// Its flag is mailroost's mark of importance.
         const OWN_FLAG = 1 << 10;
+        /// It was read for ageing, and asks the owner to do something.
+        const ASKS = 1 << 11;
+        /// The owner has said that its question needs no answer.
+        const DISMISSED = 1 << 12;
+        /// It is one of mailroost's own digests.
+        const DIGEST = 1 << 13;
     }
 }
 
@@ -53,6 +59,9 @@ pub struct Entry {
     pub history: History,
     pub todo: Option<Box<Todo>>,
     pub drag: Option<Box<Drag>>,
+    /// When it was last seen to be read or moved; 0 if it never was.
+    #[serde(default)]
+    pub handled: u32,
 }
 
 /// The owner's recent move of a message to where it is.
@@ -105,6 +114,12 @@ pub enum Todo {
     Release,
     /// It has been snoozed, which is yet to be journalled.
     Snooze,
+    /// It lies in the folder for screening or muting, and has no appointment yet.
+    Enrol,
+    /// It lies in INBOX, and its thread has been muted.
+    Follow,
+    /// It is old enough for Archive.
+    Age,
 }
 
 impl Todo {
@@ -117,9 +132,14 @@ impl Todo {
             | Self::Sample(lesson)
             | Self::PutBack(lesson)
             | Self::AwaitMove { lesson, only_if_moved: false, .. } => Some(lesson),
-            Self::AwaitMove { .. } | Self::Judge | Self::Sent | Self::Release | Self::Snooze => {
-                None
-            }
+            Self::AwaitMove { .. }
+            | Self::Judge
+            | Self::Sent
+            | Self::Release
+            | Self::Snooze
+            | Self::Enrol
+            | Self::Follow
+            | Self::Age => None,
         }
     }
 }
@@ -134,6 +154,7 @@ impl Entry {
             history,
             todo: None,
             drag: None,
+            handled: 0,
         }
     }
 

@@ -53,6 +53,9 @@ pub struct Folder {
     /// How often its mail has been handled the moment it came, and when the last such message came.
     #[serde(default)]
     pub hasty: (u8, Timestamp),
+    /// The `archive_after` whose first run has been announced.
+    #[serde(default)]
+    pub aged_after: Option<i64>,
 }
 
 impl Deref for Folder {
@@ -104,7 +107,11 @@ impl Folders {
     }
 
     pub fn name(&self, id: FolderId) -> &str {
-        self.get(id).map_or("", |folder| &folder.name)
+        match id {
+            FolderId::JUNKED => "Junk",
+            FolderId::MARKED => FolderId::MARKED_NAME,
+            _ => self.get(id).map_or("", |folder| &folder.name),
+        }
     }
 
     pub fn role(&self, id: FolderId) -> Role {
@@ -147,7 +154,7 @@ impl Folders {
         self.get(old).is_some_and(|old| old.deleted && old.name == self.name(new))
     }
 
-    pub(super) fn is_backfilling(&self) -> bool {
+    pub fn is_backfilling(&self) -> bool {
         self.iter().any(|(_, folder)| folder.is_watched() && folder.cursor.is_backfilling())
     }
 
@@ -163,6 +170,7 @@ impl Folders {
             has_had_mail: false,
             role_changed: (0, 0),
             hasty: (0, 0),
+            aged_after: None,
         };
         self.all.insert(id, folder);
         self.changed.insert(id);

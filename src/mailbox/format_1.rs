@@ -60,6 +60,7 @@ impl OldFolder {
             has_had_mail: self.latest_delivery != 0,
             role_changed: (0, 0),
             hasty: (0, 0),
+            aged_after: None,
         }
     }
 }
@@ -77,6 +78,6 @@ pub struct OldEntry {
 impl OldEntry {
     pub fn upgrade(self) -> Entry {
         let Self { id, arrived, left_since, flags, history, todo } = self;
-        Entry { id, arrived, left_since, flags, history, todo, drag: None }
+        Entry { id, arrived, left_since, flags, history, todo, drag: None, handled: 0 }
     }
 }

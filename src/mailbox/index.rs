@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use super::{Entry, Marks, Place};
 use crate::lesson::FolderId;
 use crate::message::Identity;
+use std::ops::RangeBounds;
 
 /// Entries are stored 128 UIDs to a page, which stays near 4 KB.
 const PAGE_BITS: u32 = 7;
@@ -82,6 +83,10 @@ impl Index {
     ) -> impl DoubleEndedIterator<Item = (Place, &Entry)> {
         let (low, high) = (*uids.start().min(uids.end()), *uids.start().max(uids.end()));
         let places = Place { folder, uid: low }..=Place { folder, uid: high };
+        self.entries.range(places).map(|(&place, entry)| (place, entry))
+    }
+
+    pub fn within(&self, places: impl RangeBounds<Place>) -> impl Iterator<Item = (Place, &Entry)> {
         self.entries.range(places).map(|(&place, entry)| (place, entry))
     }
 

@@ -143,6 +143,10 @@ impl Mailbox {
         self.folders.update(folder, |folder| folder.sampled = sampled);
     }
 
+    pub fn set_aged_after(&mut self, folder: FolderId, age: Option<i64>) {
+        self.folders.update(folder, |folder| folder.aged_after = age);
+    }
+
     pub fn add_folder(&mut self, description: Description, cursor: Cursor) -> FolderId {
         self.folders.add(description, cursor)
     }

@@ -35,8 +35,8 @@ impl Mailbox {
             && place.folder == Index::DEPARTED
             && earlier.history.home == folder
         {
-            (entry.left_since, entry.todo, entry.drag) =
-                (earlier.left_since, earlier.todo, earlier.drag);
+            (entry.left_since, entry.todo, entry.drag, entry.handled) =
+                (earlier.left_since, earlier.todo, earlier.drag, earlier.handled);
         }
         self.index.insert(Place { folder, uid: sighting.uid }, entry);
     }

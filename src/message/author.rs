@@ -63,6 +63,11 @@ pub(super) fn cues(message: &Message, form: &Form, wording: f32) -> AuthorCues {
     ]
     .map(f32::from);
     cues[1] = wording;
+    // People do write from billing@, but not from an address that takes no answer, unless it forwards for them.
+    cues[7] += f32::from(
+        from.email.replace(['-', '_', '.'], "").contains("noreply@")
+            && message.behind_from.is_none(),
+    );
     cues
 }
 

@@ -79,9 +79,10 @@ pub(super) fn read(fields: &[Field], message: &mut Message) {
             }
         }
     }
-    if !checks.iter().any(|it| it.witness.is_some() && it.outcome.starts_with("dmarc")) {
-        checks.append(&mut by_rspamd);
-    }
+    // Beside results that a sender may have written, rspamd's word counts that there was nothing to pass.
+    let has_results =
+        checks.iter().any(|it| it.witness.is_some() && it.outcome.starts_with("dmarc"));
+    checks.extend(by_rspamd.into_iter().filter(|it| !has_results || it.outcome.ends_with("=none")));
     conclude(&checks, sender, signals);
     // Behind a NAT, all mail comes from a private address.
     let is_foreign =
@@ -111,7 +112,8 @@ fn conclude(checks: &[Check], sender: Option<&str>, signals: &mut Signals) {
     let others = BTreeSet::from_iter(passed("spf=pass").chain(passed("dkim=pass")).flatten());
     signals.dmarc_failure =
         signals.sender_forged.then(|| hash_text(&Vec::from_iter(others).join(" ")));
-    let is_signed = passed("dkim=pass").any(|about| about.is_some() && about == sender);
+    let is_signed =
+        passed("dkim=pass").any(|about| about.is_some() && about == sender) && !has("dkim=none");
     signals.authenticated =
         (is_aligned || is_signed) && !(signals.sender_forged || signals.spf_failed);
 }
@@ -147,6 +149,7 @@ impl Check {
             }
             "dmarc_na" => "dmarc=none",
             "r_dkim_allow" => "dkim=pass",
+            "r_dkim_na" => "dkim=none",
             "r_dkim_reject" => "dkim=fail",
             "r_spf_allow" => "spf=pass",
             "r_spf_fail" | "r_spf_softfail" => "spf=fail",

@@ -7,9 +7,11 @@ mod blocks;
 mod by_name;
 pub mod format_1;
 mod habits;
+mod mutes;
 mod orders;
 mod owner;
 mod reception;
+mod screen;
 mod standing;
 mod witnesses;
 
@@ -19,14 +21,17 @@ pub use blocks::{Sorts, is_only_a_block};
 use by_name::ByName;
 pub use by_name::Name;
 pub use habits::{Drag, Habit, HabitChanges, Habits};
+pub use mutes::Mutes;
 pub use orders::{Edits, Former, FormerClause, Order, Ordered, Orders, Ruling};
 pub use owner::Owner;
 pub use reception::Reception;
+pub use screen::{Admission, Screen};
 use serde::{Deserialize, Serialize};
 use standing::Standing;
 
 pub use self::witnesses::Witnesses;
 use crate::bounded_map::BoundedMap;
+use crate::lesson::FolderId;
 use crate::lesson::{Lesson, Strength, Verdict};
 use crate::message::Message;
 use crate::message::Subject;
@@ -90,6 +95,10 @@ pub struct People {
     edits: Edits,
     #[serde(default)]
     witnesses: Witnesses,
+    #[serde(default)]
+    pub screen: Screen,
+    #[serde(default)]
+    pub mutes: Mutes,
 }
 
 impl People {
@@ -154,7 +163,28 @@ impl People {
 
     pub fn orders(&self, message: &Message) -> Orders {
         let blocked = self.blocks.covers(message) && self.thread_by_id(message).is_none();
-        Orders { clauses: self.edits.matching(message), blocked }
+        let mut clauses = self.edits.matching(message);
+        let [junked, marked] = FolderId::UNLEARNED.map(|folder| {
+            let own = Vec::from_iter(clauses.extract_if(.., |it| it.folder == folder));
+            own.into_iter().find(|it| it.ruling == Ruling::Pinned).map(|it| it.clause)
+        });
+        let muted = self.mutes.thread_of(&Mutes::keys_of(message)).is_some();
+        Orders { clauses, blocked, junked, marked, muted, admission: self.admission(message) }
+    }
+
+    fn admission(&self, message: &Message) -> Admission {
+        let is_in_thread = self.thread_by_id(message).is_some() || self.answers_owner(message);
+        if !self.screen.is_ready || is_in_thread || message.signals.local {
+            return Admission::Admitted;
+        }
+        let is_known = self.screen.of(Name::of_sender(message).key) == Admission::Admitted
+            || self.written_to(message).is_some()
+            || self.has_kept_from(message)
+            || (self.owner.has_address(&message.from.email) && message.signals.authenticated);
+        match self.screen.of(Screen::key_of(message)) {
+            Admission::Unknown if is_known => Admission::Admitted,
+            admission => admission,
+        }
     }
 
     pub fn blocked_sorts(&self, address: &str) -> Sorts {
@@ -267,6 +297,7 @@ impl People {
             let written = self.correspondents.entry(name).written.get_or_insert_default();
             *written = Written { messages: written.messages + share, last: now.max(written.last) };
             self.disowned.remove(name);
+            self.screen.meet(name.key, true);
         }
         let own =
             message.thread_key().into_iter().chain(message.topics(true)).map(|key| (key, true));
@@ -300,6 +331,9 @@ impl People {
 
     pub fn count_lesson(&mut self, message: &Message, before: Lesson, after: Lesson) {
         let sender = Name::of(message.sender());
+        if after.verdict.is_some_and(|it| !it.spam) {
+            self.screen.meet(Screen::key_of(message), after.is_deliberate());
+        }
         if blocks(message, after) {
             self.blocks.add(message);
         } else if blocks(message, before) || (after.is_deliberate() && !after.is_spam()) {

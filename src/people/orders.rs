@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::Admission;
 use super::Habit;
 use crate::clause::Clause;
 use crate::clause::Predicate;
@@ -74,6 +75,11 @@ pub struct Orders {
     /// The narrowest first.
     pub clauses: Vec<Ordered>,
     pub blocked: bool,
+    /// The clauses by which it goes to Junk, and is marked important.
+    pub junked: Option<String>,
+    pub marked: Option<String>,
+    pub muted: bool,
+    pub admission: Admission,
 }
 
 impl Orders {
@@ -100,6 +106,13 @@ pub struct Edits(BTreeMap<FolderId, OfFolder>);
 impl Edits {
     pub fn of(&self, folder: FolderId) -> &[Order] {
         self.0.get(&folder).map_or(&[], |edits| &edits.clauses)
+    }
+
+    pub fn ruling(&self, folder: FolderId, clause: &Clause) -> Option<Ruling> {
+        self.of(folder)
+            .iter()
+            .find(|it| it.clause().is_some_and(|it| it.same_as(clause)))
+            .map(|it| it.ruling)
     }
 
     /// Puts `ruling` in the place of whatever the folder had for this clause.

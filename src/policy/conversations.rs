@@ -9,6 +9,7 @@ use crate::flags::Flags;
 use crate::learn::Assessment;
 use crate::lesson::FolderId;
 use crate::mailbox::Mailbox;
+use crate::mailbox::Marks;
 use crate::message::{Identity, Message};
 use crate::people::Owner;
 use crate::time::{DAY, Timestamp};
@@ -20,7 +21,7 @@ const OPEN_FOR: i64 = 30 * DAY;
 /// A reply or a question, to the owner or from them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Letter {
-    message: Identity,
+    pub message: Identity,
     key: Option<u64>,
     /// See `Message::references`.
     ancestors: Vec<u64>,
@@ -74,6 +75,12 @@ impl Letter {
             question: correspondent
                 .map(|it| Question { correspondent: it.clone(), subject: message.subject.clone() }),
         })
+    }
+
+    /// Its message, and the keys that tie that to its thread.
+    pub fn thread(&self) -> (Identity, Vec<u64>) {
+        let ids = self.ancestors.iter().filter(|key| !self.topics.contains(key));
+        (self.message, ids.copied().chain(self.key).collect())
     }
 
     /// Somebody else wrote it, below the message of this key or topic.
@@ -134,6 +141,7 @@ fn awaits_in(letter: &Letter, mailbox: &Mailbox) -> Option<FolderId> {
             && !entry.flags.contains(Flags::DELETED)
             && (letter.is_own || !entry.flags.contains(Flags::ANSWERED))
             && !entry.teaches_spam()
+            && !entry.history.marks.contains(Marks::DISMISSED)
     });
     waiting.map(|(place, _)| place.folder)
 }

@@ -23,6 +23,7 @@ pub(super) fn react(mailbox: &Mailbox, change: &FlagChange, now: Timestamp) -> R
         lost -= Flags::MARK;
     }
     if (gained | lost).contains(Flags::SEEN) {
+        entry.handled = narrow(now);
         entry.left_since = if gained.contains(Flags::SEEN) && !bulk_read { narrow(now) } else { 0 };
         entry.history.marks.set(Marks::SKIMMED, gained.contains(Flags::SEEN) && bulk_read);
     }

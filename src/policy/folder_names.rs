@@ -4,7 +4,7 @@ use super::meaning;
 use crate::role::Role;
 
 /// These count at the top level only: `Lists/spam` is a list.
-const NAMES: [(Role, &str); 8] = [
+const NAMES: [(Role, &str); 9] = [
     (
         Role::Junk,
         "junk|spam|junk e-mail|junk email|junk mail|junk-e-mail|junkmail|bulk mail|spamverdacht|\
@@ -35,11 +35,8 @@ const NAMES: [(Role, &str); 8] = [
          rascunhos|concepten|utkast|kladder|luonnokset|kopie robocze|koncepty|черновики|下書き|草稿|\
          草稿箱|임시보관함",
     ),
-    (
-        Role::Archive,
-        "archive|archives|archiv|archivo|archivio|arquivo|archief|arkiv|arkisto|archiwum|архив|\
-         アーカイブ|归档|封存|보관함|archived|old|old mail|old inbox|inbox old|all mail|alt|ablage|anciens|antiguos",
-    ),
+    (Role::Archive, "old|old mail|old inbox|inbox old|all mail|alt|ablage|anciens|antiguos"),
+    (Role::Archive, ARCHIVE),
     (
         Role::Quarantine,
         "rejects|quarantine|quarantäne|quarantaine|cuarentena|quarantena|quarentena|kwarantanna|карантин",
@@ -66,6 +63,9 @@ const NAMES: [(Role, &str); 8] = [
          スヌーズ中|予定|メモ|予定表|連絡先|タスク|已延后|备忘录|便笺|日历|联系人|任务|다시 알림|메모|일정|연락처|작업",
     ),
 ];
+
+const ARCHIVE: &str = "archive|archives|archiv|archivo|archivio|arquivo|archief|arkiv|arkisto|archiwum|архив|\
+    アーカイブ|归档|封存|보관함|archived";
 
 /// These count at any level: `Projects/Done` is no project.
 const WORKFLOW: &str = "done|to do|todo|to-do|to dos|todos|action|actions|action required|action items|next|next actions|waiting|\
@@ -108,6 +108,11 @@ pub fn role_by_name(name: &str) -> Role {
         None if name.split('/').any(|level| is_in(WORKFLOW, &bare(level))) => Role::Workflow,
         None => Role::Filed,
     }
+}
+
+pub(super) fn is_named_archive(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ARCHIVE.split('|').any(|known| known == name.strip_prefix("inbox/").unwrap_or(&name))
 }
 
 pub fn is_ordinary_name(name: &str) -> bool {

@@ -11,6 +11,7 @@ use crate::learn::{Addressed, Assessment, Needs};
 use crate::lesson::FolderId;
 use crate::mailbox::{Mailbox, Marks, Place};
 use crate::message::{Identity, Kind};
+use crate::people::Orders;
 use crate::time::{DAY, Timestamp};
 
 /// Why the owner must see a message before it is filed. Stored by position.
@@ -25,6 +26,8 @@ pub enum Hold {
     NotRoutine(Concern),
     Encrypted,
     NewSource,
+    /// By the owner's clause.
+    Marked,
 }
 
 /// What asks for action stays this long after reading, as design has it: most bills and deadlines fall within it.
@@ -65,14 +68,22 @@ pub fn hold(Assessment { needs, priority, .. }: &Assessment) -> Option<Hold> {
 }
 
 /// Whether new mail gets the mark of importance. A kind is only the sender's claim, and spam imitates alerts.
-pub fn is_to_be_marked(facts: &Assessment, route: &Route) -> bool {
+pub fn is_to_be_marked(facts: &Assessment, orders: &Orders, route: &Route) -> bool {
+    let is_unwanted = orders.junked.is_some() || facts.spam.confident;
+    if matches!(
+        route.reason,
+        Reason::OwnerGotThereFirst | Reason::Blocked | Reason::Screened | Reason::Muted
+    ) || is_unwanted
+    {
+        return false;
+    }
     let is_true_alert = matches!(claim_on_reader(facts), Some(Hold::Kind(kind)) if kind.is_alert());
     let is_wanted = facts.needs.routine.need > 0.5 || facts.needs.kind == Kind::Discussion;
-    !matches!(route.reason, Reason::OwnerGotThereFirst | Reason::Blocked)
-        && !facts.spam.suspect
-        && is_wanted
-        && (facts.needs.credible || !facts.needs.kind.is_alert())
-        && (facts.priority.important || (is_true_alert && !facts.priority.dismissed))
+    orders.marked.is_some()
+        || (!facts.spam.suspect
+            && is_wanted
+            && (facts.needs.credible || !facts.needs.kind.is_alert())
+            && (facts.priority.important || (is_true_alert && !facts.priority.dismissed)))
 }
 
 /// Why it is to be read first even if it ranks low, as all mail may while the ranking has little to go by.

@@ -80,7 +80,7 @@ fn delivered(mailbox: &Mailbox, place: Place, timing: Timing, now: Timestamp) ->
             Some(Todo::FirstLook(Lesson::spam(Strength::Weak)))
         }
         Holds::Incoming => (timing == Timing::New).then_some(Todo::Judge),
-        Holds::Filed if entry.flags.contains(Flags::SIEVE) => {
+        Holds::Filed | Holds::Spam if entry.flags.contains(Flags::SIEVE) => {
             entry.history.marks.insert(Marks::AUTO_PLACED);
             Some(Todo::FirstLook(Lesson::default()))
         }
@@ -169,6 +169,7 @@ fn moved(mailbox: &Mailbox, moved: &Move, now: Timestamp) -> Reaction {
         Mover::Program => entry.history.marks.remove(Marks::HELD),
         Mover::Nobody => {}
     }
+    entry.handled = if by == Mover::Nobody { earlier.handled } else { narrow(now) };
     // Mail that was read before mailroost moved it has not been seen where it now is.
     if flags.contains(Flags::SEEN)
         && by != Mover::Mailroost

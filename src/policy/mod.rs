@@ -2,6 +2,8 @@
 //! when the owner has had the last word. No I/O, no clock.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod ageing;
+mod aside;
 mod bursts;
 mod conversations;
 mod flag_lessons;
@@ -20,6 +22,8 @@ mod snooze;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub use ageing::{archive_time, may_age};
+pub use aside::{Whereabouts, whereabouts};
 pub use bursts::{Settlement, TidyUp, settle_drags, weigh_sample};
 pub use conversations::{Letter, Question, open_questions};
 pub use flag_lessons::attention_shown;
@@ -33,7 +37,7 @@ pub use promises::{
 };
 pub use resting::{age, pick_first_lessons, sample_size};
 pub use roles::{
-    Heeds, Holds, Receives, Shortcoming, accepts_filing, describe, destination, filing_role,
+    Heeds, Holds, Receives, Says, Shortcoming, accepts_filing, describe, destination, filing_role,
     is_taught, meaning, role_by_character, shortcomings, would_accept_filing,
 };
 pub use route::{Candidate, Destinations, Reason, Route, When, route};

@@ -74,7 +74,9 @@ impl Handling {
     ) -> Self {
         Self {
             is_claimed: is_claimed(entry),
-            read_at: entry.is_read().then(|| read_at.unwrap_or(entry.arrived.into())),
+            read_at: entry
+                .is_read()
+                .then(|| read_at.unwrap_or(entry.arrived.max(entry.handled).into())),
             is_answered: is_answered || entry.flags.contains(Flags::ANSWERED),
             now,
         }
@@ -114,6 +116,8 @@ pub enum Licence {
     Untouched,
     /// It was held, and they have read it.
     Read,
+    /// An order of theirs covers it, unless they flag it.
+    Ordered,
     Asked,
 }
 
@@ -132,6 +136,7 @@ pub fn owner_came_first(
         || match licence {
             Licence::Untouched => is_touched(theirs) || copied(),
             Licence::Read => is_claimed(entry) || !entry.is_read() || copied(),
+            Licence::Ordered => theirs.contains(Flags::FLAGGED) || copied(),
             Licence::Asked => false,
         }
 }
@@ -160,12 +165,12 @@ pub fn is_claimed(entry: &Entry) -> bool {
 /// judged any more, nor, once the move is `finished`, taught as before.
 pub(super) fn overtaken_by_owner(todo: Todo, finished: bool) -> bool {
     match todo {
-        Todo::Judge | Todo::Release => true,
+        Todo::Judge | Todo::Release | Todo::Follow | Todo::Age => true,
         Todo::FirstLook(_)
         | Todo::Teach(_)
         | Todo::Dragged(_)
         | Todo::Sample(_)
         | Todo::PutBack(_) => finished,
-        Todo::Sent | Todo::Snooze | Todo::AwaitMove { .. } => false,
+        Todo::Sent | Todo::Snooze | Todo::Enrol | Todo::AwaitMove { .. } => false,
     }
 }

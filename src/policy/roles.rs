@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::folder_names::is_named_archive;
 use super::snooze::below_snooze;
 use super::{Obstacle, role_by_name};
+use crate::config::FolderConfig;
 use crate::config::{AccountConfig, FolderMode};
 use crate::imap::Listed;
 use crate::learn::filing::Character;
@@ -94,6 +96,8 @@ pub fn meaning(role: Role) -> Meaning {
         Workflow   => (V::Home,      Holds::Anything, Says::Done,        R::Corrections, H::Attention,    true,  Workflow),
         Managed    => (V::Home,      Holds::Anything, Says::Nothing,     R::Nothing,     H::Nothing,      true,  Managed),
         Snooze     => (V::Home,      Holds::Anything, Says::Nothing,     R::Undo,        H::Nothing,      true,  Snooze),
+        Screen     => (V::Home,      Holds::Anything, Says::Nothing,     R::Automatic,   H::JunkKeywords, true,  Filed),
+        Mute       => (V::Home,      Holds::Anything, Says::Nothing,     R::Automatic,   H::JunkKeywords, true,  Filed),
         All        => (V::Mirror,    Holds::Anything, Says::Done,        R::Undo,        H::Nothing,      false, Filed),
         Sent       => (V::Outgoing,  Holds::Sent,     Says::Keep,        R::Undo,        H::Nothing,      false, Sent),
         Drafts     => (V::Home,      Holds::Anything, Says::Keep,        R::Undo,        H::Nothing,      false, Drafts),
@@ -157,14 +161,24 @@ pub fn describe(listing: &[Listed], config: &AccountConfig) -> Vec<Description> 
     let junk = junk_folders.max_by_key(|&at| {
         (is_named(&listing[at], &config.spam.folder), listing[at].special_use.is_some())
     });
+    // Years and old mail have the role too, but mail ages only into the folder that is named for it.
+    let is_archive = |&at: &usize| {
+        roles[at] == Role::Archive
+            && (listing[at].special_use.is_some() || is_named_archive(&listing[at].name))
+    };
+    let archive = (0..listing.len())
+        .rev()
+        .filter(is_archive)
+        .max_by_key(|&at| listing[at].special_use.is_some());
+    let is_open = |mode| mode != FolderMode::Observe && !config.paused.contains(&mode);
     let description = |(at, (listed, role)): (usize, (&Listed, Role))| Description {
         wire: listed.wire.clone(),
         name: listed.name.clone(),
         delimiter: listed.delimiter,
         role,
         view: meaning(role).view,
-        accepts_mail: meaning(role).receives == Receives::Automatic
-            && config.folder_mode(&listed.name) != Some(FolderMode::Observe)
+        accepts_mail: (meaning(role).receives == Receives::Automatic || archive == Some(at))
+            && config.folder_mode(&listed.name).is_none_or(is_open)
             && (role != Role::Junk || (junk == Some(at) && config.spam.move_to_junk)),
     };
     listing.iter().zip(roles).enumerate().map(description).collect()
@@ -202,6 +216,8 @@ fn role_of(
         _ if mode == Some(FolderMode::Exclude) => Role::Excluded,
         _ if is_junk => Role::Junk,
         Role::Filed | Role::Workflow | Role::Managed if is_later => Role::Later,
+        Role::Filed | Role::Workflow if mode == Some(FolderMode::Screen) => Role::Screen,
+        Role::Filed | Role::Workflow if mode == Some(FolderMode::Mute) => Role::Mute,
         Role::Managed if folder.special_use.is_none() && below_snooze(&folder.name).is_some() => {
             Role::Snooze
         }
@@ -216,6 +232,8 @@ fn role_of(
         | Role::Snooze
         | Role::CatchAll
         | Role::Store
+        | Role::Screen
+        | Role::Mute
         | Role::Quarantine => usual,
     }
 }
@@ -257,6 +275,12 @@ pub enum Shortcoming {
     NeverSnoozed(String),
     /// The server records no checks of senders.
     NoVerdicts,
+    NoArchiveFolder,
+    /// The folder's role rules out this setting of its own.
+    MisplacedSetting {
+        setting: String,
+        folder: String,
+    },
 }
 
 /// Where the folders on the server fall short of what the config expects.
@@ -265,8 +289,18 @@ pub fn shortcomings(folders: &[&Description], config: &AccountConfig) -> Vec<Sho
         let name = name.to_lowercase();
         folders.iter().any(|folder| lineage(&folder.name.to_lowercase()).any(|level| level == name))
     };
-    let named =
-        config.folders.keys().chain(&config.spam.folder).chain(&config.priority.later_folder);
+    let is_in_use = |it: &FolderConfig| {
+        it.mode.is_some_and(|mode| !config.paused.contains(&mode))
+            || it.precision.is_some()
+            || it.archive_after.is_some_and(|age| age.0.is_some())
+    };
+    let named = config
+        .folders
+        .iter()
+        .filter(|it| is_in_use(it.1))
+        .map(|it| it.0)
+        .chain(&config.spam.folder)
+        .chain(&config.priority.later_folder);
     let mut found: Vec<_> =
         named.filter(|name| !exists(name)).cloned().map(Shortcoming::MissingFolder).collect();
     for (setting, name, role, receives) in [
@@ -281,6 +315,26 @@ pub fn shortcomings(folders: &[&Description], config: &AccountConfig) -> Vec<Sho
                 folder: name.clone(),
             });
         }
+    }
+    for folder in folders {
+        let own = config.folders.get(&folder.name.to_lowercase()).cloned().unwrap_or_default();
+        let misfits = [
+            ("mode", own.mode == Some(FolderMode::Screen) && folder.role != Role::Screen),
+            ("mode", own.mode == Some(FolderMode::Mute) && folder.role != Role::Mute),
+            (
+                "archive_after",
+                own.archive_after.is_some_and(|it| it.0.is_some())
+                    && !super::ageing::may_age(folder.role),
+            ),
+        ];
+        found.extend(misfits.into_iter().filter(|it| it.1).map(|(setting, _)| {
+            Shortcoming::MisplacedSetting { setting: setting.into(), folder: folder.name.clone() }
+        }));
+    }
+    if folders.iter().any(|it| config.archive_after(&it.name).is_some())
+        && !folders.iter().any(|it| it.role == Role::Archive && it.accepts_mail)
+    {
+        found.push(Shortcoming::NoArchiveFolder);
     }
     if config.spam.move_to_junk && !folders.iter().any(|folder| folder.role == Role::Junk) {
         found.push(Shortcoming::NoJunkFolder);

@@ -7,8 +7,11 @@ use super::promises::Occasion;
 use super::roles::{Receives, meaning};
 use crate::learn::Assessment;
 use crate::learn::filing::{Basis, Doubt, Guess, Veto};
+use crate::learn::routine::Concern;
 use crate::learn::topics::AllowedMove;
 use crate::lesson::FolderId;
+use crate::message::Kind;
+use crate::people::Admission;
 use crate::people::{Ordered, Orders, Ruling};
 use crate::role::Role;
 
@@ -16,6 +19,8 @@ use crate::role::Role;
 pub struct Destinations<'a> {
     pub junk: Option<FolderId>,
     pub later: Option<FolderId>,
+    pub screen: Option<FolderId>,
+    pub mute: Option<FolderId>,
     /// See `filing_role`.
     pub filing_role: &'a dyn Fn(FolderId) -> Option<Role>,
     /// The server can move mail safely.
@@ -41,6 +46,11 @@ pub enum Reason {
     InboxRule,
     Held(Hold),
     Blocked,
+    Screened,
+    Muted,
+    /// Its thread is muted, but it singles out the owner.
+    DespiteMute,
+    FoundInJunk,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,8 +92,10 @@ pub fn route(
         .or_else(|| case.touched_by_the_owner())
         .or_else(|| case.kept_in_inbox(Ruling::Pinned))
         .or_else(|| case.spam_or_blocked())
+        .or_else(|| case.muted())
         .or_else(|| case.kept_in_inbox(Ruling::Correction))
         .or_else(|| case.pinned())
+        .or_else(|| case.screened())
         .or_else(|| case.first_sure_candidate().map(|it| case.unless_held(it)))
         .or_else(|| case.put_off_to_later())
         .unwrap_or_else(|| case.unplaced());
@@ -117,18 +129,71 @@ impl Case<'_> {
     /// It comes before any folder, so that spam sent to a list is not filed with the list. Only new mail is junked.
     fn spam_or_blocked(&self) -> Option<Route> {
         let spam = &self.facts.spam;
-        let reason =
-            if self.orders.blocked && hold(self.facts).is_none_or(|it| it == Hold::NewSource) {
-                Reason::Blocked
-            } else if spam.confident {
-                Reason::Spam
-            } else {
-                return spam.suspect.then(|| Route::stay(Reason::SuspectedSpam));
-            };
+        let is_blocked = (self.orders.blocked
+            && self.hold().is_none_or(|it| it == Hold::NewSource))
+            || (self.orders.admission == Admission::Refused && self.may_be_screened());
+        let reason = if self.orders.junked.is_some() {
+            Reason::Rule
+        } else if is_blocked {
+            Reason::Blocked
+        } else if spam.confident {
+            Reason::Spam
+        } else {
+            return spam
+                .suspect
+                .then(|| self.screened().unwrap_or(Route::stay(Reason::SuspectedSpam)));
+        };
         Some(match self.destinations.junk.filter(|_| self.occasion.is_arrival()) {
-            Some(junk) => Route::now(junk, reason),
+            Some(folder) => {
+                let pin = self.orders.junked.clone().map(|clause| Ordered {
+                    folder,
+                    ruling: Ruling::Pinned,
+                    clause,
+                });
+                Route { candidate: pin.as_ref().map(Candidate::from), ..Route::now(folder, reason) }
+            }
             None => Route::stay(Reason::SpamLeft),
         })
+    }
+
+    fn muted(&self) -> Option<Route> {
+        let folder =
+            self.destinations.mute.filter(|_| self.orders.muted && self.orders.marked.is_none())?;
+        Some(if self.facts.needs.singles_out {
+            Route::stay(Reason::DespiteMute)
+        } else {
+            Route::now(folder, Reason::Muted)
+        })
+    }
+
+    fn screened(&self) -> Option<Route> {
+        let waits = self.orders.admission == Admission::Unknown
+            && self.occasion.is_arrival()
+            && self.may_be_screened();
+        self.destinations
+            .screen
+            .filter(|_| waits)
+            .map(|folder| Route::now(folder, Reason::Screened))
+    }
+
+    /// A stranger's letter is what the screen is for. A machine's mail passes it if it needs the owner.
+    fn may_be_screened(&self) -> bool {
+        let is_by_person = matches!(self.facts.needs.kind, Kind::Personal | Kind::Discussion);
+        self.hold().is_none_or(|it| match it {
+            Hold::NewSource | Hold::NotRoutine(Concern::MayBePersonal) => true,
+
+            Hold::Addressed(_) | Hold::Important => is_by_person,
+            Hold::Kind(_)
+            | Hold::Unusual
+            | Hold::LeftByFilter
+            | Hold::NotRoutine(_)
+            | Hold::Encrypted
+            | Hold::Marked => false,
+        })
+    }
+
+    fn hold(&self) -> Option<Hold> {
+        self.orders.marked.as_ref().map(|_| Hold::Marked).or_else(|| hold(self.facts))
     }
 
     fn pinned(&self) -> Option<Route> {
@@ -143,7 +208,9 @@ impl Case<'_> {
     fn candidates(&self) -> impl Iterator<Item = Candidate> {
         let ordered = |ruling| self.orders.ruled(ruling).map(Candidate::from);
         let guessed = self.facts.filing.guesses.iter().map(Candidate::from);
-        let yielding = guessed.chain(ordered(Ruling::Accepted));
+        // What may be a letter does not belong in a folder for its supposed kind.
+        let may_be_a_letter = self.facts.needs.routine.concern == Some(Concern::MayBePersonal);
+        let yielding = guessed.chain(ordered(Ruling::Accepted).filter(move |_| !may_be_a_letter));
         ordered(Ruling::Chosen)
             .chain(yielding.map(|it| Candidate { veto: self.veto(&it).or(it.veto), ..it }))
     }
@@ -178,7 +245,7 @@ impl Case<'_> {
     }
 
     fn unmet_hold(&self) -> Option<(Hold, Terms)> {
-        hold(self.facts)
+        self.hold()
             .map(|it| (it, Terms::of(&self.facts.needs)))
             .filter(|(_, terms)| !self.occasion.meets(*terms))
     }

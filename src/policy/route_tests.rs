@@ -6,6 +6,7 @@ use crate::learn::Assessment;
 use crate::learn::filing::{Basis, Doubt, Guess, Veto};
 use crate::lesson::FolderId;
 use crate::message::Kind;
+use crate::people::Admission;
 use crate::people::{Ordered, Orders, Ruling};
 use crate::role::Role;
 use crate::time::DAY;
@@ -15,6 +16,8 @@ const WORK: FolderId = FolderId(1);
 const OTHER: FolderId = FolderId(2);
 const JUNK: FolderId = FolderId(3);
 const LATER: FolderId = FolderId(4);
+const SCREEN: FolderId = FolderId(5);
+const MUTE: FolderId = FolderId(6);
 const UNREAD: Handling =
     Handling { is_claimed: false, read_at: None, is_answered: false, now: 100 * DAY };
 const READ: Handling = Handling { read_at: Some(99 * DAY), ..UNREAD };
@@ -65,6 +68,8 @@ impl Case {
         let destinations = Destinations {
             junk: Some(JUNK),
             later: Some(LATER),
+            screen: Some(SCREEN),
+            mute: Some(MUTE),
             filing_role: &|_| self.role,
             can_move: self.can_move,
         };
@@ -75,13 +80,17 @@ impl Case {
 #[test]
 fn each_step_outranks_all_that_follow() {
     type Step = (fn(&mut Case), Option<FolderId>, Reason);
-    let steps: [Step; 9] = [
+    let steps: [Step; 13] = [
         (|it| it.facts.priority.unimportant = true, Some(WORK), Reason::Resemblance),
+        (|it| it.orders.admission = Admission::Unknown, Some(SCREEN), Reason::Screened),
         (Case::be_a_code, None, Reason::Held(Hold::Kind(Kind::Code))),
         (|it| it.order(OTHER, Ruling::Pinned), Some(OTHER), Reason::Rule),
         (|it| it.order(INBOX, Ruling::Correction), None, Reason::InboxRule),
+        (|it| it.orders.muted = true, Some(MUTE), Reason::Muted),
+        (|it| it.facts.needs.singles_out = true, None, Reason::DespiteMute),
         (|it| it.facts.spam.suspect = true, None, Reason::SuspectedSpam),
         (|it| it.facts.spam.confident = true, Some(JUNK), Reason::Spam),
+        (|it| it.orders.junked = Some(String::new()), Some(JUNK), Reason::Rule),
         (|it| it.can_move = false, None, Reason::ServerCannotMove),
         (|it| it.order(INBOX, Ruling::Pinned), None, Reason::InboxRule),
         (|it| it.occasion = Occasion::Arrival(Flags::SEEN), None, Reason::OwnerGotThereFirst),
@@ -160,7 +169,7 @@ fn no_occasion_moves_unread_what_arrival_would_hold() {
         |it| it.role = None,
     ];
     let (mut random, mut held) = (fastrand::Rng::with_seed(25), 0);
-    for _ in 0..5000 {
+    for _ in 0..10_000 {
         let new = Case::with(|case| {
             changes.iter().filter(|_| random.u8(..5) == 0).for_each(|change| change(case))
         });

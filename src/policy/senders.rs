@@ -18,6 +18,9 @@ pub const SENDER_DAYS: i64 = 90;
 /// A sender has this long to heed an unsubscription.
 const UNSUBSCRIBE_GRACE: i64 = 2 * DAY;
 
+/// In log-odds. What may be a person's letter is not offered for blocking.
+const SURELY_A_MACHINE: f32 = -1.5;
+
 /// One message of bulk mail.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mailing {
@@ -37,7 +40,8 @@ impl Mailing {
         let (kind, signals) = (message.kind, &message.signals);
         let source = match kind == Kind::Discussion {
             true => message.list_id.as_deref()?,
-            false => kind.is_mailing().then_some(message.sender())?,
+            false => (kind.is_mailing() && message.reading.person < SURELY_A_MACHINE)
+                .then_some(message.sender())?,
         };
         let is_forged = kind != Kind::Discussion && signals.sender_forged;
         (!source.is_empty() && !is_forged && !signals.server_says_spam).then(|| Self {

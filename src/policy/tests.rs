@@ -394,9 +394,9 @@ fn the_two_halves_of_a_move_teach_the_same_in_either_order() {
 }
 
 #[test]
-fn mail_that_comes_out_of_turn_was_brought_by_the_owner() {
+fn old_mail_that_comes_out_of_turn_was_brought_by_the_owner() {
     let mut account = World::new();
-    for (uid, arrived) in [(1, NOW - 7200), (2, NOW), (3, NOW - 3600), (4, NOW - 5)] {
+    for (uid, arrived) in [(1, NOW - 7200), (2, NOW), (3, NOW - 4 * DAY), (4, NOW - 5)] {
         account.put_from(arrived, Identity(uid), INBOX, Flags::empty());
     }
     assert_eq!(
@@ -417,7 +417,10 @@ fn the_config_can_overrule_a_name_but_never_send_mail_to_trash() {
         ("b", FolderMode::Observe),
     ];
     for (name, mode) in modes {
-        config.folders.insert(name.into(), FolderConfig { mode: Some(mode), precision: None });
+        config.folders.insert(
+            name.into(),
+            FolderConfig { mode: Some(mode), precision: None, archive_after: None },
+        );
     }
     let table = [
         ("Archive/2020", Role::Filed, true),

@@ -46,6 +46,8 @@ pub fn route_on_any_account(
     let destinations = Destinations {
         junk: Some(JUNK),
         later: None,
+        screen: None,
+        mute: None,
         filing_role: &|folder| Some(role_by_character(models.filer().character(folder))),
         can_move: true,
     };

@@ -116,6 +116,8 @@ pub struct Handle {
     pub mode: Mode,
     pub state_dir: PathBuf,
     pub login: Login,
+    /// Where other machines find the dashboard.
+    pub dashboard_url: Option<String>,
     /// Nothing until the mailbox has been seen.
     binding: Mutex<Option<Binding>>,
     /// Held while it is found out whose mailbox this is.
@@ -166,6 +168,11 @@ impl Handle {
             mode,
             state_dir: config.state_dir.clone(),
             login: Login::new(own, &config.state_dir, name, host),
+            dashboard_url: config
+                .dashboard
+                .url
+                .as_ref()
+                .and_then(|_| config.dashboard.base_url().ok()),
             configured: own.clone(),
             config: Mutex::new(preferred(own, &config.state_dir, name)),
             binding: Mutex::new(binding),

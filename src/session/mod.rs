@@ -5,6 +5,7 @@ mod backfill;
 mod belongings;
 mod brake;
 mod bypass;
+mod census;
 mod confirm;
 mod first_start;
 mod flood;
@@ -203,6 +204,8 @@ pub struct Session<'a> {
     fingerprint: u64,
     /// The index's revision when the session was last idle, or began. Nothing during the first start.
     revision: Option<u64>,
+    /// How far the count of senders has got.
+    counted: Option<Place>,
 }
 
 impl<'a> Session<'a> {
@@ -251,6 +254,7 @@ impl<'a> Session<'a> {
             spool: None,
             fingerprint: 0,
             revision: None,
+            counted: None,
         };
         session.account()?.retry_all();
         if session.account()?.server().is_unordered {
@@ -282,7 +286,7 @@ impl<'a> Session<'a> {
         self.observe().await?;
         self.report_connected()?;
         self.review().await?;
-        let mut busy = self.run_todos().await?;
+        let mut busy = self.take_census().await? | self.run_todos().await?;
         self.act().await?;
         self.settle_moves()?;
         self.review().await?;

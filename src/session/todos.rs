@@ -103,8 +103,15 @@ impl Session<'_> {
                 Todo::Sample(_) => Stage::Sample,
                 Todo::Teach(_) | Todo::PutBack(_) | Todo::Sent => Stage::Lessons,
                 Todo::Judge if self.handle.mode != Mode::Command => Stage::NewMail,
-                Todo::Release if self.handle.acts() => Stage::Background,
-                Todo::Judge | Todo::Release | Todo::AwaitMove { .. } | Todo::Dragged(_) => {
+                // Before new mail, which may be of the thread.
+                Todo::Enrol => Stage::Lessons,
+                Todo::Release | Todo::Follow | Todo::Age if self.handle.acts() => Stage::Background,
+                Todo::Judge
+                | Todo::Release
+                | Todo::Follow
+                | Todo::Age
+                | Todo::AwaitMove { .. }
+                | Todo::Dragged(_) => {
                     return None;
                 }
             };

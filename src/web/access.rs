@@ -45,6 +45,7 @@ pub fn access(request: &Request) -> Access {
         | Accept { .. }
         | Sweep { .. }
         | LastSweep
+        | CountAged { .. }
         | Trends => Access::OwnAccount,
     }
 }

@@ -45,7 +45,7 @@ pub fn json(explanation: &Explanation) -> Value {
 
 /// The record of what mailroost did with the message when it came.
 fn first_move(explanation: &Explanation) -> Option<&Record> {
-    let is_own = |record: &&Record| record.kind.is_judged() || record.kind == Act::Held;
+    let is_own = |record: &&Record| record.kind.is_on_arrival() || record.kind == Act::Held;
     explanation.actions.iter().filter(is_own).find(|record| record.folder.is_some())
 }
 
@@ -55,7 +55,12 @@ fn story(explanation: &Explanation) -> Vec<String> {
     let told = judgement.as_ref().and(first_move(explanation));
     let mut story = Vec::new();
     if let Some(note) = judgement {
-        let what = told.map_or("It was left in INBOX".into(), journal::what);
+        let left = if note.reason == Reason::FoundInJunk {
+            "It was left alone"
+        } else {
+            "It was left in INBOX"
+        };
+        let what = told.map_or(left.into(), journal::what);
         let why = main_evidence(note).map(|evidence| format!(" {evidence}")).unwrap_or_default();
         story.push(format!("{what} because {}.{why}", note.reason));
     }
@@ -82,7 +87,13 @@ fn advice(explanation: &Explanation) -> Option<&'static str> {
     let Some(note) = &explanation.judgement else { return Some(CORRECT) };
     Some(match note.reason {
         Reason::Rule | Reason::Resemblance => CORRECT,
-        Reason::Spam => {
+        Reason::Screened => {
+            "Move it to INBOX or another folder to admit its sender, or to Junk to block them."
+        }
+        Reason::Muted | Reason::DespiteMute => {
+            "To end the muting, move a message of the thread out of its folder."
+        }
+        Reason::Spam | Reason::FoundInJunk => {
             "If it is not spam, move it to INBOX, and its sender is trusted from then on."
         }
         Reason::Blocked => "To lift the block, move it to INBOX.",
@@ -152,7 +163,7 @@ impl fmt::Display for Explanation {
         let named = judged.or(self.actions.first().map(|it| (&it.subject, &it.from, it.at)));
         let heading = named
             .map(|(subject, from, at)| format!("\"{subject}\" from {from}, {}", time::local(at)));
-        let undo = first_move(self).filter(|it| it.state == State::Done && it.kind.is_judged());
+        let undo = first_move(self).filter(|it| it.state == State::Done && it.kind.is_on_arrival());
         let undo = undo.map(|record| format!("To take it back: mailroost undo {}", record.id));
         let lines = heading.into_iter().chain(story(self)).chain(advice(self).map(str::to_owned));
         lines.chain(undo).try_for_each(|line| writeln!(out, "{}", printable(&line)))

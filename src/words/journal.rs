@@ -14,9 +14,12 @@ use crate::learn::filing::{RuleChange, RuleEdit};
 use crate::learn::routine::Concern;
 use crate::lesson::FolderId;
 use crate::message::Kind;
+use crate::people::Admission;
 use crate::policy::{Hold, Obstacle, Reason};
+use crate::text::count;
 use crate::text::printable;
 use crate::time;
+use crate::time::DAY;
 
 /// A longer outcome is only counted.
 const LINES_SHOWN: usize = 20;
@@ -53,6 +56,8 @@ pub fn line(record: &Record) -> String {
         Act::Tidied | Act::Chosen | Act::Unsubscribed | Act::Edited => {
             format!("#{id} {at} {reason}{remark}")
         }
+        Act::Ordered if from.is_empty() => format!("#{id} {at} {reason}"),
+        Act::Ordered => format!("#{id} {at} {reason}{remark}: \"{subject}\" from {from}"),
         Act::Lesson => format!("#{id} {at} {deed} that \"{subject}\" from {from} {reason}"),
         _ => format!("#{id} {at} {deed}{remark}: \"{subject}\" from {from} [{reason}]"),
     })
@@ -64,6 +69,7 @@ pub(super) fn sentence(record: &Record) -> String {
     match (record.kind, &record.reason) {
         (Act::Lesson, Cause::PutBack) => format!("It {reason}."),
         (Act::Lesson, _) => format!("mailroost learned that it {reason}."),
+        (Act::Ordered, _) => format!("Then {reason}."),
         (Act::Snoozed, _) => format!("You had it {deed}: {reason}."),
         (Act::Undo | Act::Correction | Act::Rated, _) => {
             format!("You had it {deed}{}.", remark(&record.state))
@@ -91,6 +97,7 @@ pub fn log_line(record: &Record) -> String {
         record.confidence.map(|it| format!(", confidence {it:.3}")).unwrap_or_default();
     printable(&match record.kind {
         Act::Tidied => cause(record, discreet),
+        Act::Ordered => format!("#{id} {}", cause(record, discreet)),
         Act::Lesson => format!("learned that a message from {from} {}", cause(record, discreet)),
         _ => format!(
             "#{id} {}: a message from {from}{confidence}{}",
@@ -106,14 +113,23 @@ pub fn deed(record: &Record) -> String {
     match record.kind {
         Act::Filed if record.mark.is_some() => format!("marked important and filed in {folder}"),
         Act::Filed => format!("filed in {folder}"),
-        Act::Junked | Act::Deferred | Act::Correction => format!("moved to {folder}"),
+        Act::Junked
+        | Act::Deferred
+        | Act::Correction
+        | Act::Screened
+        | Act::Muted
+        | Act::Followed
+        | Act::Aged => format!("moved to {folder}"),
         Act::Marked => "marked important".into(),
         Act::Swept => format!("swept into {folder}"),
         Act::Undo if record.folder.is_none() => "unmarked".into(),
         Act::Undo | Act::PutAway => format!("returned to {folder}"),
-        Act::Lesson | Act::Tidied | Act::Chosen | Act::Unsubscribed | Act::Edited => {
-            "learned".into()
-        }
+        Act::Lesson
+        | Act::Tidied
+        | Act::Chosen
+        | Act::Unsubscribed
+        | Act::Edited
+        | Act::Ordered => "learned".into(),
         Act::Rated if record.reason == (Cause::Rated { important: true }) => "ranked higher".into(),
         Act::Rated => "ranked lower".into(),
         Act::Snoozed => format!("snoozed in {folder}"),
@@ -183,6 +199,21 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
         Cause::MetMove(id) => format!(
             "you or another program put it there at the same moment as move #{id}; either copy can be deleted"
         ),
+        Cause::Admission(_, Admission::Refused) => format!("you blocked {}", record.from),
+        Cause::Admission(..) => format!("you admitted {}", record.from),
+        Cause::Muting(true) => "you muted its thread".into(),
+        Cause::Muting(false) => "you ended the muting of its thread".into(),
+        Cause::Unadmitted => "it waits for you to admit its sender".into(),
+        Cause::ScreenOff => "screening is switched off".into(),
+        Cause::Age(age) if *age >= DAY => {
+            format!("it is over {} old", count((age / DAY) as usize, "day"))
+        }
+        Cause::Age(_) => "it is as old as archive_after says".into(),
+        Cause::AgeingBegins { from, messages } => format!(
+            "old mail of {from} goes to Archive from now on, beginning with at most {}",
+            count(*messages as usize, "message")
+        ),
+        Cause::Superseded => "a newer digest covers it".into(),
         Cause::ConfirmedSweep => "you confirmed the sweep".into(),
         Cause::Undid(id) => format!("you undid #{id}"),
         Cause::Corrected(id) => format!("you corrected #{id}"),
@@ -230,6 +261,10 @@ impl fmt::Display for Reason {
             Self::InboxRule => "it matches the rule of INBOX",
             Self::Quoted(text) => text,
             Self::Spam => "it is spam",
+            Self::Screened => "you have yet to admit its sender",
+            Self::Muted => "you muted its thread",
+            Self::DespiteMute => "it is to you alone or mentions you, though you muted its thread",
+            Self::FoundInJunk => "it was delivered to Junk",
             Self::Rule => "it matches the folder's rule",
             Self::Resemblance => "it resembles the folder's mail",
             Self::Unimportant => "it looks unimportant",
@@ -273,6 +308,7 @@ impl fmt::Display for Hold {
                 "your own filter left it in INBOX, and files the rest from its sender or list"
             }
             Self::Encrypted => "it is encrypted, so mailroost cannot tell what it says",
+            Self::Marked => "it matches a clause by which you mark mail",
             Self::NewSource => "it is among the first from its sender",
         })
     }

@@ -3,6 +3,7 @@
 
 mod backlog;
 mod backup;
+pub mod digest;
 mod evidence;
 mod explanation;
 mod journal;
@@ -105,6 +106,7 @@ impl From<Answer> for Worded {
             Answer::Export(it) => Self { remarks: rules::left_out(&it), ..Self::of(it) },
             Answer::Suggestions(it) => Self::of(it),
             Answer::SweepPlan(it) => Self::of(it),
+            Answer::Count(it) => Self::of(it),
             Answer::LastSweep(it) => Self::with_json(json!(it), ""),
         }
     }

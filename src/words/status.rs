@@ -189,6 +189,8 @@ impl fmt::Display for Shortcoming {
             Self::SnoozeOff(name) => write!(out, "snooze is off, so mailroost does not bring back the mail in {name}; set `snooze.enabled`, or exclude the folder if it is another program's"),
             Self::NeverSnoozed(name) => write!(out, "{name} had mail before it was a snooze folder, and that mail is left there; move the folder out of Snooze, or drag the mail to another snooze folder"),
 Self::NoVerdicts => out.write_str("the server records no checks of senders, so a forged sender cannot be told from a real one and no unsubscribe link is offered; have it write Authentication-Results (with rspamd: extended_spam_headers = true in local.d/milter_headers.conf)"),
+            Self::NoArchiveFolder => out.write_str("`archive_after` is set, but there is no Archive folder, so no mail is archived; create one"),
+            Self::MisplacedSetting { setting, folder } => write!(out, "{folder} has another use, so its `{setting}` does nothing; choose another folder"),
             Self::CannotMove => out.write_str("the server has neither MOVE nor UIDPLUS, so no mail can be moved safely; it is only observed"),
             Self::Unreadable { folder, refusal } => write!(out, "cannot read {folder}: {refusal}"),
             Self::Obstructed { folder, obstacle } => write!(out, "mail for {folder} waits where it is: {obstacle}"),

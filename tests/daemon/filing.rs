@@ -102,11 +102,11 @@ fn after_a_kill_it_keeps_what_it_knew_and_catches_up() {
 fn mail_that_the_owner_has_touched_or_that_is_old_is_left() {
     let Story { mut roost, mut owner, dovecot: _server } = Story::trained();
     roost.stop();
+    owner.deliver(&news(9));
     for (issue, flag) in (4..).zip(["\\Seen", "\\Flagged", "\\Answered", "\\Deleted"]) {
         owner.append("INBOX", flag, &news(issue));
     }
     owner.append_all("INBOX", "", 400, [news(8)]);
-    owner.deliver(&news(9));
     roost.sync();
     (4..=8).for_each(|issue| owner.expect(&news(issue), "INBOX"));
     owner.expect(&news(9), "News");

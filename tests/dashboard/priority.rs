@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::browser::{Browser, row};
 use crate::client::Dashboard;
+use crate::harness::mail::from_the_internet;
 use crate::harness::mail::{advert, from_boss, genuine, letter, news, shop_code};
 use crate::harness::{Story, answer_the_boss};
 
@@ -13,7 +14,7 @@ fn on_the_first_day_people_and_codes_come_first_and_no_habit_is_alleged() {
     owner.append_all("INBOX", "", 1, (0..40).map(advert));
     roost.sync();
     let note = letter("note", "ann@home.example", "Keys", "", "Under the mat.");
-    let imitation = shop_code(2).replace("outfitter", "stranger");
+    let imitation = genuine(from_the_internet(&shop_code(2).replace("outfitter", "stranger")));
     owner.deliver_all([
         note.replace("To: owner@", "To: family@"),
         genuine(shop_code(1)),

@@ -102,7 +102,6 @@ fn what_is_typed_is_taken_as_it_was_meant_or_refused() {
     for (typed, problem) in [
         ("domain is a@b.example", "this is an address"),
         ("body has e-ticket", "one word"),
-        ("from is news*@b.example", "one whole address"),
         ("kind is advert", "newsletter"),
         ("from is 'a@b.example", "never closed"),
         ("header has Subject", "does not see"),

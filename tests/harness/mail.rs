@@ -16,6 +16,13 @@ pub fn with_results(results: &str, mail: &str) -> String {
     format!("Authentication-Results: mx.example.org; {results}\r\n{mail}")
 }
 
+/// Without this, test mail comes from the owner's own machine.
+pub fn from_the_internet(mail: &str) -> String {
+    format!(
+        "Received: from out.example.net (out.example.net [203.0.113.7]) by mx.example.org with ESMTPS\r\n{mail}"
+    )
+}
+
 pub fn genuine(mail: String) -> String {
     with_results("dmarc=pass", &mail)
 }

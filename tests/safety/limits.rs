@@ -86,8 +86,13 @@ fn a_burst_of_ten_thousand_deliveries() {
         "INBOX",
         "",
         0,
-        (0..10_000)
-            .map(|number| if number % 2 == 0 { news(number + 10) } else { personal(number) }),
+        (0..10_000).map(|number| {
+            if number % 2 == 0 {
+                news(10).replace("news-10", &format!("news-{}", number + 10))
+            } else {
+                personal(number)
+            }
+        }),
     );
     roost.sync();
 

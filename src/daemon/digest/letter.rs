@@ -1,67 +1,84 @@
-//! The digest as a message. Strangers' words appear only in its plain-text body.
+//! The digest as a message, in plain text and in HTML that loads nothing. Strangers' words stay text in both.
 
-use std::collections::BTreeMap;
-
-use crate::actions::{Act, Record};
-use crate::api::questions::Questions;
-use crate::session::Handle;
-use crate::text::{clip, printable};
 use crate::time::{self, Timestamp};
-use crate::words;
+use crate::words::digest::Section;
 
-const LINES_PER_FOLDER: usize = 500;
-/// Keeps a line within the 998 bytes of RFC 5322 §2.1.1.
-const LINE_BYTES: usize = 900;
+pub(super) struct Letter<'a> {
+    pub id: &'a str,
+    pub date: Timestamp,
+    pub subject: String,
+    pub opening: String,
+    pub sections: Vec<Section>,
+    pub dashboard: Option<&'a str>,
+}
 
-/// `moves` are newest first.
-pub(super) fn write(
-    handle: &Handle,
-    id: &str,
-    date: Timestamp,
-    since: Timestamp,
-    moves: &[Record],
-    questions: &Questions,
-) -> String {
-    let junked = moves.iter().filter(|record| record.kind == Act::Junked).count();
-    let date = crate::time::rfc_2822(date);
-    let mut lines = vec![
-        format!("Message-ID: <{id}>"),
-        format!("Date: {date}"),
-        "From: mailroost <digest@mailroost.invalid>".to_owned(),
-        format!("Subject: mailroost: {} filed, {junked} junked", moves.len() - junked),
-        "Auto-Submitted: auto-generated".to_owned(),
-        "MIME-Version: 1.0".to_owned(),
-        "Content-Type: text/plain; charset=utf-8".to_owned(),
-        "Content-Transfer-Encoding: 8bit".to_owned(),
-        String::new(),
-        format!(
-            "{} since {}.",
-            if moves.is_empty() { "Nothing was moved" } else { "Moved" },
-            time::local(since)
-        ),
-    ];
-    // Junk comes first, as that is where a mistake goes unseen.
-    let mut folders: BTreeMap<_, Vec<&Record>> = BTreeMap::new();
-    for record in moves.iter().rev() {
-        let folder = record.folder.as_deref().unwrap_or_default();
-        folders.entry((record.kind != Act::Junked, folder)).or_default().push(record);
-    }
-    for ((_, folder), records) in folders {
-        lines.extend([String::new(), format!("{folder} ({})", records.len())]);
-        for Record { id, from, subject, state, .. } in records.iter().take(LINES_PER_FOLDER) {
-            lines.push(format!("  #{id} {from}: {subject}{}", words::remark(state)));
+impl Letter<'_> {
+    pub fn write(&self) -> String {
+        // No stranger can foresee the id, and none of their text begins a line.
+        let boundary = self.id.split('@').next().unwrap_or_default();
+        let mut lines = vec![
+            format!("Message-ID: <{}>", self.id),
+            format!("Date: {}", time::rfc_2822(self.date)),
+            format!("From: mailroost <{}>", super::SENDER),
+            format!("Subject: {}", self.subject),
+            "Auto-Submitted: auto-generated".to_owned(),
+            "MIME-Version: 1.0".to_owned(),
+            format!("Content-Type: multipart/alternative; boundary={boundary}"),
+            "Content-Transfer-Encoding: 8bit".to_owned(),
+        ];
+        for (subtype, body) in [("plain", self.text()), ("html", self.html())] {
+            lines.push(format!("\r\n--{boundary}\r\nContent-Type: text/{subtype}; charset=utf-8\r\nContent-Transfer-Encoding: 8bit\r\n"));
+            lines.extend(body);
         }
-        if records.len() > LINES_PER_FOLDER {
-            lines.push("  and more, which `mailroost log` lists".to_owned());
+        lines.push(format!("\r\n--{boundary}--\r\n"));
+        lines.join("\r\n")
+    }
+
+    fn text(&self) -> Vec<String> {
+        let mut lines = vec![self.opening.clone()];
+        for Section { title, items, remark } in &self.sections {
+            lines.extend([String::new(), format!("{title}:")]);
+            lines.extend(
+                items
+                    .iter()
+                    .flat_map(|[first, second]| [format!("* {first}"), format!("  {second}")]),
+            );
+            lines.extend((!remark.is_empty()).then(|| remark.clone()));
         }
+        lines.extend(self.dashboard.map(|url| format!("\r\nMore, and settings: {url}")));
+        lines
     }
-    if !moves.is_empty() {
-        lines.extend([
-            String::new(),
-            "To correct a move, drag the message where it belongs, or run".to_owned(),
-            format!("  mailroost --account {} undo NUMBER", handle.name),
-        ]);
+
+    fn html(&self) -> Vec<String> {
+        let mut lines = vec![
+            r#"<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">"#
+                .to_owned(),
+            r#"<body style="font: 16px/1.4 sans-serif; max-width: 36em; overflow-wrap: anywhere">"#
+                .to_owned(),
+            format!("<p>{}</p>", escape(&self.opening)),
+        ];
+        for Section { title, items, remark } in &self.sections {
+            lines.push(format!(
+                r#"<h2 style="font-size: 1.05em; margin: 1.4em 0 .3em">{title}</h2>"#
+            ));
+            for [first, second] in items {
+                lines
+                    .push(format!(r#"<p style="margin: .5em 0"><bdi>{}</bdi><br>"#, escape(first)));
+                lines.push(format!(
+                    r#"<small style="opacity: .7"><bdi>{}</bdi></small></p>"#,
+                    escape(second)
+                ));
+            }
+            lines.extend((!remark.is_empty()).then(|| format!("<p><i>{remark}</i></p>")));
+        }
+        lines.extend(
+            self.dashboard
+                .map(|url| format!(r#"<p><a href="{}">More, and settings</a></p>"#, escape(url))),
+        );
+        lines
     }
-    lines.extend(words::question_lines(questions));
-    lines.iter().map(|line| clip(&printable(line), LINE_BYTES).to_owned() + "\r\n").collect()
+}
+
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

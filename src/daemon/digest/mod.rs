@@ -1,4 +1,4 @@
-//! The daily digest: a message in INBOX that lists what was moved, so that nothing vanishes unnoticed.
+//! The daily digest: a message in INBOX, so that nothing vanishes unnoticed.
 
 mod letter;
 
@@ -7,25 +7,35 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use self::letter::Letter;
 use crate::account::Account;
-use crate::actions::{Record, State};
-use crate::api::questions::questions;
+use crate::actions::{Act, Cause, Record};
+use crate::api::digest::digest;
 use crate::config::TimeOfDay;
-use crate::mailbox::Index;
-use crate::private_file;
-use crate::session::{Belongings, Handle, Task};
-use crate::time::{self, DAY, Timestamp};
+use crate::flags::Flags;
+use crate::lesson::FolderId;
+use crate::mailbox::{Index, Marks, Place};
+use crate::session::{Belongings, Handle, Preferences, Task};
+use crate::time::{self, DAY, HOUR, Moment, Timestamp};
+use crate::{policy, private_file, words};
 
-/// The most that are listed of each side.
-const QUESTIONS: usize = 20;
+const SENDER: &str = "digest@mailroost.invalid";
+/// While so many lie unread in INBOX, one comes only each week.
+const MOST_UNREAD: usize = 3;
+const WEEK: i64 = 7 * DAY - 2 * HOUR;
+/// How far back a digest goes for what unread ones have said.
+const LONGEST_SPAN: i64 = 14 * DAY;
 
 /// Kept beside the store, so that a restore does not bring a second digest.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Sent {
     /// What was moved before this time has been reported.
     until: Timestamp,
     /// The arrival time and the `until` of a digest that may or may not have reached the server.
     attempt: Option<(Timestamp, Timestamp)>,
+    /// Of each that may still be unread, its arrival time and from when it reports.
+    #[serde(default)]
+    unread: Vec<(Timestamp, Timestamp)>,
 }
 
 pub struct Digest {
@@ -36,8 +46,7 @@ pub struct Digest {
 
 impl Digest {
     pub fn new(state_dir: &Path, account: &str) -> Self {
-        let file = Belongings::of(state_dir, account).digest;
-        Self { file, looked: 0 }
+        Self { file: Belongings::of(state_dir, account).digest, looked: 0 }
     }
 
     pub fn send_if_due(&mut self, handle: &Handle) -> Result<()> {
@@ -53,46 +62,99 @@ impl Digest {
 
     fn send_once(&self, handle: &Handle, at: TimeOfDay) -> Result<()> {
         let mut sent: Sent = private_file::read_json(&self.file)?.unwrap_or_default();
-        let zone = &handle.config().time_zone;
-        if sent.attempt.is_none() && !at.has_come_since(sent.until, time::now(), zone) {
+        let (zone, asked) = (
+            &handle.config().time_zone,
+            Preferences::read(&handle.state_dir, &handle.name).digest_since,
+        );
+        let is_due =
+            |last: Timestamp| at.has_come_since(last.max(asked.unwrap_or(0)), time::now(), zone);
+        if sent.attempt.is_none() && !is_due(sent.until) {
             return Ok(());
         }
         handle.perform(Task::CatchUp)?;
+        let (account, now) = (handle.account()?, time::now());
         if let Some((arrived, until)) = sent.attempt
-            && has_arrival(&*handle.account()?, arrived)
+            && has_arrival(&account, arrived)
         {
-            sent = Sent { until, attempt: None };
-            self.record(sent)?;
+            (sent.until, sent.attempt) = (until, None);
+            self.record(&sent)?;
         }
-        let now = time::now();
-        if !at.has_come_since(sent.until, now, zone) {
+        let first_start = account.mailbox().first_start();
+        let last = if (1..=now).contains(&sent.until) {
+            sent.until
+        } else {
+            first_start.max(asked.unwrap_or(0)).max(now - LONGEST_SPAN)
+        };
+        sent.unread.retain(|&(arrived, _)| unread_in_inbox(&account, arrived).is_some());
+        let is_piling_up = sent.unread.len() >= MOST_UNREAD;
+        if !is_due(sent.until.max(last))
+            || (is_piling_up && now - last < WEEK)
+            || !digest(&account, last, now)?.has_news
+        {
             return Ok(());
         }
-        let since = if (1..=now).contains(&sent.until) { sent.until } else { now - DAY };
-        let moves = moves_since(handle, since)?;
-        let account = handle.account()?;
-        let open = questions(&account, QUESTIONS)?;
-        // A question is reason enough for one digest, and not for one each day.
-        let has_new_question =
-            open.to_you.iter().chain(&open.from_you).any(|it| it.arrived >= since);
-        if moves.is_empty() && !has_new_question {
-            return Ok(());
-        }
+        let since =
+            sent.unread.iter().map(|it| it.1.max(now - LONGEST_SPAN)).fold(last, Timestamp::min);
+        let content = digest(&account, since, now)?;
         // No other mail has this arrival time, so after a crash it shows whether the digest got there.
         let arrived = (now..).find(|&at| !has_arrival(&account, at)).unwrap_or(now);
         let id = account.digest_id(arrived);
         drop(account);
-        self.record(Sent { attempt: Some((arrived, now)), ..sent })?;
-        let message = letter::write(handle, &id, arrived, since, &moves, &open).into_bytes();
-        handle.perform(Task::Append { message, arrived })?;
+        let letter = Letter {
+            id: &id,
+            date: arrived,
+            subject: words::digest::subject(&content),
+            opening: opening(zone.at(since).into(), sent.unread.len()),
+            sections: words::digest::sections(&content),
+            dashboard: handle.dashboard_url.as_deref(),
+        };
+        let earlier = sent.unread.clone();
+        sent.unread.push((arrived, since));
+        self.record(&Sent { attempt: Some((arrived, now)), ..sent.clone() })?;
+        handle.perform(Task::Append { message: letter.write().into_bytes(), arrived })?;
         tracing::info!("added the digest to INBOX");
-        self.record(Sent { until: now, attempt: None })
+        self.record(&Sent { until: now, attempt: None, ..sent })?;
+        earlier.into_iter().try_for_each(|(arrived, _)| put_away(handle, arrived))
     }
 
-    fn record(&self, sent: Sent) -> Result<()> {
-        private_file::write_json(&self.file, &sent)
+    fn record(&self, sent: &Sent) -> Result<()> {
+        private_file::write_json(&self.file, sent)
             .with_context(|| format!("cannot write {}", self.file.display()))
     }
+}
+
+fn opening(since: Moment, unread: usize) -> String {
+    let pile = match unread {
+        0 => "",
+        _ if unread + 1 < MOST_UNREAD => " It covers the last digest too, which you have not read.",
+        _ => {
+            " It covers the last digests too. While they lie unread in INBOX, one comes only each week."
+        }
+    };
+    format!("Since {since}.{pile}")
+}
+
+/// An unread digest that a newer one covers goes to Archive, if there is one.
+fn put_away(handle: &Handle, arrived: Timestamp) -> Result<()> {
+    let intent = handle.amend(|account| {
+        let Some(place) = unread_in_inbox(account, arrived) else { return Ok(None) };
+        let id = account.mailbox().index().get(place).map(|it| it.id).unwrap_or_default();
+        let record = Record::new(Act::Aged, Cause::Superseded, id, time::now()).about(
+            SENDER,
+            "mailroost",
+            "An unread digest",
+        );
+        Ok(account.archive(place, record)?)
+    })?;
+    intent.map_or(Ok(()), |_| handle.perform(Task::CatchUp))
+}
+
+fn unread_in_inbox(account: &Account, arrived: Timestamp) -> Option<Place> {
+    let mut all = account.mailbox().index().folder(FolderId::INBOX).filter(|(_, it)| {
+        it.history.marks.contains(Marks::DIGEST) && i64::from(it.arrived) == arrived
+    });
+    all.find(|(_, it)| !it.flags.contains(Flags::SEEN) && !policy::is_claimed(it))
+        .map(|(place, _)| place)
 }
 
 /// In any folder, or lately gone from one.
@@ -101,17 +163,4 @@ fn has_arrival(account: &Account, at: Timestamp) -> bool {
     folders
         .flat_map(|id| account.mailbox().index().folder(id))
         .any(|(_, entry)| i64::from(entry.arrived) == at)
-}
-
-/// The automatic moves that still stand, newest first.
-fn moves_since(handle: &Handle, since: Timestamp) -> Result<Vec<Record>> {
-    let journal = handle.account()?.records(None, "");
-    let recent = journal.take_while(|record| record.as_ref().map_or(true, |it| it.at >= since));
-    let mut records = recent.collect::<Result<Vec<_>, _>>()?;
-    records.retain(|record| {
-        record.kind.is_judged()
-            && record.folder.is_some()
-            && matches!(record.state, State::Done | State::Pending)
-    });
-    Ok(records)
 }

@@ -12,6 +12,6 @@ pub(super) fn sealed(script: &str) -> String {
 
 pub fn is_unchanged(script: &str) -> bool {
     // Servers store line ends in their own way.
-    let script = script.replace("\r\n", "\n").trim_end().to_owned() + "\n";
+    let script = script.replace('\r', "").trim_end().to_owned() + "\n";
     script.rfind(SEAL).is_some_and(|seal| sealed(&script[..seal]) == script)
 }

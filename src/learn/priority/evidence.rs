@@ -106,9 +106,11 @@ impl<'a> Evidence<'a> {
 
     /// They have acted on mail that was addressed like this, are named in it or wrote in its thread. Others only read.
     pub fn owner_takes_part(&self) -> bool {
+        let recipients = || self.message.to.iter().chain(&self.message.cc);
         self.history.audiences.get(self.groups.audience).is_some_and(|it| it.acted > 0.0)
             || self.thread.is_some()
-            || self.message.to.iter().chain(&self.message.cc).any(|it| self.is_owner(it))
+            // Some lists address every post to each member alone.
+|| (recipients().count() > 1 && recipients().any(|it| self.is_owner(it)))
     }
 
     pub fn is_owner(&self, address: &Address) -> bool {

@@ -331,7 +331,9 @@ pub static MEASURES: &[Measure] = &[
         trend: Lowers,
         read: |e| {
             e.recent(40)
-                .filter(|it| it.groups.sender == e.groups.sender && e.now - it.delivered < 3600)
+                .filter(|it| {
+                    it.groups.sender == e.groups.sender && e.now.abs_diff(it.delivered) < 3600
+                })
                 .count() as f32
         },
     },

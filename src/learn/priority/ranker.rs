@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Aspect;
 use super::deliveries::{Deliveries, Delivery, Fate};
 use super::evidence::Evidence;
 use super::factors::MEASURES;
@@ -189,7 +190,13 @@ impl Ranker {
         };
         let personal = self.personal.log_odds(&entry.features);
         let shipped = self.global.contributions(&entry.features.levels).zip(MEASURES).map(evidence);
-        let all = shipped.chain([(personal, self.personal.evidence(&entry.features))]);
+        let learned = match self.personal.evidence(&entry.features) {
+            PriorityEvidence::Learned { about: Aspect::Sender, .. } => {
+                PriorityEvidence::Sender(sender)
+            }
+            learned => learned,
+        };
+        let all = shipped.chain([(personal, learned)]);
         let mut notable: Vec<_> = all.filter(|(weight, _)| weight.abs() >= NOTABLE).collect();
         if self.record.auc().is_none() {
             notable.retain(|(_, evidence)| !evidence.alleges_neglect());

@@ -100,8 +100,6 @@ impl<'a> Draft<'a> {
 
     /// JSON's strings and numbers are TOML's too.
     fn table(&self, account: &AccountConfig) -> String {
-        let poll =
-            account.poll_interval.map(|interval| humantime::format_duration(interval).to_string());
         let oauth = &account.oauth;
         let mark =
             Some(&account.priority.mark).filter(|&it| *it != PrioritySettings::default().mark);
@@ -129,7 +127,7 @@ impl<'a> Draft<'a> {
             ("master_user", json!(account.master_user)),
             ("password_file", json!(account.password.as_ref().map(|_| &self.secret))),
             ("password_command", json!(account.password_command)),
-            ("poll_interval", json!(poll)),
+            ("digest_at", json!(matches!(self.table, Table::Account(_)).then_some("07:00"))),
             ("priority.mark", json!(mark)),
             ("oauth.provider", json!(oauth.provider)),
             ("oauth.client_id", json!(oauth.client_id)),

@@ -1,13 +1,13 @@
-//! How long held mail stays in INBOX once it is read.
+//! How long mail stays where it is.
 
 use serde::Deserialize;
 
 /// In seconds. Nothing stands for never.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct ReadingDelay(pub Option<i64>);
+pub struct Delay(pub Option<i64>);
 
-impl TryFrom<String> for ReadingDelay {
+impl TryFrom<String> for Delay {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
