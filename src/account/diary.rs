@@ -10,7 +10,7 @@ pub(super) struct Diary {
     notes: Recent<Note>,
     letters: Recent<Letter>,
     mailings: Recent<Mailing>,
-    /// Each sender, and when.
+    /// Each sender, and when; 0 takes that back.
     unsubscribed: Recent<(String, Timestamp)>,
 }
 

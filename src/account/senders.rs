@@ -139,7 +139,15 @@ impl Account {
 
     /// When that last was, by sender.
     pub fn unsubscriptions(&self) -> Result<HashMap<String, Timestamp>> {
-        Ok(self.diary.unsubscriptions(&self.store)?.into_iter().rev().collect())
+        let mut latest: HashMap<_, _> =
+            self.diary.unsubscriptions(&self.store)?.into_iter().rev().collect();
+        latest.retain(|_, at| *at > 0);
+        Ok(latest)
+    }
+
+    pub fn undo_unsubscribed(&mut self, record: &Record, now: Timestamp) -> Result<Record> {
+        self.diary.add_unsubscription(&record.from, 0);
+        self.note_undone(record, now)
     }
 }
 

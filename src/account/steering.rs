@@ -4,12 +4,15 @@ use anyhow::Context;
 
 use super::{Account, Event, Note};
 use crate::actions::{Act, Cause, Record, State};
+use crate::actions::{Appointment, Slot, Wait};
 use crate::flags::Flags;
 use crate::learn::filing::RuleEdit;
 use crate::lesson::{Attention, FolderId};
+use crate::mailbox::Marks;
 use crate::message::Identity;
 use crate::people::Former;
 use crate::people::{Edits, FormerClause};
+use crate::policy::Terms;
 use crate::store::Result;
 use crate::time::Timestamp;
 
@@ -39,6 +42,38 @@ impl Account {
         let folder = record.folder_id.unwrap_or_default();
         self.learning.learn(Event::RuleRestored(folder, former), now);
         self.note_undone(record, now)
+    }
+
+    /// Takes back the owner's keeping of held mail, and returns the number of that record. Nothing if it has left INBOX.
+    pub fn hold_again(&mut self, kept: &Record, now: Timestamp) -> Result<Option<u32>> {
+        let is_kept = self
+            .mailbox
+            .present_copies(kept.message)
+            .any(|(_, it)| it.history.marks.contains(Marks::HELD | Marks::KEPT));
+        let Cause::Kept(held) = kept.reason else { return Ok(None) };
+        let Some(held) = self.record(held)?.filter(|_| is_kept) else { return Ok(None) };
+        self.mailbox.annotate_copies(kept.message, |it| it.history.marks.remove(Marks::KEPT));
+        let record =
+            self.actions.note(&self.store, Record { state: State::Waiting, at: now, ..held })?.id;
+        // Its terms are found again when it is routed for its release.
+        let wait = Wait {
+            record,
+            terms: Terms::default(),
+            thread_key: None,
+            topic: None,
+            read_at: None,
+            is_answered: false,
+        };
+        self.actions.schedule_mut().set(
+            (kept.message, Slot::Held),
+            Appointment::Release(wait),
+            Some(now),
+        );
+        Ok(Some(self.note_undone(kept, now)?.id))
+    }
+
+    pub fn note_done(&mut self, record: Record) -> Result<Record> {
+        self.actions.note(&self.store, Record { state: State::Done, ..record })
     }
 
     /// For a record that moved no mail.
@@ -72,7 +107,7 @@ impl Account {
         let record = Record { mark, ..record.about(&note.from, &note.name, &note.subject) };
         Ok(match record.mark {
             Some(_) => self.intend(place, record)?,
-            None => self.actions.note(&self.store, Record { state: State::Done, ..record })?,
+            None => self.note_done(record)?,
         })
     }
 }

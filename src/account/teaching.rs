@@ -85,10 +85,15 @@ impl Account {
         &mut self,
         place: Place,
         message: &Message,
+        history: History,
         now: Timestamp,
     ) -> Result<Option<Effect>> {
         if self.mailbox.index().get(place).is_some_and(|entry| entry.drag.is_some()) {
             return Ok(None);
+        }
+        self.actions.reinstate(&self.store, history.action, place.folder)?;
+        if let Some(drag) = history.taught.filing.filter(|it| it.strength == Strength::Strong) {
+            self.actions.take_back_drag(drag.folder, now);
         }
         let record =
             Record::new(Act::Lesson, Cause::PutBack, message.id, now).about_message(message);

@@ -99,7 +99,7 @@ impl Account {
             && self.learning.strike(id, lesson, history.taught)
         {
             self.mailbox.annotate_copies(id, |copy| copy.history.taught = lesson);
-            return self.note_put_back(place, &message, now).map(Vec::from_iter);
+            return self.note_put_back(place, &message, history, now).map(Vec::from_iter);
         }
         self.learning.refresh(&self.store, self.mailbox.folders())?;
         self.learn_attention(now);
@@ -136,7 +136,7 @@ impl Account {
             }
             Todo::PutBack(lesson) => {
                 let (lesson, effect) =
-                    (teachable(lesson), self.note_put_back(place, &message, now)?);
+                    (teachable(lesson), self.note_put_back(place, &message, history, now)?);
                 let event = Event::Taught {
                     message,
                     before: history.taught,

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::Record;
-use super::caseless::CaselessFinder;
 use crate::store::{Batch, Result, Space, Store};
 
 const PER_PAGE: u32 = 16;
@@ -49,19 +48,18 @@ impl Journal {
         Ok(self.page(store, id / PER_PAGE)?.into_iter().find(|record| record.id == id))
     }
 
-    /// Records numbered below `before`, newest first. Pages without `text` in them, in any letter
-    /// case, are passed over undecoded.
+    /// Records numbered below `before`, newest first. Pages without `text` in them are passed over undecoded.
     pub fn newest_first(
         store: &Store,
         before: Option<u32>,
         text: &str,
     ) -> impl Iterator<Item = Result<Record>> + use<> {
         let before = before.unwrap_or(u32::MAX);
-        let finder = CaselessFinder::new(text);
+        let finder = memchr::memmem::Finder::new(text).into_owned();
         let pages =
             store.scan_range(Space::JournalPage, (0, 0), ((before / PER_PAGE).into(), 0)).rev();
         let pages = pages.map(move |page| match page? {
-            (_, value) if finder.occurs_in(value.bytes()) => value.decode(),
+            (_, value) if finder.find(value.bytes()).is_some() => value.decode(),
             _ => Ok(Vec::<Record>::new()),
         });
         pages.flat_map(move |page| match page {

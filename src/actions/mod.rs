@@ -1,6 +1,5 @@
 //! The journal, and the intents that it holds. No move or mark is sent that did not come from here.
 
-mod caseless;
 mod journal;
 mod plan;
 mod record;
@@ -245,7 +244,9 @@ impl Actions {
         mut record: Record,
         action: u32,
     ) -> Result<Record> {
-        if let Some(folder) = record.folder_id {
+        if let Some(folder) = record.folder_id
+            && !self.reinstate(store, action, folder)?
+        {
             self.tallies.at(record.at, folder).dragged += 1;
         }
         // Filing mail that was woken, screened or aged is no complaint about that.
@@ -259,6 +260,24 @@ impl Actions {
         }
         record.state = State::Done;
         self.note(store, record)
+    }
+
+    /// The message is back in the `folder`. Returns whether that is where a corrected `action` had put it.
+    pub fn reinstate(&mut self, store: &Store, action: u32, folder: FolderId) -> Result<bool> {
+        let is_borne_out = |it: &Record| {
+            it.state == State::Corrected && it.folder_id == Some(folder) && it.kind.is_judged()
+        };
+        let Some(record) = self.journal.get(store, action)?.filter(is_borne_out) else {
+            return Ok(false);
+        };
+        let tally = self.tallies.at(record.at, folder);
+        tally.wrong = tally.wrong.saturating_sub(1);
+        self.journal.update(store, action, |it| it.state = State::Done).map(|()| true)
+    }
+
+    pub fn take_back_drag(&mut self, folder: FolderId, now: Timestamp) {
+        let tally = self.tallies.at(now, folder);
+        tally.dragged = tally.dragged.saturating_sub(1);
     }
 
     /// The owner has gone against an action that was done.

@@ -162,6 +162,8 @@ pub enum Cause {
     },
     /// A newer digest covers it.
     Superseded,
+    /// The owner has ended the hold of this number.
+    Kept(u32),
 }
 
 impl Cause {

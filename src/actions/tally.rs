@@ -9,6 +9,8 @@ use crate::store::{Batch, Result, Space, Store};
 use crate::time::{DAY, Timestamp};
 
 const WEEK: i64 = 7 * DAY;
+/// Time is counted from a Thursday, and weeks begin on Monday.
+const SINCE_MONDAY: i64 = 3 * DAY;
 const KEPT_WEEKS: u64 = 104;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -35,7 +37,7 @@ impl Tallies {
     }
 
     pub(super) fn at(&mut self, at: Timestamp, folder: FolderId) -> &mut Tally {
-        let week = (at.max(0) / WEEK) as u64;
+        let week = ((at.max(0) + SINCE_MONDAY) / WEEK) as u64;
         self.changed.insert(week);
         self.weeks.entry(week).or_default().entry(folder).or_default()
     }
@@ -43,7 +45,7 @@ impl Tallies {
     /// Each week's start, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (Timestamp, FolderId, Tally)> {
         self.weeks.iter().flat_map(|(&week, folders)| {
-            folders.iter().map(move |(&id, &tally)| (week as i64 * WEEK, id, tally))
+            folders.iter().map(move |(&id, &tally)| (week as i64 * WEEK - SINCE_MONDAY, id, tally))
         })
     }
 

@@ -4,8 +4,10 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::actions::{Act, Record, State};
+use crate::message::folded;
 use crate::session::Handle;
 use crate::time::{self, Timestamp};
+use std::cell::LazyCell;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 pub struct Filter {
@@ -48,10 +50,7 @@ impl Scope {
         );
         let account = handle.account()?;
         let was_its_name = |name: &str| {
-            account
-                .records(None, &name.to_lowercase())
-                .flatten()
-                .any(|it| it.folder.as_deref() == Some(name))
+            account.records(None, name).flatten().any(|it| it.folder.as_deref() == Some(name))
         };
         let id = match self.folder.as_deref().map(|name| (name, super::find_folder(&account, name)))
         {
@@ -73,16 +72,15 @@ impl Scope {
 pub struct Log(pub Vec<(Record, Option<String>)>);
 
 pub fn log(handle: &Handle, filter: &Filter) -> Result<Log> {
-    let text = filter.search.as_deref().unwrap_or_default().to_lowercase();
-    let words: Vec<_> = text.split_whitespace().collect();
+    let text = folded(filter.search.as_deref().unwrap_or_default());
+    let words = Vec::from_iter(
+        text.split_whitespace().map(|word| word.trim_matches(|c| "\"'“”„‘’«»".contains(c))),
+    );
     let in_scope = filter.scope.test(handle)?;
-    let longest = words.iter().copied().max_by_key(|word| word.len()).unwrap_or_default();
-    let journal = handle.account()?.records(filter.before, longest);
+    let journal = handle.account()?.records(filter.before, "");
     let is_wanted = |record: &Record| {
         let is_aftermath = record.echo || (record.kind, &record.state) == (Act::Undo, &State::Done);
-        in_scope(record)
-            && !(filter.brief && is_aftermath)
-            && words.iter().all(|word| mentions(record, word))
+        in_scope(record) && !(filter.brief && is_aftermath) && mentions(record, &words)
     };
     let wanted = journal.filter(|record| record.as_ref().map_or(true, is_wanted));
     let records = wanted.take(filter.limit).collect::<Result<Vec<_>, _>>()?;
@@ -95,10 +93,11 @@ pub fn log(handle: &Handle, filter: &Filter) -> Result<Log> {
     Ok(Log(records.into_iter().rev().map(located).collect()))
 }
 
-fn mentions(record: &Record, word: &str) -> bool {
+fn mentions(record: &Record, words: &[&str]) -> bool {
     let fields = [&record.from, &record.name, &record.subject]
         .into_iter()
         .chain(&record.folder)
         .chain(record.reason.texts());
-    fields.into_iter().any(|field| field.to_lowercase().contains(word))
+    let text = LazyCell::new(|| folded(&String::from_iter(fields.flat_map(|field| [field, "\n"]))));
+    words.iter().all(|word| text.contains(word))
 }

@@ -72,9 +72,21 @@ pub enum Request {
         sender: String,
         choice: Choice,
     },
-    /// Gives the address at which the owner can.
+    /// Gives the address at which the owner can, and notes that.
     Unsubscribe {
         sender: String,
+    },
+    /// Its two halves, for a page that knows whether the link is opened.
+    Exit {
+        sender: String,
+    },
+    Exited {
+        sender: String,
+    },
+    /// Says whether the question that `Questions` gave this key needs no answer.
+    Dismiss {
+        key: String,
+        on: bool,
     },
     Trends,
     Map,
@@ -183,13 +195,22 @@ pub fn answer(handle: &Handle, request: Request) -> Result<Answer> {
             Answer::Questions(questions::questions(&*handle.account()?, limit)?)
         }
 
-        Request::Senders { limit } => {
-            Answer::Senders(senders::senders(&*handle.account()?, limit)?)
-        }
+        Request::Senders { limit } => Answer::Senders(senders::senders(
+            &*handle.account()?,
+            &handle.config().time_zone,
+            limit,
+        )?),
         Request::Choose { sender, choice } => {
             Answer::Chosen(senders::choose(handle, &sender, choice)?)
         }
-        Request::Unsubscribe { sender } => Answer::Exit(senders::unsubscribe(handle, &sender)?),
+        Request::Unsubscribe { sender } => {
+            let exit = senders::exit(handle, &sender)?;
+            senders::note_unsubscribed(handle, &sender)?;
+            Answer::Exit(exit)
+        }
+        Request::Exit { sender } => Answer::Exit(senders::exit(handle, &sender)?),
+        Request::Exited { sender } => Answer::Chosen(senders::note_unsubscribed(handle, &sender)?),
+        Request::Dismiss { key, on } => Answer::Count(questions::dismiss(handle, &key, on)?),
         Request::Trends => Answer::Trends(trends::trends(handle)?),
         Request::Map => Answer::Map(map::map(handle)?),
         Request::Undo(selection) => Answer::Moves(undo::undo(handle, &selection)?),

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::find_folder;
 use crate::account::Account;
+use crate::clause::Clause;
 use crate::learn::filing::ClauseReport;
 use crate::learn::filing::{ClauseState, FolderRule, RuleEdit};
 use crate::lesson::FolderId;
@@ -22,6 +23,8 @@ pub struct Rules {
     pub on_trial: usize,
     /// The number by which the edit that led to this can be undone.
     pub action: Option<u32>,
+    /// Clauses of INBOX that keep there some of the mail which that edit has pinned.
+    pub overruled_by: Vec<String>,
 }
 
 pub fn rules(handle: &Handle, all: bool) -> Result<Rules> {
@@ -33,11 +36,12 @@ pub fn rules(handle: &Handle, all: bool) -> Result<Rules> {
     });
     let on_trial = trial.sum();
     rules.retain(|rule| !rule.clauses.is_empty());
-    Ok(Rules { rules, on_trial, action: None })
+    Ok(Rules { rules, on_trial, ..Rules::default() })
 }
 
 /// Answers with the folder's rule as it then stands.
 pub fn edit(handle: &Handle, folder: &str, edit: RuleEdit) -> Result<Rules> {
+    let pinned = edit.clone();
     let record = handle.amend(|account| {
         let unlearned = FolderId::UNLEARNED
             .into_iter()
@@ -56,7 +60,35 @@ pub fn edit(handle: &Handle, folder: &str, edit: RuleEdit) -> Result<Rules> {
     })?;
     let mut rules = rules(handle, true)?;
     rules.rules.retain(|rule| Some(&rule.folder) == record.folder.as_ref());
-    Ok(Rules { action: Some(record.id), ..rules })
+    let overruled_by = match (pinned, record.folder_id) {
+        (RuleEdit::Pin(new) | RuleEdit::Replace { new, .. }, Some(id))
+            if id != FolderId::INBOX && id != FolderId::MARKED =>
+        {
+            overruling(&*handle.account()?, &Clause::typed(&new)?)?
+        }
+        _ => Vec::new(),
+    };
+    Ok(Rules { action: Some(record.id), overruled_by, ..rules })
+}
+
+/// INBOX's clauses that cover the pinned one, or match retained mail that it matches.
+fn overruling(account: &Account, pinned: &Clause) -> Result<Vec<String>> {
+    let orders = account
+        .models()
+        .people()
+        .edits()
+        .of(FolderId::INBOX)
+        .iter()
+        .filter(|it| it.ruling != Ruling::Disabled);
+    let keeping = Vec::from_iter(orders.filter_map(Order::clause));
+    let examples =
+        account.examples().filter(|it| it.as_ref().map_or(true, |it| pinned.matches(&it.0)));
+    let matched = examples.take_while(|_| !keeping.is_empty()).collect::<Result<Vec<_>, _>>()?;
+    let overlaps = |it: &&&Clause| {
+        it.literals.iter().all(|it| pinned.literals.contains(it))
+            || matched.iter().any(|(message, _)| it.matches(message))
+    };
+    Ok(keeping.iter().filter(overlaps).map(ToString::to_string).collect())
 }
 
 /// The clauses by which mail is junked, or marked. No record is kept of how they do.

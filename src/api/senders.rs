@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::find_folder;
 use crate::account::Account;
 use crate::actions::Record;
+use crate::config::Zone;
 use crate::flags::Flags;
 use crate::message::unsubscribe_address;
 use crate::policy::{Choice, SENDER_DAYS, Sender};
 use crate::session::{Handle, Task, with_survey};
-use crate::time::{self, Timestamp};
+use crate::time::{self, Moment};
 
 /// So many of a sender's newest messages are looked at for an unsubscribe address.
 const EXITS_TRIED: usize = 3;
@@ -33,7 +34,7 @@ pub struct SenderLine {
     pub choice: Choice,
     pub can_block: bool,
     pub can_unsubscribe: bool,
-    pub unsubscribed: Option<Timestamp>,
+    pub unsubscribed: Option<Moment>,
     /// Messages that came although it had had time to heed that.
     pub still_coming: usize,
 }
@@ -48,17 +49,19 @@ pub struct Exit {
     pub address: String,
 }
 
-pub fn senders(account: &Account, limit: usize) -> Result<Senders> {
+pub fn senders(account: &Account, zone: &Zone, limit: usize) -> Result<Senders> {
     let unsubscriptions = account.unsubscriptions()?;
     let senders = account.senders(time::now())?;
-    let line = |it: &Sender| line_of(account, it, unsubscriptions.get(&it.name).copied());
+    let line = |it: &Sender| {
+        line_of(account, it, unsubscriptions.get(&it.name).map(|&at| zone.at(at).into()))
+    };
     let mut lines: Vec<_> = senders.iter().map(line).collect();
     lines.sort_by_key(|it| Reverse((it.still_coming > 0, it.messages - it.read, it.messages)));
     lines.truncate(limit);
     Ok(Senders(lines))
 }
 
-fn line_of(account: &Account, sender: &Sender, unsubscribed: Option<Timestamp>) -> SenderLine {
+fn line_of(account: &Account, sender: &Sender, unsubscribed: Option<Moment>) -> SenderLine {
     let mailbox = account.mailbox();
     let (mut read, mut folders) = (0, BTreeMap::<_, usize>::new());
     for id in sender.mailings.iter().map(|it| it.message) {
@@ -80,7 +83,7 @@ fn line_of(account: &Account, sender: &Sender, unsubscribed: Option<Timestamp>) 
         can_block: !sender.sorts().is_empty(),
         can_unsubscribe: sender.exits(mailbox).next().is_some(),
         unsubscribed,
-        still_coming: unsubscribed.map_or(0, |at| sender.unheeding(at)),
+        still_coming: unsubscribed.map_or(0, |it| sender.unheeding(it.at)),
     }
 }
 
@@ -102,7 +105,7 @@ pub fn choose(handle: &Handle, name: &str, mut choice: Choice) -> Result<Chosen>
 }
 
 /// The address often holds a secret, so it is read from the server when asked for and never stored.
-pub fn unsubscribe(handle: &Handle, name: &str) -> Result<Exit> {
+pub fn exit(handle: &Handle, name: &str) -> Result<Exit> {
     handle.perform(Task::CatchUp)?;
     let account = handle.account()?;
     let sender = find_sender(&account, name)?;
@@ -137,6 +140,14 @@ pub fn unsubscribe(handle: &Handle, name: &str) -> Result<Exit> {
             sender.name
         )
     })?;
-    handle.amend(|account| Ok(account.note_unsubscribed(&sender, time::now())?))?;
+
     Ok(Exit { sender: sender.name, address })
+}
+
+/// The owner has opened the sender's address, or has had it printed.
+pub fn note_unsubscribed(handle: &Handle, name: &str) -> Result<Chosen> {
+    handle.amend(|account| {
+        let sender = find_sender(account, name)?;
+        Ok(Chosen(account.note_unsubscribed(&sender, time::now())?))
+    })
 }

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::backlog::{Lying, collect};
 use super::find_folder;
 use super::undo::{Outcome, move_for_owner};
-use crate::account::Account;
 use crate::actions::{Act, Record, State};
 use crate::learn::topics::Ground;
 use crate::mailbox::Place;
@@ -46,6 +45,8 @@ pub struct PastSweep {
     pub moved: usize,
     pub pending: usize,
     pub undone: usize,
+    /// Of those that were moved, how many are still where it put them.
+    pub in_place: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
@@ -60,14 +61,14 @@ pub struct Exceptions {
 }
 
 impl Exceptions {
-    fn apply(&self, account: &Account, moves: &mut Vec<(Place, Record)>) -> Result<()> {
-        let folders = self.folders.iter().map(|name| find_folder(account, name).map(Some));
-        let folders: HashSet<_> = folders.collect::<Result<_>>()?;
+    /// A folder is meant by the name that it had in the plan, since it may be gone by now.
+    fn apply(&self, moves: &mut Vec<(Place, Record)>) {
+        let folders: HashSet<_> = self.folders.iter().map(|it| it.to_lowercase()).collect();
         let uids: HashSet<_> = self.messages.iter().collect();
         moves.retain(|(place, record)| {
-            !folders.contains(&record.folder_id) && !uids.contains(&place.uid)
+            !record.folder.as_ref().is_some_and(|it| folders.contains(&it.to_lowercase()))
+                && !uids.contains(&place.uid)
         });
-        Ok(())
     }
 }
 
@@ -91,10 +92,19 @@ pub fn plan(handle: &Handle, only: Option<&str>, except: &Exceptions) -> Result<
             Occasion::Later(account.handling(place, now)?),
         );
         let folder_id = Some(route.goes_now().filter(|&folder| folder == it.folder)?);
-        Some((place, Record { folder_id, confidence: Some(it.confidence.into()), ..record }))
+        Some((
+            place,
+            Record {
+                folder_id,
+                folder: Some(folders.name(it.folder).to_owned()),
+                confidence: Some(it.confidence.into()),
+                ..record
+            },
+        ))
     });
     let mut moves = moves.collect();
-    except.apply(&account, &mut moves)?;
+    except.folders.iter().try_for_each(|name| find_folder(&account, name).map(drop))?;
+    except.apply(&mut moves);
     let mut plan =
         SweepPlan { plan: fastrand::u32(..), messages: moves.len(), folders: BTreeMap::new() };
     for (place, record) in &moves {
@@ -114,7 +124,7 @@ pub fn sweep(handle: &Handle, number: u32, except: &Exceptions) -> Result<Outcom
         // Taken only now, so that the plan outlasts an attempt that could not reach the server.
         let mut moves =
             handle.take_offer(number).context("that plan is out of date; plan the sweep again")?;
-        except.apply(account, &mut moves)?;
+        except.apply(&mut moves);
         let (batch, at) = (Some(account.actions().next_id()), time::now());
         let mut ids = Vec::new();
         for (place, record) in moves {
@@ -129,10 +139,11 @@ pub fn sweep(handle: &Handle, number: u32, except: &Exceptions) -> Result<Outcom
 
 pub fn last_sweep(handle: &Handle) -> Result<Option<PastSweep>> {
     let mut last: Option<PastSweep> = None;
-    let journal = handle.account()?.records(None, "");
+    let account = handle.account()?;
+    let journal = account.records(None, "");
     let mut others = 0;
     for record in journal {
-        let Record { id, at, kind, batch, state, .. } = record?;
+        let Record { id, at, kind, batch, state, message, folder_id, .. } = record?;
         // Undoing a large sweep makes as many records as the sweep did.
         others += usize::from(kind != Act::Undo && batch.is_none());
         if last.as_ref().map_or(others > RECENT_RECORDS, |sweep| id < sweep.batch) {
@@ -141,6 +152,13 @@ pub fn last_sweep(handle: &Handle) -> Result<Option<PastSweep>> {
         let Some(batch) = batch else { continue };
         let sweep = last.get_or_insert(PastSweep { batch, at, ..PastSweep::default() });
         sweep.moved += usize::from(state == State::Done);
+        let is_in_place = || {
+            account
+                .mailbox()
+                .present_copies(message)
+                .any(|(place, _)| Some(place.folder) == folder_id)
+        };
+        sweep.in_place += usize::from(state == State::Done && is_in_place());
         sweep.pending += usize::from(state == State::Pending);
         sweep.undone += usize::from(state == State::Undone);
     }

@@ -6,11 +6,12 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::clause::{Clause, Predicate, Template};
-use crate::imap::Sighting;
 use crate::learn::topics::Headline;
-use crate::lesson::FolderId;
+use crate::mailbox::Folder;
 use crate::mailbox::Place;
+use crate::message::VIA;
 use crate::message::{Identity, Message};
+use crate::policy;
 use crate::session::{Handle, with_survey};
 
 /// The most messages that are fetched for one clause.
@@ -24,11 +25,11 @@ pub struct Matches {
     pub folders: BTreeMap<String, usize>,
     /// The newest.
     pub samples: Vec<Headline>,
-    /// Some of INBOX was not looked at.
+    /// Some mail was not looked at.
     pub partial: bool,
 }
 
-/// Looks at the mail that mailroost retains from every folder, and at the rest of INBOX.
+/// Looks at the mail that mailroost retains, and then at the rest of INBOX and of the folders that it learns.
 pub fn try_clause(handle: &Handle, text: &str) -> Result<Matches> {
     let clause = Clause::typed(text)?;
     let (mut tried, mut found) = (HashSet::new(), Vec::new());
@@ -39,7 +40,7 @@ pub fn try_clause(handle: &Handle, text: &str) -> Result<Matches> {
             found.push(message);
         }
     }
-    let complete = read_rest_of_inbox(handle, &clause, &tried, |mut message| {
+    let complete = read_the_rest(handle, &clause, &tried, |mut message| {
         handle
             .account()
             .into_iter()
@@ -67,7 +68,7 @@ pub fn try_clause(handle: &Handle, text: &str) -> Result<Matches> {
 }
 
 /// Returns whether it read all that could match. The server narrows that down where it can.
-fn read_rest_of_inbox(
+fn read_the_rest(
     handle: &Handle,
     clause: &Clause,
     tried: &HashSet<Identity>,
@@ -76,20 +77,35 @@ fn read_rest_of_inbox(
     let untried = |(place, entry): (Place, &crate::mailbox::Entry)| {
         (!tried.contains(&entry.id)).then(|| entry.sighting(place))
     };
-    let mut rest: Vec<Sighting> =
-        handle.account()?.mailbox().index().folder(FolderId::INBOX).filter_map(untried).collect();
-    if rest.is_empty() {
-        return Ok(true);
+    let account = handle.account()?;
+    let folders =
+        account.folders().iter().filter(|&(id, _)| policy::is_taught(account.folders(), id));
+    let rest_of = |(id, folder): (_, &Folder)| {
+        (folder.clone(), Vec::from_iter(account.mailbox().index().folder(id).filter_map(untried)))
+    };
+    let rests = Vec::from_iter(folders.map(rest_of).filter(|(_, rest)| !rest.is_empty()));
+    let is_indexed = !account.folders().is_backfilling();
+    drop(account);
+    if rests.is_empty() {
+        return Ok(is_indexed);
     }
     with_survey(handle, async |survey| {
-        survey.connection.select("INBOX", false).await?;
-        if let Some((header, text)) = clause.required().find_map(search_key) {
-            let hits = survey.connection.search_header(header, text).await?;
-            rest.retain(|it| hits.contains(&it.uid));
+        let mut room = MAX_READ;
+        for (folder, mut rest) in rests {
+            survey.connection.select(&folder.wire, false).await?;
+            if let Some((header, text)) = clause.required().find_map(search_key) {
+                let hits = survey.connection.search_header(header, text).await?;
+                rest.retain(|it| hits.contains(&it.uid));
+            }
+            survey
+                .read(&folder.name, &rest[rest.len().saturating_sub(room)..], |_, message| {
+                    take(message)
+                })
+                .await?;
+            let Some(left) = room.checked_sub(rest.len()) else { return Ok(false) };
+            room = left;
         }
-        let newest = &rest[rest.len().saturating_sub(MAX_READ)..];
-        survey.read("INBOX", newest, |_, message| take(message)).await?;
-        Ok(newest.len() == rest.len())
+        Ok(is_indexed)
     })
 }
 
@@ -103,5 +119,5 @@ fn search_key(Predicate { template, text }: &Predicate) -> Option<(&'static str,
         Template::SubjectHas | Template::SubjectContains => "Subject",
         _ => return None,
     };
-    text.is_ascii().then_some((header, text))
+    (text.is_ascii() && !text.contains('*') && !text.contains(VIA)).then_some((header, text))
 }

@@ -10,6 +10,7 @@ use super::senders::find_sender;
 use crate::account::Account;
 use crate::actions::{Act, Cause, Plan, Record, State};
 use crate::api::activity::Scope;
+use crate::clause::Clause;
 use crate::flags::Flags;
 use crate::policy::{self, Obstacle, Receives};
 use crate::session::{Handle, Mode, Task};
@@ -51,6 +52,8 @@ pub enum Skipped {
     NotInForce,
     /// The owner has since moved, deleted or unmarked the message.
     Overtaken,
+    /// The clause has been changed since.
+    Superseded,
 }
 
 pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
@@ -124,7 +127,7 @@ pub fn undo(handle: &Handle, selection: &Selection) -> Result<Outcome> {
 /// Such actions can be undone without the server, and in a dry run.
 fn moves_no_mail(account: &Account, ids: &[u32]) -> bool {
     let kind = |id| Some(account.record(id).ok()??.kind);
-    ids.iter().all(|&id| matches!(kind(id), Some(Act::Edited | Act::Chosen)))
+    ids.iter().all(|&id| matches!(kind(id), Some(Act::Edited | Act::Chosen | Act::Unsubscribed)))
 }
 
 fn is_undoable(record: &Record) -> bool {
@@ -142,11 +145,24 @@ fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped
         }
         return Ok(Ok(account.undo_choice(record.id, &sender, before.clone(), time::now())?.id));
     }
-    if let Cause::Edited { former, .. } = &record.reason {
+    if let Cause::Edited { edit, former } = &record.reason {
+        let ruling = |clause: &Clause| {
+            account.models().people().edits().ruling(record.folder_id.unwrap_or_default(), clause)
+        };
+        let (old, new) = edit.parse()?;
+        let stands = old.is_none_or(|it| ruling(&it).is_none())
+            && new.is_none_or(|(it, made)| ruling(&it) == Some(made));
         return Ok(match record.state {
-            State::Done => Ok(account.undo_edit(record, former.clone(), time::now())?.id),
+            State::Done if stands => Ok(account.undo_edit(record, former.clone(), time::now())?.id),
+            State::Done => Err(Skipped::Superseded),
             _ => Err(Skipped::NotInForce),
         });
+    }
+    if (record.kind, &record.state) == (Act::Unsubscribed, &State::Done) {
+        return Ok(Ok(account.undo_unsubscribed(record, time::now())?.id));
+    }
+    if (record.kind, &record.state) == (Act::Chosen, &State::Done) {
+        return Ok(account.hold_again(record, time::now())?.ok_or(Skipped::Overtaken));
     }
     if let (Act::Ordered, &Cause::Admission(key, admission)) = (record.kind, &record.reason) {
         return Ok(
@@ -163,7 +179,9 @@ fn reverse(account: &mut Account, record: &Record) -> Result<Result<u32, Skipped
     }
     if record.kind == Act::Held && record.state == State::Waiting {
         account.keep_in_inbox(record.message)?;
-        return Ok(Err(Skipped::Cancelled));
+        let kept = Record::new(Act::Chosen, Cause::Kept(record.id), record.message, time::now())
+            .about_the_same(record);
+        return Ok(Ok(account.note_done(kept)?.id));
     }
     if account.plan(record.id, false) == Some(Plan::Send) {
         if record.kind == Act::Filed {

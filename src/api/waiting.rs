@@ -7,7 +7,7 @@ use crate::account::Account;
 use crate::actions::{Record, Wait};
 use crate::config::AccountConfig;
 use crate::message::Identity;
-use crate::time::{Moment, Timestamp};
+use crate::time::Moment;
 
 /// What a message is waiting for.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ use crate::time::{Moment, Timestamp};
 pub enum Until {
     Read,
     Answered,
-    Time(Timestamp),
+    Time(Moment),
     /// The end of its snooze, if its folder names a time.
     Waking(Option<Moment>),
 }
@@ -59,7 +59,7 @@ pub(super) fn until_of(
 
 fn until(wait: Wait, config: &AccountConfig) -> Until {
     match config.file_after_reading.0.and_then(|delay| wait.due(delay)) {
-        Some(due) => Until::Time(due),
+        Some(due) => Until::Time(config.time_zone.at(due).into()),
         None if wait.terms.answer && !wait.is_answered => Until::Answered,
         None => Until::Read,
     }

@@ -12,6 +12,7 @@ use super::running::Running;
 use crate::config::{Secret, account_name};
 use crate::session;
 use crate::session::refusals::Refusals;
+use std::collections::HashSet;
 
 const TRIES_PER_NAME: usize = 3;
 const NAMES_REMEMBERED: usize = 10_000;
@@ -67,9 +68,14 @@ impl Passwords {
     ) -> Result<String, Denial> {
         let mut refusals =
             timeout(PATIENCE, self.refusals.lock()).await.or(Err(Denial::TooMany))?;
-        let key = account_name(name);
+        // Where the server's users have bare names, people type their address all the same.
+        let bare = name.split('@').next().unwrap_or(name);
+        let key = account_name(bare);
         if refusals.len() >= NAMES_REMEMBERED {
-            refusals.retain(|name, it| it.recent() > 0 && !accounts.of_user(name).is_empty());
+            let users = HashSet::<_>::from_iter(accounts.all().iter().map(|it| {
+                account_name(it.handle.configured.username.split('@').next().unwrap_or_default())
+            }));
+            refusals.retain(|name, it| it.recent() > 0 && users.contains(name));
         }
         let refusals = refusals.entry(key).or_default();
         // Neither answer may depend on whether the name is a user's.
@@ -79,7 +85,7 @@ impl Passwords {
         if refusals.recent() >= TRIES_PER_NAME || is_near_a_ban {
             return Err(Denial::TooMany);
         }
-        let mut theirs = accounts.of_user(name).into_iter();
+        let mut theirs = accounts.of_user(name).into_iter().chain(accounts.of_user(bare));
         let account = theirs.find(|it| it.handle.configured.takes_sign_in(site));
         // Some servers take an empty password for an anonymous login, and NUL would end the field.
         let is_possible = !password.expose().is_empty() && !password.expose().contains('\0');

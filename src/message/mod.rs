@@ -38,7 +38,7 @@ pub use labels::Labels;
 use serde::{Deserialize, Serialize};
 pub use subject::Subject;
 pub use tokens::{Tokens, distinct};
-pub use unicode::visible;
+pub use unicode::{folded, visible};
 pub use unsubscribe::unsubscribe_address;
 pub use verdicts::Witness;
 pub use words::{Word, Words, hash_text};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
+use icu_normalizer::DecomposingNormalizerBorrowed;
 use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup};
 use icu_properties::{CodePointMapData, CodePointSetData};
 
@@ -21,6 +22,17 @@ pub fn visible(text: &str) -> Cow<'_, str> {
         return composed(text);
     }
     composed(&text.replace(is_invisible, "")).into_owned().into()
+}
+
+/// In lower case and without accents, for a search.
+pub fn folded(text: &str) -> String {
+    let lower = text.to_lowercase();
+    if lower.is_ascii() {
+        return lower;
+    }
+    let plain = |c| if c == 'ς' { 'σ' } else { c };
+    let letters = DecomposingNormalizerBorrowed::new_nfd().normalize_iter(lower.chars());
+    letters.filter(|c| !('\u{300}'..='\u{36f}').contains(c)).map(plain).collect()
 }
 
 /// Such as a soft hyphen or a zero-width space.

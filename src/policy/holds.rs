@@ -132,7 +132,11 @@ pub fn progress(mailbox: &Mailbox, id: Identity) -> Progress {
     {
         Progress::Over(Obstacle::OwnerCameFirst)
     } else if entry.is_read() {
-        Progress::Read { place, answered: entry.flags.contains(Flags::ANSWERED) }
+        Progress::Read {
+            place,
+            answered: entry.flags.contains(Flags::ANSWERED)
+                || entry.history.marks.contains(Marks::DISMISSED),
+        }
     } else {
         Progress::Unread
     }

@@ -77,7 +77,9 @@ impl Handling {
             read_at: entry
                 .is_read()
                 .then(|| read_at.unwrap_or(entry.arrived.max(entry.handled).into())),
-            is_answered: is_answered || entry.flags.contains(Flags::ANSWERED),
+            is_answered: is_answered
+                || entry.flags.contains(Flags::ANSWERED)
+                || entry.history.marks.contains(Marks::DISMISSED),
             now,
         }
     }

@@ -38,6 +38,9 @@ pub fn access(request: &Request) -> Access {
         | Rate { .. }
         | Choose { .. }
         | Unsubscribe { .. }
+        | Exit { .. }
+        | Exited { .. }
+        | Dismiss { .. }
         | Undo(_)
         | Correct { .. }
         | Rules { .. }

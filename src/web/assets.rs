@@ -40,6 +40,8 @@ const FILES: &[(&str, &str)] = embed![
     "parts/folder-map.js",
     "parts/frame.js",
     "parts/moves.js",
+    "parts/pager.js",
+    "parts/switches.js",
     "parts/record.js",
     "parts/suggestions.js",
     "parts/sweep.js",

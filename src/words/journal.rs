@@ -23,6 +23,7 @@ use crate::time::DAY;
 
 /// A longer outcome is only counted.
 const LINES_SHOWN: usize = 20;
+const UNCHANGED: &str = "; no rule changed";
 
 pub fn json(records: &[Record]) -> Value {
     records.iter().map(record_json).collect()
@@ -39,13 +40,25 @@ pub fn record_json(record: &Record) -> Value {
         State::Dropped(obstacle) => json!({ "dropped": obstacle.to_string() }),
         state => json!(state),
     };
-    overlay(record, json!({ "reason": cause(record, str::to_owned), "state": state }))
+    overlay(
+        record,
+        json!({ "reason": cause(record, str::to_owned), "state": state, "is_admission": matches!(record.reason, Cause::Admission(..)) }),
+    )
 }
 
 pub fn outcome_json(outcome: &Outcome) -> Value {
-    let lessons: Vec<_> = outcome.lessons.iter().map(sentence).collect();
+    let lessons: Vec<_> = outcome.lessons.iter().map(briefly).collect();
     let actions = json(&outcome.actions);
     overlay(outcome, json!({ "actions": actions, "skipped": skipped(outcome), "lessons": lessons }))
+}
+
+/// For a passing message. The changes to the rules are in the log.
+fn briefly(lesson: &Record) -> String {
+    let Cause::Taught { filed, spam, changes } = &lesson.reason else { return sentence(lesson) };
+    let reason = Cause::Taught { filed: *filed, spam: *spam, changes: Vec::new() };
+    let rules = if changes.is_empty() { "." } else { ", and changed its rules." };
+    let told = sentence(&Record { reason, ..lesson.clone() });
+    told.trim_end_matches('.').trim_end_matches(UNCHANGED).to_owned() + rules
 }
 
 pub fn line(record: &Record) -> String {
@@ -161,7 +174,7 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
         Cause::Quoted(text) | Cause::Clause(text) => text.clone(),
         Cause::Judged(reason) => reason.to_string(),
         Cause::Important(evidence) => priority_reasons(evidence).swap_remove(0),
-        Cause::Read(id) => format!("you had read it, after it was held as #{id}"),
+        Cause::Read(_) => "it was held, and you had read it".into(),
         Cause::PutBack => "was put back, so its last move teaches nothing".into(),
         Cause::Alert(kind) => Hold::Kind(*kind).to_string(),
         Cause::TidyUp { from, messages } if record.folder.as_ref() == Some(from) => format!(
@@ -213,6 +226,7 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
             "old mail of {from} goes to Archive from now on, beginning with at most {}",
             count(*messages as usize, "message")
         ),
+        Cause::Kept(_) => format!("you kept \"{}\" in INBOX", record.subject),
         Cause::Superseded => "a newer digest covers it".into(),
         Cause::ConfirmedSweep => "you confirmed the sweep".into(),
         Cause::Undid(id) => format!("you undid #{id}"),
@@ -228,7 +242,7 @@ pub(super) fn cause(record: &Record, show: fn(&str) -> String) -> String {
                 (None, Some(false)) => "is not spam".into(),
                 (None, None) => "stays in INBOX".into(),
             };
-            let unchanged = if *filed && changes.is_empty() { "; no rule changed" } else { "" };
+            let unchanged = if *filed && changes.is_empty() { UNCHANGED } else { "" };
             changes.iter().fold(lesson, |text, it| text + &rule_change(it, show)) + unchanged
         }
     }
@@ -249,6 +263,7 @@ fn skipped(outcome: &Outcome) -> Vec<String> {
         Skipped::NoAction => "that is not one of mailroost's moves or marks",
         Skipped::Cancelled => "it had not happened yet, and is cancelled",
         Skipped::NotInForce => "it is undone already, or was never done",
+        Skipped::Superseded => "the clause has been changed since; undo that change first",
         Skipped::Overtaken => "you have since moved, deleted or unmarked the message",
     };
     outcome.skipped.iter().map(|&(id, skipped)| format!("#{id}: {}", why(skipped))).collect()

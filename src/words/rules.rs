@@ -46,16 +46,21 @@ impl fmt::Display for Rules {
         if self.on_trial > 0 {
             writeln!(out, "On trial: {} more; --all shows them.", self.on_trial)?;
         }
+        for clause in &self.overruled_by {
+            writeln!(out, "Such mail stays in INBOX if it also matches: {clause}")?;
+            writeln!(out, "  To end that: mailroost rules forget INBOX CLAUSE")?;
+        }
         self.action.iter().try_for_each(|id| writeln!(out, "To take it back: mailroost undo {id}"))
     }
 }
 
 impl fmt::Display for Matches {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let at_least = if self.partial { "at least " } else { "" };
+        let (at_least, rest) =
+            if self.partial { ("at least ", "; older mail was not looked at") } else { ("", "") };
         writeln!(
             out,
-            "{} matches {at_least}{}, of those in INBOX and the recent ones elsewhere.",
+            "{} matches {at_least}{} in INBOX and your folders{rest}.",
             self.clause,
             count(self.folders.values().sum(), "message")
         )?;

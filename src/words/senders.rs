@@ -8,7 +8,6 @@ use super::{journal, overlay};
 use crate::api::senders::{Chosen, Exit, SenderLine, Senders};
 use crate::policy::{Choice, SENDER_DAYS};
 use crate::text::printable;
-use crate::time;
 
 const FOLDERS_SHOWN: usize = 3;
 
@@ -18,9 +17,11 @@ pub fn json(senders: &Senders) -> Value {
 
 fn remarks(line: &SenderLine) -> Vec<String> {
     let chosen = (line.choice != Choice::Forget).then(|| format!("its mail is {}", line.choice));
-    let left = line.unsubscribed.map(|at| match (time::local(at), line.still_coming) {
-        (at, 0) => format!("you unsubscribed on {at}"),
-        (at, more) => format!("still sending: {more} more after you unsubscribed on {at}"),
+    let left = line.unsubscribed.map(|at| match line.still_coming {
+        0 => format!("you took its unsubscribe address on {at}"),
+        more => {
+            format!("still sending: {more} more after you took its unsubscribe address on {at}")
+        }
     });
     chosen.into_iter().chain(left).collect()
 }

@@ -37,7 +37,7 @@ impl fmt::Display for Until {
         match self {
             Self::Read => out.write_str("after you have read it"),
             Self::Answered => out.write_str("after you have read and answered it"),
-            Self::Time(due) => write!(out, "at {}", time::local(*due)),
+            Self::Time(due) => write!(out, "on {due}"),
             Self::Waking(Some(due)) => write!(out, "on {due}"),
             Self::Waking(None) => out.write_str("as soon as it can be moved"),
         }
@@ -79,9 +79,14 @@ pub fn question_lines(questions: &Questions) -> Vec<String> {
     let mut lines = Vec::new();
     for (title, way, open) in sides.into_iter().filter(|(.., open)| !open.is_empty()) {
         lines.extend([String::new(), format!("{title}:")]);
-        lines.extend(open.iter().map(|Open { correspondent, subject, arrived, folder }| {
-            format!("  \"{subject}\" {way} {correspondent}, in {folder}, {}", time::local(*arrived))
-        }));
+        lines.extend(open.iter().map(
+            |Open { correspondent, subject, arrived, folder, .. }| {
+                format!(
+                    "  \"{subject}\" {way} {correspondent}, in {folder}, {}",
+                    time::local(*arrived)
+                )
+            },
+        ));
     }
     lines
 }

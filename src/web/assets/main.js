@@ -3,7 +3,7 @@
 import { ask, hasToken, isWaiting, newestOnly, offerToken } from "./lib/api.js";
 import { button, closeToast, report } from "./lib/controls.js";
 import { fill } from "./lib/dom.js";
-import { sentence } from "./lib/format.js";
+import { sentence, useZone } from "./lib/format.js";
 import { holdFocus } from "./lib/input.js";
 import { colourFolders, empty, heading } from "./lib/widgets.js";
 import { activity } from "./pages/activity.js";
@@ -104,9 +104,14 @@ async function draw(page, name, wanted) {
   drawMenus([...PAGES.keys()], name, page.account, names);
   page.status = await page.ask("status").finally(() => page === current && drawCondition(page));
   if (page !== current) return null;
-  drawCondition(page);
-  colourFolders(page.status.folders);
+  heedStatus(page);
   return PAGES.get(name)(page);
+}
+
+function heedStatus(page) {
+  useZone(page.status.time_zone);
+  colourFolders(page.status.folders);
+  drawCondition(page);
 }
 
 function failure(page, error) {
@@ -134,7 +139,7 @@ async function refresh() {
   const [, status] = await Promise.allSettled([checkHealth(page), page.ask("status")]);
   if (page !== current) return;
   page.status = status.value ?? page.status;
-  drawCondition(page);
+  heedStatus(page);
   await Promise.allSettled(page.parts.map((update) => update()));
 }
 

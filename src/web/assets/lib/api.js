@@ -59,7 +59,7 @@ async function call(path, token, body) {
   if (response?.ok) return response.json();
   // A proxy answers with a page of its own when the daemon is away.
   if (!response?.headers.get("content-type")?.startsWith("text/plain")) {
-    throw new Error("the daemon does not answer");
+    throw new Error(navigator.onLine ? "mailroost cannot be reached just now" : "you are offline");
   }
   if (response.status !== 401 || token !== localStorage.getItem(TOKEN_KEY)) {
     throw new Error(quoted(await response.text()));

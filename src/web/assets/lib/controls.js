@@ -14,11 +14,11 @@ let timer;
 let returnFocus;
 
 /** One with buttons takes the focus, and stays until it is closed or something else is done. */
-export function toast(text, { failed = false, undo } = {}) {
+export function toast(text, { failed = false, undo, remedy } = {}) {
   closeToast();
   const stays = failed || undo || text.length > GLANCE;
   box.classList.toggle("failed", failed);
-  const buttons = stays && actions(undo && button("Undo", undo), button("Dismiss", closeToast));
+  const buttons = stays && actions(remedy, undo && button("Undo", undo), button("Dismiss", closeToast));
   fill(box, html.span(sentence(text)), buttons);
   if (!stays) timer = setTimeout(closeToast, TOAST_SECONDS * 1000);
   if (!failed && !undo) return;
@@ -37,7 +37,6 @@ export function closeToast() {
 /** For when what caused them is over. */
 export function clearFailures() {
   if (box.classList.contains("failed")) closeToast();
-  document.querySelectorAll("form > .problem").forEach((problem) => fill(problem));
 }
 
 export const report = (error) => toast(error.message, { failed: true });

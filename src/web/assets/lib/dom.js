@@ -47,12 +47,15 @@ export function keyed(parent, items, key, build, update) {
   spare.forEach((child) =>
     isInUse(child) ? child.toggleAttribute("data-stale", true) : child.remove(),
   );
+  // Moving an element takes the focus from it.
+  const focused = document.activeElement;
   let next = parent.firstElementChild;
   for (const child of wanted) {
     while (next && !wanted.includes(next)) next = next.nextElementSibling;
     if (child === next) next = next.nextElementSibling;
     else parent.insertBefore(child, next);
   }
+  if (parent.contains(focused) && focused !== document.activeElement) focused.focus({ preventScroll: true });
   return parent;
 }
 
@@ -79,4 +82,10 @@ export function responsive(draw) {
     },
   ).observe(box);
   return box;
+}
+
+/** For a chart, which has its height only once it has been drawn for its width. */
+export function bringIntoView(element) {
+  const scroll = () => element.scrollIntoView({ block: "nearest" });
+  requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(scroll)));
 }

@@ -28,6 +28,9 @@ function dropSlips(event) {
 export function holdFocus() {
   const path = [];
   for (let it = document.activeElement; it?.closest("main"); it = it.parentElement) path.push(it);
+  // A row that has moved to another list, or gone, leaves the focus to the one that followed it.
+  const row = document.activeElement?.closest("main li");
+  const neighbours = [row?.nextElementSibling, row?.previousElementSibling];
   const successor = (gone, place) =>
     [...(path[place + 1]?.children ?? [])].find(
       ({ dataset: { key } }) => key !== undefined && key === gone.dataset.key,
@@ -35,7 +38,11 @@ export function holdFocus() {
   return () => {
     const { activeElement, body } = document;
     if (activeElement !== body && activeElement.checkVisibility()) return;
-    const candidates = path.flatMap((element, place) => [element, successor(element, place)]);
+    const candidates = path.flatMap((element, place) => [
+      element,
+      successor(element, place),
+      ...(element === row ? neighbours : []),
+    ]);
     const nearest = candidates.find((element) => element?.checkVisibility());
     if (nearest?.tabIndex < 0) nearest.tabIndex = -1;
     nearest?.focus({ preventScroll: true });

@@ -11,7 +11,7 @@ let hues = new Map();
 
 export function colourFolders(folders) {
   const own = folders.filter(({ role }) => role === "filed");
-  hues = new Map(own.map(({ name }, place) => [name, 250 + place * HUE_STEP]));
+  hues = new Map(own.map(({ name, id }) => [name, 250 + id * HUE_STEP]));
 }
 
 /** Attributes that give an element its folder's colour. */

@@ -1,11 +1,11 @@
 // What mailroost has done and learned, newest first.
 
-import { button, report } from "../lib/controls.js";
-import { debounced, fill, html, keyed } from "../lib/dom.js";
+import { button } from "../lib/controls.js";
+import { fill, html, keyed } from "../lib/dom.js";
 import { count, day } from "../lib/format.js";
-import { icon } from "../lib/icons.js";
-import { empty, heading, input, listing } from "../lib/widgets.js";
+import { empty, heading, listing } from "../lib/widgets.js";
 import { link } from "../parts/frame.js";
+import { extend, searchField } from "../parts/pager.js";
 import { recordRow } from "../parts/record.js";
 import { totals } from "../parts/trend-chart.js";
 
@@ -36,12 +36,8 @@ export async function activity(page) {
   const found = html.p({ class: "for-readers", role: "status" });
   const older = button("Show older", showOlder, { class: "older" });
   const news = button("Show new activity", showNews, { class: "primary news" });
-  const search = input({
-    type: "search",
-    placeholder: "Search",
-    "aria-label": "Search the activity",
-    oninput: debounced(() => start().catch(report)),
-  });
+  const { text: search, element: searchBox } = searchField("Search the activity", start);
+
   // New rows wait for a click. Arriving unasked, they would put another Undo under the pointer.
   let range = { limit: PAGE_SIZE };
 
@@ -77,7 +73,7 @@ export async function activity(page) {
 
   function showOlder() {
     range.limit += PAGE_SIZE;
-    return update();
+    return extend(days, update);
   }
 
   async function showNews() {
@@ -91,11 +87,7 @@ export async function activity(page) {
     page.live(() => page.ask("trends"), drawTiles),
   ]);
   return [
-    heading(
-      "Activity",
-      "What was filed, junked and marked, and why.",
-      html.div({ class: "search", role: "search" }, icon("search"), search),
-    ),
+    heading("Activity", "What was filed, junked and marked, and why.", searchBox),
     tiles,
     found,
     news,

@@ -18,6 +18,7 @@ export async function backlog(page) {
     () => page.status.folders.find(({ role }) => role === "inbox")?.messages ?? 0,
     (messages) => fill(lead, `INBOX holds ${count(messages, "message")}.`),
   );
+  await page.live(() => page.status.folders.length, sweeper.forgetBlank);
   await page.live(() => page.ask("last_sweep"), sweeper.showLast);
   return [heading("Backlog", lead), offers, sweeper.element];
 }

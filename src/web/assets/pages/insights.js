@@ -1,7 +1,7 @@
 // Pictures of how well the filing goes, and of which folders get confused.
 
 import { button } from "../lib/controls.js";
-import { fill, html } from "../lib/dom.js";
+import { bringIntoView, fill, html } from "../lib/dom.js";
 import { number, percent, sentence } from "../lib/format.js";
 import { card, empty, folder, heading, muted, table } from "../lib/widgets.js";
 import { folderMap } from "../parts/folder-map.js";
@@ -16,7 +16,8 @@ function trends({ overall, folders }) {
   function row(label, series) {
     const choose = (control) => {
       figures.querySelectorAll("button").forEach((it) => (it.ariaPressed = `${it === control}`));
-      fill(chart, trendChart(series, overall)).scrollIntoView({ block: "nearest" });
+      fill(chart, trendChart(series, overall));
+      bringIntoView(chart);
     };
     const { moved, precision, coverage } = series.total;
     const chooser = button(label, choose, {

@@ -14,15 +14,17 @@ import {
   listing,
   muted,
 } from "../lib/widgets.js";
+import { pager, searchField } from "../parts/pager.js";
 
-const LIMIT = 50;
+const STEP = 50;
 const REASONS_SHOWN = 2;
 
 function row(page, mail) {
   const rating = (verb, important, said) => {
     const rate = async () => {
-      await page.act({ rate: { key: mail.key, important } });
-      toast(said);
+      const say = (word) => page.act({ rate: { key: mail.key, important: word } });
+      await say(important);
+      toast(said, { undo: () => say(!important) });
     };
     return command(verb, subject(mail.subject), rate, mail.called_important !== important);
   };
@@ -50,16 +52,23 @@ export async function priority(page) {
     );
   const [first, rest, blank, standing] = [list(), list(), html.div(), muted()];
   const advice = "New mail is ranked here by what you tend to read, answer and flag.";
-  await page.live(
-    () => page.ask({ top: { limit: LIMIT } }),
-    (unread) => {
-      const groups = Map.groupBy(unread, (mail) => mail.stands_out);
-      first.show("Read these first", groups.get(true) ?? []);
-      rest.show("The rest", groups.get(false) ?? []);
-      fill(blank, unread.length === 0 && empty("priority", "No recent mail is unread", advice));
-      fill(standing, `mailroost has ${page.status.priority}.`);
-    },
-  );
-  const lead = "Recent unread mail. Say what is important, and it learns from that.";
-  return [heading("Priority", lead), blank, first, rest, standing];
+  const lists = html.div(first, rest);
+  const search = searchField("Search unread mail", () => update());
+  const pages = pager(lists, STEP, search, () => update());
+  const load = async () =>
+    pages.pick(
+      await page.ask({ top: { limit: pages.limit() } }),
+      (mail) => `${mail.from} ${mail.name} ${mail.subject} ${mail.folder}`,
+    );
+  const update = await page.live(load, (picked) => {
+    const groups = Map.groupBy(picked.rows, (mail) => mail.stands_out);
+    first.show("Read these first", groups.get(true) ?? []);
+    rest.show("The rest", groups.get(false) ?? []);
+    pages.draw(picked);
+    const isEmpty = picked.rows.length === 0 && !picked.isMissed;
+    fill(blank, isEmpty && empty("priority", "No recent mail is unread", advice));
+    fill(standing, `mailroost has ${page.status.priority}.`);
+  });
+  const lead = "Unread mail of the last two weeks. Say what is important, and it learns from that.";
+  return [heading("Priority", lead, search.element), blank, lists, pages.foot, standing];
 }

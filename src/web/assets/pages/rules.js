@@ -6,6 +6,7 @@ import { number, sentence } from "../lib/format.js";
 import { actions, badge, empty, field, folder, heading } from "../lib/widgets.js";
 import { clauseEditor } from "../parts/clause-editor.js";
 import { undoAction } from "../parts/moves.js";
+import { onceOn } from "../parts/switches.js";
 
 const TONES = {
   pinned: "accent",
@@ -28,10 +29,17 @@ const highlighted = (text) =>
 
 /** `close` puts away the form that asked for it, so that its row can be drawn anew. */
 async function apply(page, name, edit, said, close) {
-  const { action } = await page.ask({ edit_rule: { folder: name, edit } });
+  const { action, overruled_by: rivals } = await page.ask({ edit_rule: { folder: name, edit } });
   close?.();
   await page.refresh();
-  toast(said, { undo: () => undoAction(page, action) });
+  const undo = () => undoAction(page, action);
+  if (rivals.length === 0) return toast(said === PINNED ? said + onceOn(page) : said, { undo });
+  const forget = async () => {
+    for (const Forget of rivals) await page.act({ edit_rule: { folder: "INBOX", edit: { Forget } } });
+    toast(PINNED + onceOn(page));
+  };
+  const conflict = `Pinned, but the rule of INBOX keeps such mail there: ${rivals.join("; ")}.`;
+  return toast(conflict, { undo, remedy: button("Forget that", forget) });
 }
 
 function clauseRow(page, name, { text, state, right, wrong }) {
@@ -73,10 +81,10 @@ function clauseRow(page, name, { text, state, right, wrong }) {
 
 function addForm(page, close) {
   const named = (wanted) => page.status.folders.filter(({ role }) => role === wanted);
-  const options = [...named("filed"), ...named("inbox")].map(({ name }) =>
-    html.option({ value: name }, name),
-  );
-  const [choice, editor] = [html.select(options), clauseEditor(page.ask)];
+  const names = ["filed", "inbox", "junk"].flatMap(named).map(({ name }) => name);
+  const options = [...names, "Marked important"].map((name) => html.option({ value: name }, name));
+  const choice = html.select({ required: true }, html.option({ value: "" }, "Choose a folder"), options);
+  const editor = clauseEditor(page.ask);
   const save = () => apply(page, choice.value, { Pin: editor.text.value }, PINNED, close);
   return form([field("Folder", choice), editor.element], "Add and pin", save, close);
 }

@@ -1,22 +1,24 @@
 // Bulk senders, and keeping, filing, blocking or leaving them.
 
-import { button, command, panel, toast } from "../lib/controls.js";
+import { button, command, panel, report, toast } from "../lib/controls.js";
 import { fill, html, keyed } from "../lib/dom.js";
 import { count, number, sentence } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { actions, empty, folder, heading, muted, notice } from "../lib/widgets.js";
 import { undoAction } from "../parts/moves.js";
+import { pager, searchField } from "../parts/pager.js";
+import { onceOn } from "../parts/switches.js";
 
-const LIMIT = 100;
+const STEP = 50;
 const FOLDERS_SHOWN = 3;
 
-function exitLink(address) {
+function exitLink(address, opened) {
   const { protocol, host, pathname } = new URL(address);
   if (!["https:", "mailto:"].includes(protocol)) return notice("bad", "That address is not safe.");
   const label = protocol === "https:" ? `Open ${host}` : `Write to ${pathname}`;
   return [
     muted("mailroost contacts no sender. Finish in your own browser or mail client."),
-    html.a({ href: address, target: "_blank", rel: "noopener noreferrer" }, label),
+    html.a({ href: address, target: "_blank", rel: "noopener noreferrer", onclick: opened, onauxclick: opened }, label),
   ];
 }
 
@@ -27,7 +29,7 @@ function senderRow(page, line) {
   async function choose(chosen) {
     more.close();
     const { id, reason } = await page.act({ choose: { sender, choice: chosen } });
-    toast(`${reason}.`, { undo: () => undoAction(page, id) });
+    toast(`${reason}.${onceOn(page)}`, { undo: () => undoAction(page, id) });
   }
 
   function folders() {
@@ -41,7 +43,8 @@ function senderRow(page, line) {
     ];
   }
 
-  const exit = async () => exitLink((await page.ask({ unsubscribe: { sender } })).address);
+  const opened = () => page.act({ exited: { sender } }).catch(report);
+  const exit = async () => exitLink((await page.ask({ exit: { sender } })).address, opened);
   const option = (verb, chosen, possible = true) =>
     command(verb, sender, () => choose(chosen), possible && choice !== chosen);
   const remarks = sentence(line.remarks.join("; "));
@@ -78,17 +81,21 @@ function senderRow(page, line) {
 export async function senders(page) {
   const [list, blank] = [html.ul({ class: "rows" }), html.div()];
   const advice = "Newsletters and lists are shown here.";
-  await page.live(
-    () => page.ask({ senders: { limit: LIMIT } }),
-    (lines) => {
-      keyed(
-        list,
-        lines,
-        ({ sender }) => sender,
-        (line) => senderRow(page, line),
-      );
-      fill(blank, lines.length === 0 && empty("senders", "No bulk mail has come lately", advice));
-    },
-  );
-  return [heading("Senders", "Who sends you bulk mail, with the most unread first."), blank, list];
+  const search = searchField("Search the senders", () => update());
+  const pages = pager(list, STEP, search, () => update());
+  const load = async () =>
+    pages.pick(await page.ask({ senders: { limit: pages.limit() } }), ({ sender }) => sender);
+  const update = await page.live(load, (picked) => {
+    keyed(
+      list,
+      picked.rows,
+      ({ sender }) => sender,
+      (line) => senderRow(page, line),
+    );
+    pages.draw(picked);
+    const isEmpty = picked.rows.length === 0 && !picked.isMissed;
+    fill(blank, isEmpty && empty("senders", "No bulk mail has come lately", advice));
+  });
+  const lead = "Who sends you bulk mail, with the most unread first.";
+  return [heading("Senders", lead, search.element), blank, list, pages.foot];
 }

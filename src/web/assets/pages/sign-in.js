@@ -14,7 +14,7 @@ function byPassword(enter) {
     await enter();
   };
   return form(
-    [field("Mail name or address", name), field("Password", password)],
+    [field("Mail address or name", name), field("Password", password)],
     "Sign in",
     submit,
   );

@@ -15,6 +15,7 @@ function tally({ clause, folders: matches, samples, partial }) {
   const total = folders.reduce((sum, [, messages]) => sum + messages, 0);
   return [
     html.strong(`Matches ${partial ? "at least " : ""}${count(total, "message")}`),
+    html.span(partial ? "Older mail was not looked at." : "In INBOX and your folders."),
     html.code(clause),
     folders.map(([name, messages]) => html.span(folder(name), ` ${number(messages)}`)),
     html.ul(

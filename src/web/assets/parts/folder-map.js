@@ -1,7 +1,7 @@
 // Filed mail as dots on a plane, beside the pairs of folders that look alike.
 
 import { button } from "../lib/controls.js";
-import { fill, html, responsive, svg } from "../lib/dom.js";
+import { bringIntoView, fill, html, responsive, svg } from "../lib/dom.js";
 import { count, percent, subject } from "../lib/format.js";
 import { empty, folder, muted, tint } from "../lib/widgets.js";
 
@@ -88,6 +88,7 @@ export function folderMap({ folders, confusions }) {
 
   // A few very distinct folders push the rest into one corner, so the map zooms to those chosen.
   function choose(some) {
+    if (chosen) bringIntoView(plane);
     chosen = some;
     toggles.forEach((control, name) => (control.ariaPressed = `${chosen.includes(name)}`));
     fill(

@@ -1,8 +1,9 @@
 // What surrounds every page: the menus, and how the daemon is doing.
 
-import { button, clearFailures, toast } from "../lib/controls.js";
+import { signOut } from "../lib/api.js";
+import { button, clearFailures, confirmed, toast } from "../lib/controls.js";
 import { fill, html } from "../lib/dom.js";
-import { sentence } from "../lib/format.js";
+import { browserZone, sentence } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { closes } from "../lib/input.js";
 import { actions, notice } from "../lib/widgets.js";
@@ -16,7 +17,7 @@ export const link = (page, account) => `#${new URLSearchParams({ page, account }
 export const isInProgress = () => element("progress").hasChildNodes();
 
 export function clearFrame() {
-  ["pages", "account", "trouble", "mode", "progress"].forEach((id) => announce(id, ""));
+  ["pages", "account", "trouble", "mode", "progress", "zone"].forEach((id) => announce(id, ""));
 }
 
 export function drawMenus(pages, shown, account, accounts) {
@@ -50,7 +51,14 @@ export function drawMenus(pages, shown, account, accounts) {
     { "aria-label": "Account", onchange: () => (location.hash = link(shown, chooser.value)) },
     accounts.map((name) => html.option({ selected: name === account }, name)),
   );
-  fill(element("account"), html.span({ class: "lamp" }), accounts.length > 1 ? chooser : account);
+  const leave = async () =>
+    (await confirmed("Sign out?", "You will have to sign in again in this browser.", "Sign out")) && signOut();
+  fill(
+    element("account"),
+    html.span({ class: "lamp" }),
+    accounts.length > 1 ? chooser : html.bdi(account),
+    button("Sign out", leave, { class: "quiet" }),
+  );
 }
 
 /** Screen readers announce every change to these, so one that says the same is left alone. */
@@ -61,8 +69,20 @@ function announce(id, text, render) {
   fill(box, text && render(text));
 }
 
+/** A person who has chosen no zone gets their browser's, along with the first choice that needs one. */
+export const ownZone = ({ status }) => (status.has_own_zone ? {} : { time_zone: browserZone() });
+
 export async function switchOn(page) {
-  await page.act({ prefer: { on: true } });
+  const wanted = html.input({ type: "checkbox", checked: true });
+  const offersDigest = page.status.digest_at === null;
+  const consequence = [
+    "From now on it files new mail that is routine, moves spam to Junk and marks what is important. ",
+    "Mail that needs you stays in INBOX until you have read it. Old mail is left alone, and nothing is deleted.",
+    offersDigest && html.label({ class: "tick" }, wanted, "Put a digest of its moves in INBOX at 07:00"),
+  ];
+  if (!(await confirmed("Switch mailroost on?", consequence, "Switch it on"))) return;
+  const digest = offersDigest && wanted.checked ? { digest_at: "07:00" } : {};
+  await page.act({ prefer: { on: true, ...digest, ...ownZone(page) } });
   toast("mailroost is on. It deals with new mail from now on.");
 }
 
@@ -96,6 +116,7 @@ export function drawCondition(page) {
   announce("trouble", troubles.join(), () => troubles.map((text) => notice("bad", text)));
   if (status?.dry_run) announce("mode", DRY_RUN, (text) => notice("info", text));
   else announce("mode", status?.on === false ? OFF : "", offNotice(page));
+  announce("zone", status ? `Times are in ${status.time_zone}.` : "", (text) => text);
   const progress = sentence(condition.progress ?? "");
   announce("progress", progress, (text) => [html.span({ class: "spinner" }), text]);
 }

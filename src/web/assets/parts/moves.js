@@ -37,3 +37,7 @@ export async function undoSweep(page, batch) {
   const success = (done) => `Returned ${count(done, "message")} to INBOX.`;
   await move(page, { undo: { actions: [], batch, scope: {} } }, success);
 }
+
+/** Ends the hold of this number. */
+export const keepInInbox = (page, id) =>
+  move(page, { undo: { actions: [id], scope: {} } }, () => "It stays in INBOX.", { undoable: true });

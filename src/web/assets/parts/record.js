@@ -6,7 +6,7 @@ import { clock, subject } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { actions, badge, envelope, folder, muted } from "../lib/widgets.js";
 import { explanation } from "./explanation.js";
-import { move, undoAction, undoSweep } from "./moves.js";
+import { keepInInbox, move, undoAction, undoSweep } from "./moves.js";
 
 const KINDS = {
   filed: { picture: "folder", deed: "Filed in", undoable: true },
@@ -22,7 +22,13 @@ const KINDS = {
   put_away: { picture: "waiting", deed: "Returned to", undoable: true },
   tidied: { picture: "backlog", deed: "You tidied mail into", aboutMany: "A tidy-up" },
   chosen: { picture: "rules", deed: "Your choice", undoable: true, aboutMany: "A sender" },
-  unsubscribed: { picture: "senders", deed: "Unsubscribing", aboutMany: "A sender" },
+  unsubscribed: { picture: "senders", deed: "Unsubscribing", undoable: true, aboutMany: "A sender" },
+  screened: { picture: "question", deed: "Waits in", undoable: true },
+  muted: { picture: "later", deed: "Muted in", undoable: true },
+  followed: { picture: "move", deed: "Moved along to", undoable: true },
+  aged: { picture: "backlog", deed: "Moved to", undoable: true },
+  ordered: { picture: "rules", deed: "You put it in", deedInPlace: "Your choice" },
+  doubled: { picture: "alert", deed: "Left twice in" },
   edited: {
     picture: "rules",
     deed: "You changed the rule for",
@@ -61,11 +67,13 @@ function outcome(record) {
 }
 
 export function recordRow(page, record) {
-  const { picture, undoable, aboutMany } = KINDS[record.kind];
+  const { picture, aboutMany } = KINDS[record.kind];
+  const undoable = KINDS[record.kind].undoable || record.is_admission;
   const about = aboutMany ? record.reason : subject(record.subject);
+  const isAboutMail = !aboutMany && record.message !== 0;
   const more = panel();
   const explain = () => page.ask({ explain: { query: `${record.id}` } });
-  const keep = () => page.act({ undo: { actions: [record.id], scope: {} } });
+  const keep = () => keepInInbox(page, record.id);
 
   async function correct(name) {
     const request = { correct: { record: record.id, folder: name } };
@@ -95,18 +103,21 @@ export function recordRow(page, record) {
 
   const canMove = !page.status.dry_run;
   const isWaiting = (kind) => record.kind === kind && record.state === "waiting";
-  const canUndo = (undoable && ["done", "pending"].includes(record.state)) || isWaiting("snoozed");
+  const canUndo = (undoable && ["done", "pending"].includes(record.state)) || isWaiting("snoozed") || isWaiting("ordered");
   const undo = () => undoAction(page, record.id);
   return html.li(
     { class: `record ${record.kind}`, tabindex: -1, ondismiss: more.ondismiss },
     html.span({ class: "emblem" }, icon(picture)),
-    envelope(aboutMany ? { ...record, subject: aboutMany } : record, html.time(clock(record.at))),
+    envelope(
+      record.message === 0 ? { ...record, subject: aboutMany ?? "Old mail" } : record,
+      html.time(`${clock(record.at)} · #${record.id}`),
+    ),
     outcome(record),
     actions(
       canUndo && (canMove || aboutMany) && command("Undo", about, undo),
       isWaiting("held") && canMove && command("Keep in INBOX", about, keep),
-      !aboutMany && canMove && more.disclosure("Move", about, destinations),
-      !aboutMany && more.disclosure("Why", about, reasons),
+      isAboutMail && canMove && more.disclosure("Move", about, destinations),
+      isAboutMail && more.disclosure("Why", about, reasons),
     ),
     more.element,
   );

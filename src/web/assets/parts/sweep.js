@@ -8,18 +8,23 @@ import { move, undoSweep } from "./moves.js";
 
 const SHOWN = 3;
 
-const tick = (onchange, ...label) => {
-  const box = html.input({ type: "checkbox", checked: true, onchange });
+/** `unticked` has the keys of the boxes that the owner has cleared, in this plan or an earlier one. */
+const tick = ({ unticked, recount }, key, ...label) => {
+  const onchange = () => {
+    unticked[box.checked ? "delete" : "add"](key);
+    recount();
+  };
+  const box = html.input({ type: "checkbox", checked: !unticked.has(key), onchange });
   return { box, element: html.label({ class: "tick" }, box, label) };
 };
 
 /** One folder's part of a plan, in which the folder and each message can be unticked. */
-function choice(name, { messages, samples: mails }, onchange) {
+function choice(name, { messages, samples: mails }, ticks) {
   const title = html.span({ class: "tally" }, folder(name), count(messages, "message"));
-  const whole = tick(onchange, title);
+  const whole = tick(ticks, name, title);
   const rows = mails.map(([from, subject, uid]) => ({
     uid,
-    ...tick(onchange, envelope({ from, subject })),
+    ...tick(ticks, uid, envelope({ from, subject })),
   }));
   const list = (some) =>
     html.ul(
@@ -48,9 +53,9 @@ function choice(name, { messages, samples: mails }, onchange) {
   };
 }
 
-function planned(page, { plan, messages, folders }) {
+function planned(page, { plan, messages, folders }, unticked) {
   if (messages === 0) return html.p("Nothing in INBOX belongs in another folder.");
-  const shares = Object.entries(folders).map(([name, share]) => choice(name, share, recount));
+  const shares = Object.entries(folders).map(([name, share]) => choice(name, share, { unticked, recount }));
   const confirm = button("", carryOut, { class: "primary" });
 
   function recount() {
@@ -72,14 +77,14 @@ function planned(page, { plan, messages, folders }) {
   return [html.ul({ class: "offers" }, offers), !page.status.dry_run && actions(confirm)];
 }
 
-function past(page, { batch, at, moved, pending, undone }) {
+function past(page, { batch, at, moved, pending, undone, in_place: inPlace }) {
   const parts = [
     moved > 0 && `${count(moved, "message")} moved`,
     pending > 0 && `${number(pending)} waiting for the server`,
     undone > 0 && `${number(undone)} put back`,
   ];
   const summary = parts.filter(Boolean).join(", ") || "nothing moved";
-  const canUndo = moved + pending > 0 && !page.status.dry_run;
+  const canUndo = inPlace + pending > 0 && !page.status.dry_run;
   return [
     html.p(`The last sweep (${day(at)}, ${clock(at)}): ${summary}.`),
     canUndo && actions(button("Undo the sweep", () => undoSweep(page, batch))),
@@ -88,11 +93,14 @@ function past(page, { batch, at, moved, pending, undone }) {
 
 export function sweep(page) {
   const [result, last] = [1, 2].map(() => html.div({ class: "result", tabindex: -1 }));
+  const unticked = new Set();
   let lastBatch;
+  let isBlank = false;
 
   async function plan() {
     const answer = await page.act({ plan_sweep: {} });
-    fill(result, planned(page, answer)).focus({ preventScroll: true });
+    isBlank = answer.messages === 0;
+    fill(result, planned(page, answer, unticked)).focus({ preventScroll: true });
   }
 
   // A plan is spent once a sweep has begun, whether or not this page heard the answer.
@@ -104,5 +112,7 @@ export function sweep(page) {
 
   const lead = "Shows which old mail belongs in your folders. Nothing moves until you confirm it.";
   const element = card("Sweep", lead, last, actions(button("Plan a sweep", plan)), result);
-  return { element, showLast };
+  // A new folder or rule may have a use for what no earlier one had.
+  const forgetBlank = () => isBlank && fill(result);
+  return { element, showLast, forgetBlank };
 }
