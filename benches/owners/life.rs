@@ -6,6 +6,9 @@ use mailroost::time::{self, DAY, HOUR, Timestamp};
 
 use crate::harness::{Dovecot, Owner, Roost, mail};
 use crate::post::{ADDRESS, DAYS, Group, Household, Letter, Post};
+use mailroost::clause::Clause;
+use mailroost::message::{Identity, Message};
+use serde_json::Value;
 
 const STEP: i64 = 6 * HOUR;
 
@@ -19,6 +22,8 @@ pub struct Fate {
     pub marked: bool,
     /// It was delivered to INBOX while the daemon ran.
     pub is_new: bool,
+    /// The script that was last exported would have filed it.
+    pub is_sieved: bool,
 }
 
 pub struct Life {
@@ -29,12 +34,16 @@ pub struct Life {
     /// How long it lasts.
     pub days: i64,
     pub fates: Vec<Fate>,
+    /// Of the rows that `top` has put first, those that were over a week old, and all.
+    pub stale_in_top: (usize, usize),
     /// What has yet to be delivered.
     post: Post,
     set_clock: Box<dyn Fn(&str)>,
     /// The UID of each message in INBOX, by its position in `fates`.
     inbox: BTreeMap<usize, u32>,
     positions: HashMap<String, usize>,
+    /// Each clause with its folder, as of the week's beginning.
+    exported: Vec<(String, Clause)>,
 }
 
 impl Life {
@@ -53,6 +62,8 @@ impl Life {
             post: household.post(start, seed, |text| text),
             inbox: BTreeMap::new(),
             positions: HashMap::new(),
+            exported: Vec::new(),
+            stale_in_top: (0, 0),
         }
     }
 
@@ -79,6 +90,20 @@ impl Life {
     pub fn step(&mut self, filter: impl Fn(&Letter) -> String) -> bool {
         self.roost.sync();
         self.look();
+        if (self.now - self.start) % (7 * DAY) == 0 {
+            let clause = |it: &Value| {
+                (
+                    it["folder"].as_str().unwrap().into(),
+                    it["clause"].as_str().unwrap().parse().unwrap(),
+                )
+            };
+            self.exported = self.roost.json(&["export", "sieve"])["exported"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(clause)
+                .collect();
+        }
         self.now += STEP;
         self.wind_clock();
         let due = self.post.coming.partition_point(|it| it.arrived <= self.now);
@@ -86,6 +111,20 @@ impl Life {
         self.deliver(letters, false, filter);
         self.roost.sync();
         self.look();
+        if (self.now - self.start) % DAY == 0 {
+            for row in self
+                .roost
+                .json(&["top"])
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|it| it["stands_out"] == true)
+            {
+                self.stale_in_top.0 +=
+                    usize::from(self.now - row["arrived"].as_i64().unwrap() > 7 * DAY);
+                self.stale_in_top.1 += 1;
+            }
+        }
         self.day() < self.days
     }
 
@@ -153,7 +192,21 @@ impl Life {
             }
             self.positions.insert(letter.id.clone(), self.fates.len());
             let read_at = is_old.then_some(arrived);
-            self.fates.push(Fate { letter, arrived, read_at, moved: None, marked: false, is_new });
+            let message = Message::parse(letter.raw.as_bytes(), Identity(0), arrived);
+            let is_sieved = self
+                .exported
+                .iter()
+                .find(|it| it.1.matches(&message))
+                .is_some_and(|it| it.0 != "INBOX");
+            self.fates.push(Fate {
+                letter,
+                arrived,
+                read_at,
+                moved: None,
+                marked: false,
+                is_new,
+                is_sieved,
+            });
         }
     }
 

@@ -8,7 +8,7 @@ use crate::habits::Habit;
 use crate::life::{Fate, Life};
 use crate::post::Group;
 
-const COLUMNS: [&str; 7] = [
+const COLUMNS: [&str; 10] = [
     "Needed, hidden",
     "Routine on arrival",
     "Wrong folder",
@@ -16,6 +16,9 @@ const COLUMNS: [&str; 7] = [
     "Alerts marked",
     "Spam filed",
     "Spam marked",
+    "Good junked",
+    "Stale in top",
+    "Hidden by Sieve",
 ];
 
 /// The part and the whole of each column.
@@ -23,7 +26,7 @@ const COLUMNS: [&str; 7] = [
 pub struct Tally([(usize, usize); COLUMNS.len()]);
 
 impl Tally {
-    /// The filing of routine mail is counted from the third week on.
+    /// The filing of routine mail is counted from the third week on, or in a shorter life from the start.
     pub fn of(habit: &Habit, life: &Life, with_misses: bool) -> Self {
         let new = || life.fates.iter().filter(|fate| fate.is_new);
         let (good, spam) = (
@@ -33,7 +36,7 @@ impl Tally {
         let folder = |fate: &Fate| (habit.folder)(&fate.letter);
         let left_unread = |fate: &Fate| fate.moved.as_ref().is_some_and(|(_, read)| !read);
         let is_due = |fate: &Fate| {
-            fate.arrived >= life.start + 14 * DAY
+            fate.arrived >= life.start + if life.days > 14 { 14 * DAY } else { 0 }
                 && !fate.letter.is_needed()
                 && folder(fate).is_some()
         };
@@ -70,6 +73,11 @@ impl Tally {
             share(good().filter(|it| it.letter.kind.is_alert()), |it| it.marked),
             share(spam(), |it| it.moved.as_ref().is_some_and(|(to, read)| to != "Junk" && !read)),
             share(spam(), |it| it.marked),
+            share(good().filter(|it| folder(it).as_deref() != Some("Junk")), |it| {
+                it.moved.as_ref().is_some_and(|(to, _)| to == "Junk")
+            }),
+            life.stale_in_top,
+            share(good().filter(|it| it.letter.is_needed()), |it| it.is_sieved),
         ])
     }
 

@@ -19,7 +19,7 @@ pub fn account(corpora: &Path, messages: usize, folders: usize) {
     let generator = Generator::new(corpora, folders);
     generator.fill(&dovecot, "owner", messages);
     let mut roost = Roost::over_tls(&dovecot, "owner");
-    roost.configure("poll_interval = \"100ms\"");
+
     let mut owner = dovecot.owner("owner");
     let mut serial = messages;
     let mut deliver = || {

@@ -15,7 +15,7 @@ const DELIVERIES: usize = 60;
 
 /// Longer than Dovecot's own half second, and out of step with any poll.
 pub fn pause() {
-    std::thread::sleep(Duration::from_millis(600 + fastrand::u64(..100)));
+    std::thread::sleep(Duration::from_millis(600 + fastrand::u64(..250)));
 }
 
 /// The median time from the LMTP server's OK until the message is in News.
@@ -84,10 +84,7 @@ fn under_idle() {
 }
 
 fn polling() {
-    let Story { mut roost, mut owner, dovecot } = Story::trained();
-    roost.stop();
-    roost.configure("poll_interval = \"100ms\"");
-    roost.start(&[]);
+    let Story { roost, mut owner, dovecot } = Story::trained();
     let mut phone = dovecot.owner("owner");
     phone.select("INBOX");
     phone.send("i IDLE");
@@ -97,9 +94,27 @@ fn polling() {
     let responses = std::iter::repeat_with(|| phone.read_response())
         .take_while(|line| !line.is_empty() && !line.starts_with("i "));
     let heard = responses.filter(|line| line.ends_with(" EXISTS\r\n")).count();
-    let load = core_percent(roost.pid(), Duration::from_secs(20));
+    let session = dovecot
+        .log()
+        .lines()
+        .find(|it| it.contains(", TLS") && it.contains("mpid="))
+        .map(str::to_owned)
+        .unwrap();
+    let server = session.split_once("mpid=").unwrap().1.split(',').next().unwrap().parse().unwrap();
+    let relay = std::fs::read_dir("/proc").unwrap().flatten().filter_map(|it| {
+        let is_relay = std::fs::read_to_string(it.path().join("comm")).ok()? == "imap-login\n";
+        it.file_name().to_str()?.parse().ok().filter(|_| is_relay)
+    });
+    let loads = std::thread::scope(|scope| {
+        let all = [roost.pid(), server]
+            .into_iter()
+            .chain(relay)
+            .map(|pid| scope.spawn(move || core_percent(pid, Duration::from_secs(40))));
+        Vec::from_iter(Vec::from_iter(all).into_iter().map(|it| it.join().unwrap()))
+    });
+    let (load, served): (f64, f64) = (loads[0], loads[1..].iter().sum());
     println!(
-        "polling: filed {total:.1?} after delivery; an idling client heard of {heard} of {DELIVERIES}; {load:.2}% of a core"
+        "by default: filed {total:.1?} after delivery; an idling client heard of {heard} of {DELIVERIES}; {load:.2}% of a core, and {served:.2}% in Dovecot"
     );
 }
 

@@ -63,6 +63,8 @@ pub struct Status {
     pub account: String,
     pub daemon: bool,
     pub dry_run: bool,
+    /// The server is set up to tell of deliveries.
+    pub is_woken: bool,
     /// It moves and marks mail by itself.
     pub on: bool,
     pub digest_at: Option<String>,
@@ -152,6 +154,7 @@ pub fn status(handle: &Handle) -> Result<Status> {
         account: handle.name.clone(),
         daemon: handle.mode.stays_connected(),
         dry_run: handle.mode == Mode::DryRun,
+        is_woken: handle.is_woken,
         on: handle.config().acts(),
         digest_at: handle.config().digest_at.map(|at| at.0.strftime("%H:%M").to_string()),
         mark: handle.config().priority.mark.clone(),

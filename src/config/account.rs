@@ -57,6 +57,8 @@ pub struct AccountConfig {
     #[serde(with = "humantime_serde")]
     #[schemars(with = "Option<String>")]
     pub poll_interval: Option<Duration>,
+    /// Poll four times a second if the server answers within 2 ms, there are at most three accounts, and `[wake]` is not set.
+    pub poll_nearby: bool,
     /// How often every folder is checked for changes that the server did not announce. Without
     /// LIST-STATUS, the quiet folders of a large account are checked at least every tenth time.
     #[serde(with = "humantime_serde")]
@@ -165,6 +167,7 @@ impl Default for AccountConfig {
             token_command: None,
             oauth: OauthConfig::default(),
             poll_interval: None,
+            poll_nearby: true,
             sweep_interval: Duration::from_secs(60),
             timeout: Duration::from_secs(60),
             precision: 0.95,

@@ -11,6 +11,7 @@ use tokio::time::{Instant, timeout};
 use super::frames::Frames;
 use super::grammar::{Line, Status};
 use super::transport::Stream;
+use super::wait::Nearness;
 use super::{Error, Garbled, News, Pace, Result, Scope, Selected};
 use crate::text::{clip, printable};
 
@@ -62,6 +63,7 @@ pub struct Connection {
     pub(super) departures: u64,
     /// It has been seen to say which messages a move moved.
     pub(super) reports_copies: bool,
+    pub(super) nearness: Nearness,
     pub news: News,
     pub garbled: BTreeSet<Garbled>,
 }
@@ -85,6 +87,7 @@ impl Connection {
             cut_short: None,
             departures: 0,
             reports_copies: false,
+            nearness: Nearness::default(),
             news: News::default(),
             garbled: BTreeSet::new(),
         }
@@ -140,8 +143,11 @@ impl Connection {
         continuations: &[&[u8]],
         listener: impl FnMut(Reply) -> Claimed,
     ) -> Result<()> {
+        let began = Instant::now();
         self.begin(command).await?;
-        self.finish(command, continuations, listener).await
+        self.finish(command, continuations, listener).await?;
+        self.nearness.note_answer(began.elapsed());
+        Ok(())
     }
 
     pub(super) async fn begin(&mut self, command: &str) -> Result<()> {

@@ -44,3 +44,4 @@ pub use tour::{Shut, Spot, Stop, spots};
 pub use unfetchable::Unfetchable;
 
 pub type Result<T> = std::result::Result<T, Error>;
+pub use wait::Watch;

@@ -15,12 +15,15 @@ use super::{Belongings, Binding, Host, Login, Preferences, Shelf, Sleep, Trouble
 use crate::account::{self, Account, Note, Woken};
 use crate::actions::Record;
 use crate::config::{AccountConfig, Config, Start};
+use crate::imap::Watch;
 use crate::mailbox::Place;
 use crate::policy::Shortcoming;
 use crate::time::{self, Timestamp};
 use crate::{allocator, private_file, store};
 
 const MANY_ACCOUNTS: usize = 8;
+/// So many accounts poll for about 1% of a core in all.
+const POLLING_ACCOUNTS: usize = 3;
 /// Loading takes twice the memory of what is loaded, and both cores, so accounts take turns.
 static LOADING: Mutex<()> = Mutex::new(());
 
@@ -52,6 +55,8 @@ pub struct Condition {
     #[serde(default)]
     pub troubles: Vec<Trouble>,
     pub progress: Option<Progress>,
+    /// Nothing unless it waits for new mail on a connection.
+    pub watch: Option<Watch>,
 }
 
 impl Condition {
@@ -116,6 +121,8 @@ pub struct Handle {
     pub mode: Mode,
     pub state_dir: PathBuf,
     pub login: Login,
+    /// The server is set up to tell of deliveries.
+    pub is_woken: bool,
     /// Where other machines find the dashboard.
     pub dashboard_url: Option<String>,
     /// Nothing until the mailbox has been seen.
@@ -173,6 +180,7 @@ impl Handle {
                 .url
                 .as_ref()
                 .and_then(|_| config.dashboard.base_url().ok()),
+            is_woken: config.wake.listen.is_some(),
             configured: own.clone(),
             config: Mutex::new(preferred(own, &config.state_dir, name)),
             binding: Mutex::new(binding),
@@ -215,7 +223,7 @@ impl Handle {
 
     pub fn note_problem(&self, problem: String) {
         let mut condition = self.condition.lock();
-        (condition.connected, condition.asleep) = (false, false);
+        (condition.connected, condition.asleep, condition.watch) = (false, false, None);
         (condition.progress, condition.problem) = (None, Some(problem));
     }
 
@@ -446,6 +454,10 @@ impl Handle {
         let mut slot = self.account.lock();
         self.generation.fetch_add(1, Ordering::SeqCst);
         drop_account(slot.take());
+    }
+
+    pub(super) fn may_poll(&self) -> bool {
+        self.configured.poll_nearby && !self.is_woken && self.neighbours <= POLLING_ACCOUNTS
     }
 
     /// So many accounts run that their memory matters more than their latency.

@@ -25,6 +25,8 @@ impl Session<'_> {
         let handle = self.handle;
         // Leaving INBOX hides what happens in it, so coming back means looking again.
         let is_away = self.connection.selected().is_none_or(|open| open.visit != self.inbox_visit);
+        let watch = self.connection.watch(self.config.poll_interval, handle.may_poll());
+        handle.condition_mut().watch = handle.mode.stays_connected().then_some(watch);
         self.standing.answer(&Ok(()));
         if !visit.claim_seat(self.standing.last_active) {
             return Ok(Some(self.sleep()));
@@ -61,7 +63,11 @@ impl Session<'_> {
                 () = handle.stopped() => Call::Other,
             }
         };
-        match self.connection.wait(handle.config().poll_interval, interruption).await? {
+        match self
+            .connection
+            .wait(handle.config().poll_interval, handle.may_poll(), interruption)
+            .await?
+        {
             Some(Call::Job) => match self.standing.waiting.pop() {
                 Some(job) => self.begin(job).await,
                 None => Ok(()),

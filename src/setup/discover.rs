@@ -1,11 +1,10 @@
 //! Finds the IMAP server of a mail domain. Nothing secret is sent.
 
-use std::net::ToSocketAddrs;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::dns::{self, Resolver};
+use super::dns::Resolver;
 use super::providers::{self, Known};
 use crate::config::{AccountConfig, Security};
 use crate::imap::{self, Connection};
@@ -57,13 +56,4 @@ fn first_to_greet(
         }
     }
     Ok(None)
-}
-
-/// Whether the server has an address of this machine.
-pub fn is_on_this_host(account: &AccountConfig) -> bool {
-    let addresses = (account.host.as_str(), account.port()).to_socket_addrs();
-    addresses.into_iter().flatten().any(|server| {
-        let own = dns::socket_towards(server).and_then(|socket| socket.local_addr());
-        server.ip().is_loopback() || own.is_ok_and(|own| own.ip() == server.ip())
-    })
 }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{overlay, percent, plain};
 use crate::api::status::{FolderLine, Health, Status};
 use crate::api::trends::{Series, Trends};
+use crate::imap::Watch;
 use crate::learn::priority::PriorityStanding;
 use crate::learn::spam::{SpamStanding, Stall};
 use crate::policy::Shortcoming;
@@ -28,7 +29,7 @@ pub fn health_json(health: &Health) -> Value {
 
 pub fn json(status: &Status) -> Value {
     let (spam, priority) = (status.spam.to_string(), status.priority.to_string());
-    let learners = json!({ "spam": spam, "priority": priority, "figures": details(status) });
+    let learners = json!({ "spam": spam, "priority": priority, "figures": details(status), "new_mail": watch(status) });
     let mut json = overlay(overlay(status, learners), condition_json(&status.condition));
     json.as_object_mut().and_then(|fields| fields.remove("condition"));
     json
@@ -43,6 +44,14 @@ pub fn details(Status { spam, priority, .. }: &Status) -> Vec<String> {
         )
     });
     spam.into_iter().chain(priority).collect()
+}
+
+fn watch(status: &Status) -> Option<String> {
+    let way = match status.condition.watch? {
+        Watch::Idle => "announced by the server (IDLE)".to_owned(),
+        Watch::Polling { milliseconds } => format!("found by polling, every {milliseconds} ms"),
+    };
+    Some(if status.is_woken { way + ", and by wake-up calls" } else { way })
 }
 
 fn condition_json(condition: &Condition) -> Value {
@@ -130,6 +139,7 @@ impl fmt::Display for Status {
             count(self.folders.len(), "folder"),
             time::local(first_start)
         )?;
+        watch(self).into_iter().try_for_each(|way| writeln!(out, "  New mail: {way}"))?;
         writeln!(out, "  Spam: {}\n  Priority: {}", self.spam, self.priority)?;
         if !self.folders.iter().any(|it| it.role == Role::Filed) {
             writeln!(out, "  There is no folder to file in. {}", super::FIRST_STEP)?;

@@ -3,12 +3,18 @@
 use std::fs;
 
 use crate::harness::mail::news;
+use crate::harness::mail::{letter, spam};
 use crate::harness::proxy::Verdict;
 use crate::harness::{Owner, Proxied, Stored, eventually};
 
 /// One issue has been filed, the daemon is stopped, and its next start owes a digest.
 fn owing_a_digest() -> Proxied {
-    let mut story = Proxied::new(&[]).train();
+    let mut story = Proxied::new(&[]);
+    let set_clock = story.roost.fake_clock();
+    set_clock("-1d");
+    story.roost.sync();
+    set_clock("+0");
+    let mut story = story.train();
     story.expect_filing(4);
     story.roost.stop();
     // Half a day away, so that no test sees the next one fall due.
@@ -102,4 +108,69 @@ fn a_day_without_moves_brings_no_digest_and_no_write() {
     story.roost.configure("digest_at = \"00:00\"\nsweep_interval = \"50ms\"");
     idle(&mut story, &[]);
     assert!(story.owner.count("INBOX") == 0 && !story.roost.path("state/digests").exists());
+}
+
+#[test]
+fn it_shows_good_mail_in_junk_and_keeps_strangers_words_as_text() {
+    let mut story = owing_a_digest();
+    story
+        .roost
+        .configure("[dashboard]\nurl = \"https://example.org/roost/\"\nlisten = \"127.0.0.1:0\"");
+    let own = letter("own", "owner@example.org", "Keys", "", "Thanks.")
+        .replace("To: owner@example.org", "To: ann@home.example");
+    story.owner.append("Sent", "\\Seen", &own);
+    story.roost.sync();
+    story.owner.append_all(
+        "Junk",
+        "",
+        0,
+        [letter("ann", "ann@home.example", "<img src=x> Lunch", "", "See you."), spam(1)],
+    );
+    story.roost.start(&[]);
+    story.roost.await_log("added the digest");
+
+    let raw = digests(&mut story.owner).remove(0).text;
+    let parts = mailparse::parse_mail(raw.as_bytes()).unwrap().subparts;
+    let [text, html] = [0, 1].map(|at| parts[at].get_body().unwrap());
+    let order = [
+        "worth a glance",
+        "issue 4",
+        "In Junk",
+        "Lunch",
+        "All that was moved",
+        "drag it",
+        "https://example.org/roost/",
+    ];
+    assert!(order.map(|it| text.find(it).expect(it)).is_sorted(), "{text}");
+    assert!(!text.contains("deals") && !text.contains("mailroost --account"), "{text}");
+    assert!(html.contains("&lt;img src=x&gt; Lunch") && !html.contains("<img"), "{html}");
+}
+
+#[test]
+fn an_unread_digest_is_covered_by_the_next_and_none_pile_up() {
+    for has_archive in [true, false] {
+        let mut story = owing_a_digest();
+        let set_clock = story.roost.fake_clock();
+        has_archive.then(|| story.owner.create("Archive"));
+        for day in 0..5 {
+            set_clock(&format!("+{day}d"));
+            story.owner.deliver(&news(5 + day));
+            story.roost.sync();
+            idle(&mut story, &[]);
+        }
+        let all = digests(&mut story.owner);
+        let (left, covered) = if has_archive { (1, "6 filed") } else { (3, "4 filed") };
+        assert!(all.len() == left && all[left - 1].text.contains(covered), "{all:?}");
+    }
+}
+
+#[test]
+fn the_first_waits_for_its_time() {
+    let mut story = Proxied::new(&[]).train();
+    story.expect_filing(4);
+    story.roost.stop();
+    let at = &mailroost::time::local(mailroost::time::now() + 12 * 3600)[11..16];
+    story.roost.configure(&format!("digest_at = \"{at}\"\nsweep_interval = \"50ms\""));
+    idle(&mut story, &[]);
+    assert_eq!(digests(&mut story.owner), []);
 }

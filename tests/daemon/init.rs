@@ -75,7 +75,7 @@ fn a_discovered_server_gets_the_password_only_once_confirmed() {
     assert!(done, "{said}");
     let written = config(&roost);
     assert!(
-        written.contains("\"starttls\"") && written.contains("poll_interval = \"100ms\""),
+        written.contains("\"starttls\"") && written.contains("digest_at = \"07:00\""),
         "{written}"
     );
     assert_eq!(fs::metadata(roost.path("secrets/me")).unwrap().mode() & 0o777, 0o600);

@@ -3,13 +3,16 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod ageing;
 mod arrivals;
+mod aside;
 mod backup;
 mod commands;
 mod digest;
 mod doctor;
 mod endpoint;
 mod filing;
+mod first_week;
 mod holds;
 mod hook;
 mod init;

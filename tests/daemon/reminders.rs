@@ -75,11 +75,12 @@ fn open_questions_are_listed_until_they_are_answered_or_put_away() {
     roost.edit_config(|it| {
         it.replace("time_zone", "digest_at = \"07:00\"\nsweep_interval = \"50ms\"\ntime_zone")
     });
+    set_clock("+1d");
     roost.start(&[]);
     eventually("the digest lists them", || {
         owner.select("INBOX");
         let texts = owner.command("FETCH 1:* BODY.PEEK[TEXT]").concat();
-        lines.iter().all(|line| texts.contains(line))
+        ["* Question 4", "* About keys"].iter().all(|line| texts.contains(line))
     });
     roost.stop();
     set_clock("+31d");

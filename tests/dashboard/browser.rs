@@ -46,7 +46,8 @@ impl Browser {
         });
         let session = format!("http://127.0.0.1:{}/session", port.expect("chromedriver starts"));
         let mut browser = Self { driver, session };
-        let capabilities = json!({ "timeouts": { "script": PATIENCE.as_millis() as u64 }, "goog:chromeOptions": options(), "goog:loggingPrefs": { "browser": "SEVERE" } });
+        let capabilities = json!({
+            "acceptInsecureCerts": true, "timeouts": { "script": PATIENCE.as_millis() as u64 }, "goog:chromeOptions": options(), "goog:loggingPrefs": { "browser": "SEVERE" } });
         let started =
             browser.command("", json!({ "capabilities": { "alwaysMatch": capabilities } }));
         browser.session += &format!("/{}", started.unwrap()["sessionId"].as_str().unwrap());

@@ -7,7 +7,9 @@ use std::thread;
 use serde_json::{Value, json};
 use ureq::http::{Request, Response};
 
+use crate::harness::Dovecot;
 use crate::harness::{Roost, free_ports};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt};
 
 pub struct Dashboard {
     pub port: u16,
@@ -90,6 +92,36 @@ pub fn proxy(listener: TcpListener, port: u16) {
     thread::spawn(move || {
         for browser in listener.incoming().flatten() {
             thread::spawn(move || relay(browser));
+        }
+    });
+}
+
+/// A reverse proxy that speaks HTTPS with the server's certificate, and serves the dashboard's `port` at its root.
+pub fn https_proxy(listener: TcpListener, port: u16, dovecot: &Dovecot) {
+    let [certificate, key] =
+        ["cert.pem", "key.pem"].map(|name| std::fs::read(dovecot.path().join(name)).unwrap());
+    let acceptor =
+        native_tls::TlsAcceptor::new(native_tls::Identity::from_pkcs8(&certificate, &key).unwrap())
+            .unwrap();
+    let acceptor = tokio_native_tls::TlsAcceptor::from(acceptor);
+    let relay = async move |browser| -> Option<_> {
+        let mut browser = tokio::io::BufReader::new(acceptor.accept(browser).await.ok()?);
+        let (mut daemon, mut first) =
+            (tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()?, String::new());
+        browser.read_line(&mut first).await.ok()?;
+        first += "Connection: close\r\nX-Forwarded-For: 192.0.2.1\r\nX-Forwarded-Proto: https\r\n";
+        daemon.write_all(first.as_bytes()).await.ok()?;
+        tokio::io::copy_bidirectional(&mut browser, &mut daemon).await.ok()
+    };
+    thread::spawn(move || {
+        for browser in listener.incoming().flatten() {
+            let relay = relay.clone();
+            browser.set_nonblocking(true).unwrap();
+            thread::spawn(move || {
+                mailroost::session::runtime()
+                    .unwrap()
+                    .block_on(async { relay(tokio::net::TcpStream::from_std(browser).ok()?).await })
+            });
         }
     });
 }

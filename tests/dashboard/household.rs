@@ -36,11 +36,13 @@ fn a_person_signs_in_looks_and_switches_on_in_a_browser() {
     browser.sees("where you keep them");
     browser.assert_usable();
     browser.click("", "Send me one");
-    browser.sees("every day at 07:00");
+    browser.sees("That begins once mailroost is switched on");
     browser.press_on("//label[contains(., 'A flag or star')]");
     browser.click("", "Save the mark");
     browser.sees("Saved.");
     browser.click("", "Switch on");
+    browser.sees("nothing is deleted");
+    browser.click("//dialog", "Switch it on");
     browser.sees("It deals with new mail");
     browser.sees_no("switched off for this account");
     let status = &site.roost.json(&["-a", "ann@x.org", "status"])[0];
@@ -54,9 +56,9 @@ fn a_person_signs_in_looks_and_switches_on_in_a_browser() {
     browser.sees("Your sign-in has ended");
     browser.enter("ann@x.org");
     browser.enter_in(PASSWORD, &format!("pass{ENTER}"));
-    browser.sees("Sign out of this browser");
+    browser.sees("On or off");
     let token = browser.script("return Object.values(localStorage)[0]");
-    browser.click("", "Sign out of this browser");
+    browser.click("", "Sign out");
     browser.click("//dialog", "Sign out");
     browser.sees("same name and password");
     let own = Dashboard { token: token.as_str().unwrap().to_owned(), ..dashboard };

@@ -16,3 +16,4 @@ mod reports;
 mod rules;
 mod senders;
 mod trouble;
+mod truth;

@@ -52,7 +52,8 @@ fn a_person_steers_their_own_account_and_no_other() {
         { "rules": { "all": true } }, { "edit_rule": { "folder": "Rust", "edit": { "Pin": "from is \"a@b.c\"" } } },
         { "try_clause": { "clause": "from is \"a@b.c\"" } }, { "preview": { "limit": 1 } },
         { "export": { "format": "sieve", "upload": true } }, { "accept": { "folder": "X", "clauses": [] } },
-        { "plan_sweep": {} }, { "sweep": { "plan": 1 } },
+        { "exit": { "sender": "a@b.c" } }, { "exited": { "sender": "a@b.c" } }, { "dismiss": { "key": "1", "on": true } },
+        { "count_aged": { "folder": "Rust", "days": 1 } }, { "plan_sweep": {} }, { "sweep": { "plan": 1 } },
     ]);
     // The refusal of an unknown request names all that there are, so none can be left out here.
     let unknown = ask(&web, &token, "ann@x.org", &json!("?"));

@@ -28,6 +28,7 @@ fn rules_are_counted_edited_and_disabled_in_a_browser() {
     assert!(roost.run(&["rules"]).contains("subject has \"weekly\"    (disabled"));
 
     browser.click("", "Add a clause");
+    browser.choose("News");
     browser.enter(&format!("from is orders@shop.example{ENTER}"));
     browser.sees("Pinned. It decides");
     owner.deliver(&receipt(1));

@@ -20,7 +20,7 @@ fn a_sender_is_filed_and_left_in_a_browser() {
     browser.sees("always filed in Promotions");
     browser.click("", "Unsubscribe");
     browser.sees("Open outfitter.example");
-    browser.finds("document.querySelector('[data-stale]')");
+    assert!(roost.json(&["senders"])[0]["unsubscribed"].is_null(), "the link has not been opened");
     let link = browser.script("return document.querySelector('main a').href");
     assert_eq!(link, "https://outfitter.example/%22onclick=x");
     browser.click("", "Activity");

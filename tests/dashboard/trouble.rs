@@ -37,7 +37,7 @@ fn an_outage_is_shown_alike_everywhere_and_then_goes_away_in_a_browser() {
     browser.sees_no("Dismiss");
 
     roost.stop();
-    browser.sees("the daemon does not answer");
+    browser.sees("mailroost cannot be reached");
     browser.sees_no("Connected");
     browser.assert_no_errors();
 }
@@ -50,7 +50,7 @@ fn signing_out_empties_every_tab_in_a_browser() {
     let browser = Browser::open(&dashboard.link);
     browser.sees("Garden Weekly");
     let back = browser.open_tab(&format!("http://127.0.0.1:{}/#page=settings", dashboard.port));
-    browser.click("", "Sign out of this browser");
+    browser.click("", "Sign out");
     browser.click("//dialog", "Sign out");
     browser.sees("Sign in");
     back();

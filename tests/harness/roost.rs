@@ -51,9 +51,12 @@ impl Roost {
         self.server = None;
     }
 
-    /// For a proxy, which must be able to read the traffic.
+    /// For a proxy, which must be able to read the traffic, and stands for a server that is far away.
     pub fn over_plain(port: u16, user: &str) -> Self {
-        Self::with_config(&(Self::plain_account("me", port, user) + "security = \"plain\"\n"))
+        Self::with_config(
+            &(Self::plain_account("me", port, user)
+                + "security = \"plain\"\npoll_nearby = false\n"),
+        )
     }
 
     pub fn plain_account(name: &str, port: u16, user: &str) -> String {

@@ -76,7 +76,7 @@ impl Site {
     /// Points mailroost at a proxy.
     pub fn connect_through(&self, port: u16) {
         let tls = format!("port = {}\n", self.dovecot.port + 1);
-        let plain = format!("port = {port}\nsecurity = \"plain\"\n");
+        let plain = format!("port = {port}\nsecurity = \"plain\"\npoll_nearby = false\n");
         self.roost.edit_config(|config| config.replace(&tls, &plain));
     }
 

@@ -12,6 +12,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use crate::harness::distant::{folder, post, subscribe};
+use crate::harness::mail::from_the_internet;
 use crate::harness::mail::{from_boss, letter, list, news, personal, receipt};
 use crate::harness::proxy::{Proxy, Verdict};
 use crate::harness::{Dovecot, Owner, Roost, answer_the_boss, copy_tree, eventually, train};
@@ -345,4 +346,40 @@ fn a_checkpoint() {
             "killed {delay:?} after the stop signal"
         );
     }
+}
+
+/// A sender has been admitted, a thread muted, and old mail is due for Archive.
+#[test]
+fn screening_muting_and_ageing() {
+    const FOLDERS: &str = "folders.Screener.mode = \"screen\"\nfolders.Muted.mode = \"mute\"\nfolders.News.archive_after = \"9d\"";
+    let note = |id, from| {
+        from_the_internet(&letter(
+            id,
+            from,
+            "Hello",
+            "",
+            "Hi, it was good to meet you on Saturday.",
+        ))
+    };
+    let reply =
+        list("rust", 2).replace("Subject:", "In-Reply-To: <rust-1@example.org>\r\nSubject:");
+    let scenario = Scenario::new(|owner, roost| {
+        ["Screener", "Muted", "News", "Archive"].iter().for_each(|it| owner.create(it));
+        roost.configure(FOLDERS);
+        roost.sync();
+        owner.deliver_all([
+            note("ann-1", "ann@far.example"),
+            note("ann-2", "ann@far.example"),
+            list("rust", 1),
+            reply,
+        ]);
+        roost.sync();
+        owner.drag(&note("ann-1", ""), "Screener", "INBOX");
+        owner.drag(&list("rust", 1), "INBOX", "Muted");
+        owner.append_all("News", "\\Seen", 30, [news(1)]);
+        owner.deliver(&note("bob", "bob@far.example"));
+    });
+    let end = Scenario { config: FOLDERS, ..scenario }.interrupt_at_every_step();
+    let places = ["INBOX", "Screener", "Muted", "Archive"].map(|it| ids(&end, it).join(" "));
+    assert_eq!(places, ["ann-1 ann-2", "bob", "rust-1 rust-2", "news-1"]);
 }

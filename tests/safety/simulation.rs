@@ -19,7 +19,12 @@ const OPERATIONS_PER_CHECK: usize = 500;
 const TOPICS: usize = 5;
 /// Its time has always passed, so its mail is woken while the clients are still at work.
 const DUE: &str = "Snooze/2020-01-01";
+const THREAD: &str = "thread-";
 const NOT_DUE: &str = "Snooze/Next week";
+
+/// Its mail goes to Archive after a second.
+const AGEING: &str = "Ageing";
+const ASIDE: &str = "folders.Screener.mode = \"screen\"\nfolders.Muted.mode = \"mute\"\nfolders.Ageing.archive_after = \"1s\"";
 
 /// What the clients have done to one message, and so what the server must hold.
 #[derive(Debug, Default)]
@@ -56,7 +61,7 @@ impl World {
     fn deliver(&mut self, client: &mut Owner) {
         let topic = self.random.usize(..=TOPICS);
         let text = if topic == TOPICS {
-            personal(self.serial)
+            self.letter()
         } else {
             list(&format!("topic{topic}"), self.serial)
         };
@@ -74,6 +79,27 @@ impl World {
             mail::id(&text).to_owned(),
             Expected { text, copies: 1, settled_in, ..Expected::default() },
         );
+    }
+
+    /// From someone known, from one of a few strangers, or in one of a few threads.
+    fn letter(&mut self) -> String {
+        let (text, spell) = (personal(self.serial), self.serial / 300);
+        match self.random.usize(..3) {
+            0 => text,
+            1 => mail::from_the_internet(&mail::letter(
+                mail::id(&text),
+                &format!("new{spell}@far.example"),
+                "Hello",
+                "",
+                "Hi, it was good to meet you.",
+            )),
+            _ => text.replace(
+                "Subject:",
+                &format!(
+                    "Cc: ann@far.example\r\nIn-Reply-To: <{THREAD}{spell}@example.org>\r\nSubject:"
+                ),
+            ),
+        }
     }
 
     fn handle_message(&mut self, client: &mut Owner, crowded: bool) {
@@ -189,8 +215,13 @@ impl World {
                 .get(&stored.id)
                 .unwrap_or_else(|| panic!("{} came back in {folder}", stored.id));
             assert!(stored.text.ends_with(&expected.text), "{} was changed", stored.id);
+            // Muting and ageing are the owner's word too.
+            let is_ordered = |settled: &&String| match settled.as_str() {
+                "INBOX" => folder == "Muted" && expected.text.contains(THREAD),
+                settled => settled == AGEING && folder == "Archive",
+            };
             assert_eq!(
-                expected.settled_in.as_ref().unwrap_or(folder),
+                expected.settled_in.as_ref().filter(|it| !is_ordered(it)).unwrap_or(folder),
                 folder,
                 "{} with the flags {:?} was moved against the owner",
                 stored.id,
@@ -235,6 +266,8 @@ fn no_message_is_lost_doubled_or_changed() {
         "poll_interval = \"10ms\"\nsweep_interval = \"1s\"\nfile_after_reading = \"1s\"",
     );
     let mut folders: Vec<_> = (0..TOPICS).map(|topic| format!("Topic {topic}")).collect();
+    folders.extend(["Screener", "Muted", AGEING, "Archive"].map(String::from));
+    story.roost.configure(ASIDE);
     folders.iter().for_each(|folder| story.owner.create(folder));
     folders.extend(["INBOX", "Junk", "Trash", "Sent"].map(String::from));
     story.roost.configure("[accounts.me.snooze]\nenabled = true");
@@ -316,6 +349,10 @@ fn no_message_is_lost_doubled_or_changed() {
     assert!(released > 0, "the daemon released no held mail");
     let woken = story.roost.records("woken").iter().filter(|it| it["state"] == "done").count();
     assert!(woken > operations / 400, "the daemon woke only {woken} messages");
+    let aside =
+        ["screened", "muted", "followed", "aged"].map(|kind| story.roost.records(kind).len());
+    assert!(aside[0] > 0 && aside[3] > 0, "screened, muted, followed and aged: {aside:?}");
+    println!("screened, muted, followed and aged: {aside:?}");
     assert!(!story.roost.log().contains("panicked") && !story.roost.log().contains("damaged"));
     println!(
         "{operations} operations, {kills} kills, {restarts} server restarts, {made} moves, {released} releases and {woken} wakings by the daemon"

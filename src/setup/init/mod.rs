@@ -11,7 +11,7 @@ use draft::{Draft, Table};
 use mark::Mark;
 pub use options::Options;
 
-use super::discover::{discover, is_on_this_host};
+use super::discover::discover;
 use super::dns::Resolver;
 use super::providers;
 use crate::config::{AccountConfig, OauthConfig, Provider, Secret, Security};
@@ -19,8 +19,6 @@ use crate::daemon::Users;
 use crate::prompt;
 use crate::session::Login;
 use crate::text::printable;
-
-const FAST_POLL: std::time::Duration = std::time::Duration::from_millis(100);
 
 /// Adds the account to the config `file`, which is written only once the login has worked.
 /// An OAuth2 account is written untried, since `login` needs its config.
@@ -38,7 +36,7 @@ pub fn init(file: &Path, name: &str, options: &Options) -> Result<AccountConfig>
     } else {
         add_password(&mut account, options)?;
     }
-    account.poll_interval = (known.is_none() && is_on_this_host(&account)).then_some(FAST_POLL);
+
     let config = draft.check(&account)?;
     if !account.oauth.is_set() {
         super::try_login(&Login::alone(&account, &config.state_dir, name))

@@ -39,6 +39,7 @@ function facts(status) {
   const entries = Object.entries({
     "Watching since": status.first_start === null ? "Not yet" : day(status.first_start),
     Mail: `${count(status.messages, "message")} in ${count(status.folders.length, "folder")}`,
+    "New mail": sentence(status.new_mail ?? "not watched just now"),
     "Held until read": number(status.waiting),
     "Still to do": number(status.pending_actions),
     Spam: sentence(status.spam),
