@@ -9,7 +9,7 @@ use super::usual::Likeness;
 use crate::fitted::Fitted;
 use crate::message::{Kind, Message};
 
-/// Mail is routine if the chance that it needs its owner is less. On the tuning households that hides about 1% of what does.
+/// Mail is routine if the chance that it needs its owner is less. On the tuning households that hides 1 to 2% of what does.
 const LIMIT: f32 = 0.07;
 
 static SHIPPED: LazyLock<Arc<Fitted>> =

@@ -71,7 +71,7 @@ impl Resolver {
 }
 
 /// Connecting it sends nothing, but picks the address of this host that would be used.
-pub fn socket_towards(peer: SocketAddr) -> std::io::Result<UdpSocket> {
+fn socket_towards(peer: SocketAddr) -> std::io::Result<UdpSocket> {
     let any: IpAddr =
         if peer.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
     let socket = UdpSocket::bind((any, 0))?;

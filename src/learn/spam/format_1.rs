@@ -62,8 +62,12 @@ impl OldFilter {
                 after,
             }
         });
-        let thresholds =
-            Thresholds { judged, tested, run: 0, false_alarms: false_alarms.collect() };
+        let thresholds = Thresholds {
+            judged,
+            tested,
+            false_alarms: false_alarms.collect(),
+            ..Thresholds::default()
+        };
         SpamFilter { panel, thresholds, history, first_lessons: None, ..SpamFilter::default() }
     }
 }

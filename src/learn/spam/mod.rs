@@ -158,7 +158,9 @@ impl SpamFilter {
         let Reading { features, findings, opinion, .. } =
             last.filter(reusable).unwrap_or_else(|| self.read(people, message));
         let grace = self.grace(people, message, known);
-        let case = Case { id, grace, features, findings, label, log_odds: opinion.log_odds };
+        let was_tried = self.history.score(id).is_some();
+        let case =
+            Case { id, grace, features, findings, label, log_odds: opinion.log_odds, was_tried };
         self.learn(&case, &opinion);
         if self.first_lessons.as_mut().is_some_and(|first| first.add(case)) {
             self.review();
@@ -170,6 +172,7 @@ impl SpamFilter {
         let first_score = self.history.note(id, opinion.log_odds);
         let at_risk = grace.map(|grace| first_score - grace);
         self.thresholds.note(id, label.verdict.spam, at_risk, label.trust);
+        self.thresholds.untried += u64::from(!label.verdict.spam && !case.was_tried);
         let receipt = self.panel.learn(id, features, findings, opinion, label);
         if let Some(entry) = self.history.find(id) {
             entry.receipt = Some(receipt);

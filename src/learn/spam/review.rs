@@ -20,6 +20,8 @@ pub(super) struct Case {
     pub label: Label,
     /// What the panel said of it just before it was taught.
     pub log_odds: f32,
+    /// It was scored on arrival, and not merely found.
+    pub was_tried: bool,
 }
 
 /// Every lesson so far, oldest first. They hold running text, so they are never stored.
@@ -43,15 +45,27 @@ impl FirstLessons {
 }
 
 impl SpamFilter {
-    /// Ends the first lessons. If wrong ones seem to be among them, it learns them all again, doubting
-    /// each as far as the others speak against it.
+    /// Ends the first lessons: learns what spam scores without its own lesson, and doubts the wrong ones.
     pub fn review(&mut self) {
         let Some(FirstLessons { cases }) = self.first_lessons.take() else { return };
-        if !self.panel.experience.is_untidy() {
+        let is_found_spam = |case: &Case| {
+            case.label.verdict.spam && !case.was_tried && case.grace.is_some_and(f32::is_finite)
+        };
+        let is_untidy = self.panel.experience.is_untidy();
+        if !is_untidy && !cases.iter().any(is_found_spam) {
             return;
         }
+        let opinions = self.opinions_of_the_others(&cases);
+        let found = cases.iter().zip(&opinions).filter(|(case, _)| is_found_spam(case));
+        let scores = found.map(|(_, &log_odds)| log_odds).collect();
+        if is_untidy {
+            self.learn_again(cases, opinions);
+        }
+        self.thresholds.set_typical_spam(scores);
+    }
 
-        // Each panel's word counts by the lessons that it had had: the earlier ones, or the later.
+    /// Each panel's word counts by the lessons that it had had: the earlier ones, or the later.
+    fn opinions_of_the_others(&self, cases: &[Case]) -> Vec<f32> {
         let mut backward = self.fresh_panel();
         let opine = |(earlier, case): (usize, &Case)| {
             let features = case.features.unfolded();
@@ -62,7 +76,11 @@ impl SpamFilter {
         };
         let mut opinions: Vec<_> = cases.iter().enumerate().rev().map(opine).collect();
         opinions.reverse();
-        drop(backward);
+        opinions
+    }
+
+    /// Starts afresh, without the lessons that the others speak against.
+    fn learn_again(&mut self, cases: Vec<Case>, opinions: Vec<f32>) {
         let labels = cases.iter().map(|case| case.label);
         let hindsight = Experience::in_hindsight(labels.zip(opinions.iter().copied()));
         self.panel = self.fresh_panel();

@@ -15,6 +15,14 @@ pub(super) const NEEDED: ByClass<u64> = [30, 10];
 const FLOOR: f32 = 2.5;
 /// A short record proves little, so the floor starts higher by this over the root of its length.
 const CAUTION: f32 = 12.0;
+/// Until it has been tried on this many good arrivals, the filter junks only what scores like typical spam:
+/// old mail says little about the senders that are still to come.
+const TRIAL: f32 = 1000.0;
+/// All but this share of spam is typical, and so is any score above the second figure.
+const ATYPICAL: f32 = 0.2;
+const ALWAYS_TYPICAL: f32 = 9.0;
+/// Meanwhile it keeps this far above that, over the root of the record's length.
+const TRIAL_CAUTION: f32 = 35.0;
 /// A long run of junk marks tilts the members towards spam, before the record can show it. From the
 /// first of these lengths to the second, the floor rises by up to `TILT`. A good lesson offsets several.
 const RUN: [u32; 2] = [30, 210];
@@ -55,6 +63,12 @@ pub(super) struct Thresholds {
     pub run: u32,
     /// The oldest first.
     pub false_alarms: VecDeque<FalseAlarm>,
+    /// Good lessons about mail that the filter did not see arrive.
+    #[serde(default)]
+    pub untried: u64,
+    /// Where typical spam began at the first start, each message being scored without its own lesson.
+    #[serde(default)]
+    pub typical_spam: f32,
 }
 
 impl Thresholds {
@@ -78,6 +92,12 @@ impl Thresholds {
         };
         self.judged[usize::from(spam)] += 1;
         self.tested += u64::from(!spam && self.judged[1] >= NEEDED[1]);
+    }
+
+    pub fn set_typical_spam(&mut self, mut scores: Vec<f32>) {
+        scores.sort_by(f32::total_cmp);
+        let typical = scores.get((ATYPICAL * scores.len() as f32) as usize);
+        self.typical_spam = typical.map_or(0.0, |typical| typical.min(ALWAYS_TYPICAL));
     }
 
     pub fn retract(&mut self, id: Identity, spam: bool) {
@@ -104,7 +124,10 @@ impl Thresholds {
     /// The threshold of a record without false alarms.
     pub fn floor(&self) -> f32 {
         let tilt = TILT * self.run.saturating_sub(RUN[0]) as f32 / (RUN[1] - RUN[0]) as f32;
-        FLOOR + tilt + CAUTION / self.length().sqrt()
+        let proven = FLOOR + CAUTION / self.length().sqrt();
+        let on_trial = FLOOR.max(self.typical_spam) + TRIAL_CAUTION / self.length().sqrt();
+        let tried = self.judged[0].saturating_sub(self.untried) as f32 / TRIAL;
+        tilt + proven + (on_trial - proven) * (1.0 - tried).max(0.0)
     }
 
     /// An alarm counts as far as neither spam that was left lying nor the filter's youth explains it.
@@ -148,6 +171,22 @@ mod tests {
         assert_eq!(record.junk_threshold(&Experience::default()), Some(7.0 + CLEARANCE));
         note_many(&mut record, WINDOW, false);
         assert!(record.junk_threshold(&Experience::default()) < Some(3.0));
+    }
+
+    #[test]
+    fn after_a_first_start_only_typical_spam_is_junked_until_arrivals_prove_more() {
+        let mut record = Thresholds::default();
+        note_many(&mut record, 100, true);
+        note_many(&mut record, 500, false);
+        record.untried = 500;
+        record.set_typical_spam((0..100).map(|it| 4.0 + it as f32 / 10.0).collect());
+        let threshold =
+            |record: &Thresholds| record.junk_threshold(&Experience::default()).unwrap();
+        assert!((7.0..8.0).contains(&threshold(&record)));
+        note_many(&mut record, 500, false);
+        assert!((4.5..5.5).contains(&threshold(&record)));
+        note_many(&mut record, 500, false);
+        assert!(threshold(&record) < 3.0);
     }
 
     #[test]
