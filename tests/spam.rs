@@ -179,10 +179,11 @@ fn a_false_alarm_raises_the_threshold_until_it_proves_to_be_spam() {
     let mut account = Account::trained();
     let (message, good) = (account.mail(true, ""), verdict(false, Strength::Strong));
     let score = account.models.assess(&message, 0).spam.log_odds as f32;
+    let before = account.models.spam().junk_threshold().unwrap();
     account.teach(&message, None, good);
     assert!(account.models.spam().junk_threshold().unwrap() > score);
     account.teach(&message, good, verdict(true, Strength::Strong));
-    assert!(account.models.spam().junk_threshold().unwrap() < 4.0);
+    assert!(account.models.spam().junk_threshold().unwrap() < before + 0.1 && before < score);
 }
 
 #[test]

@@ -30,6 +30,8 @@ enum Task {
     Fit,
     /// Replay with prompt, late and shuffled labels, and with drags in place of labels.
     Results,
+    /// Why filed mail is not moved, and what the best threshold in hindsight would give.
+    Misses,
     /// Rules alone: without suppression, in each grammar, and with each retention.
     Paper,
     /// Learn 1,200 messages, then file 300 with no more lessons.
@@ -75,6 +77,7 @@ fn main() -> Result<()> {
         for task in &tasks {
             match task {
                 Task::Results => measure::results(&mailboxes[at], &accounts[at], &tuning),
+                Task::Misses => measure::misses(&mailboxes[at], &tuning),
                 Task::Paper => measure::paper(&accounts[at], &tuning),
                 Task::Start => measure::start(&accounts[at], &tuning),
                 Task::Speed => measure::speed(&accounts[at])?,

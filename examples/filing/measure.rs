@@ -15,6 +15,7 @@ use mailroost::time::{DAY, HOUR};
 use mailroost::words::percent;
 
 use crate::fit::Account;
+use mailroost::role::Role;
 
 /// When and how a message is taught, given its number, its folder and where it was left.
 type Owner<'a> = &'a dyn Fn(usize, FolderId, FolderId) -> Option<(i64, Strength)>;
@@ -118,6 +119,48 @@ pub fn results(mailbox: &StoredMail, account: &Account, tuning: &Tuning) {
             _ => confirms.then_some((3 * DAY, Strength::Weak)),
         };
         Experiment { owner: &owner, ..Experiment::new(tuning) }.run(label, account);
+    }
+}
+
+pub fn misses(mailbox: &StoredMail, tuning: &Tuning) {
+    for (label, delay) in [("misses", 0), ("misses, labels late", DAY)] {
+        let mut replayer = Replayer::new(&mailbox.folders, &Settings::default(), delay);
+        replayer.models.tune(tuning);
+        let (mut fates, mut guesses, mut tally) =
+            (BTreeMap::new(), Vec::new(), FilingTally::default());
+        for outcome in mailbox.letters.iter().filter_map(|letter| replayer.step(letter.clone())) {
+            tally.add(&outcome);
+            let (filing, is_right) =
+                (&outcome.assessment.filing, outcome.guess == outcome.folder.name);
+            if outcome.guess != "INBOX" {
+                guesses.push((filing.confidence, is_right));
+            }
+            let fate = match filing.guesses.first() {
+                _ if outcome.moved_to == Some(&outcome.folder.name) => "moved",
+                _ if !is_right => "wrong guess",
+                Some(it) if it.confidence >= it.threshold => "vetoed",
+                _ => "doubted",
+            };
+            *fates.entry(fate).or_insert(0_u32) += u32::from(outcome.folder.role == Role::Filed);
+        }
+        guesses.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut right, mut best) = (0, 0);
+        for ((_, is_right), all) in guesses.into_iter().zip(1..) {
+            right += u32::from(is_right);
+            if 100 * right >= 95 * all {
+                best = right;
+            }
+        }
+        let filed = f64::from(fates.values().sum::<u32>());
+        let shares = fates
+            .into_iter()
+            .chain([("in hindsight", best)])
+            .map(|(fate, count)| format!("{fate} {:.1}%", 100.0 * f64::from(count) / filed));
+        println!(
+            "  {label:26} {}, precision {}",
+            Vec::from_iter(shares).join(", "),
+            percent(tally.score().precision)
+        );
     }
 }
 

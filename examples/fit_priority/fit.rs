@@ -179,7 +179,7 @@ mod tests {
                 Ranker::default().readings(&Default::default(), &message, FolderId::INBOX, 0);
             Observation { readings, answered }
         };
-        let samples: Vec<_> = (0..1000).map(|n| observe(n % 4 == 0)).collect();
+        let samples: Vec<_> = (0..10_000).map(|n| observe(n % 4 == 0)).collect();
         let model = fit(&[&samples]);
         assert!(model.score(&samples[0].readings) > model.score(&samples[1].readings) + 2.0);
     }

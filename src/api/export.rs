@@ -59,6 +59,10 @@ fn render(handle: &Handle, format: Format) -> Result<Export> {
         folder,
         ..super::rules::unlearned(&account, FolderId::JUNKED)
     }));
+    // A list is exported even if its folder has no clause.
+    let ruled = std::collections::BTreeSet::from_iter(rules.iter().map(|it| it.folder.clone()));
+    let bare = folders.iter().filter(|(_, it)| it.role == Role::Filed && !ruled.contains(&it.name));
+    rules.extend(bare.map(|(_, it)| FolderRule { folder: it.name.clone(), clauses: Vec::new() }));
     let exportable = rules.into_iter().filter_map(|mut rule| {
         let id = folders.named(&rule.folder)?;
         let folder = folders.get(id)?;

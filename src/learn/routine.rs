@@ -12,6 +12,9 @@ use crate::message::{Kind, Message};
 /// Mail is routine if the chance that it needs its owner is less. On the tuning households that hides 1 to 2% of what does.
 const LIMIT: f32 = 0.07;
 
+/// In log-odds. The model of authors was fitted on as many machines as people, but nearly all who post are people.
+const POSTERS_ARE_PEOPLE: f32 = 1.5;
+
 static SHIPPED: LazyLock<Arc<Fitted>> =
     LazyLock::new(|| Arc::new(Fitted::shipped(include_str!("routine.json"))));
 
@@ -84,10 +87,15 @@ impl RoutineJudge {
     ) -> Routineness {
         let facts = Facts { message, likeness, priority };
         let cues = CUES.map(|(.., read)| read(&facts));
-        let by_person = sigmoid(message.reading.person);
+        let is_post = message.kind == Kind::Discussion
+            || (message.kind != Kind::Personal && message.labels.has("list-post"));
+        let by_person = sigmoid(
+            message.reading.person
+                + POSTERS_ARE_PEOPLE * f32::from(message.kind == Kind::Discussion),
+        );
         let from_machine = (1.0 - by_person) * sigmoid(self.0.log_odds(&cues));
         // A person's letter needs its reader, and their post does not.
-        let from_person = if message.kind == Kind::Discussion { 0.0 } else { by_person };
+        let from_person = if is_post { 0.0 } else { by_person };
         let weightiest = || {
             let terms = self.0.terms(&cues).zip(CUES).skip(1).filter(|(term, _)| *term > 1.0);
             terms

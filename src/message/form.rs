@@ -24,6 +24,7 @@ pub struct Form {
     pub mail_client: bool,
     /// A service says in a header why it wrote.
     pub gives_reason: bool,
+    /// By more than the last step of delivery, which all mail takes.
     pub was_relayed: bool,
     pub links: usize,
     pub is_laid_out: bool,
@@ -57,7 +58,7 @@ impl Form {
                 "precedence" | "feedback-id" => form.bulk_mailer = true,
                 "mailing-list" | "x-mailing-list" | "x-beenthere" => form.takes_posts = true,
                 "list-unsubscribe" => form.unsubscribe = true,
-                "received" => form.was_relayed = true,
+                "received" => form.was_relayed |= !has("with lmtp"),
                 "user-agent" => form.mail_client = true,
                 "x-mailer" => form.mail_client |= CLIENTS.into_iter().any(has),
                 name => form.gives_reason |= name.starts_with("x-") && name.ends_with("reason"),

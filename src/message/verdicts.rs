@@ -59,13 +59,14 @@ pub(super) fn read(fields: &[Field], message: &mut Message) {
     let next_hop = (hops.border + 1..fields.len())
         .find(|&at| fields[at].name == "received")
         .unwrap_or(fields.len());
-    let (mut checks, mut by_rspamd) = (Vec::new(), Vec::new());
+    let (mut checks, mut by_rspamd, mut is_settled) = (Vec::new(), Vec::new(), false);
     for (place, field) in fields.iter().enumerate() {
         if field.name == "authentication-results" {
             let results = without_comments(&field.lower_case());
             // Gmail and OpenDMARC write below the `Received` of the hop that took the mail in.
             let author = organisation(reporting_server(&results));
             let is_own = place < hops.border || hops.organisations.iter().any(|own| own == author);
+            is_settled |= place < hops.border && results.contains("dmarc=");
             // OpenDMARC may sign with any name, and a sender gains nothing by forging a failure.
             let is_upstream = author.contains('.')
                 && fields.get(next_hop).is_some_and(|hop| hop.lower_case().contains(author));
@@ -79,10 +80,8 @@ pub(super) fn read(fields: &[Field], message: &mut Message) {
             }
         }
     }
-    // Beside results that a sender may have written, rspamd's word counts that there was nothing to pass.
-    let has_results =
-        checks.iter().any(|it| it.witness.is_some() && it.outcome.starts_with("dmarc"));
-    checks.extend(by_rspamd.into_iter().filter(|it| !has_results || it.outcome.ends_with("=none")));
+    // Only results that no sender can have written outrank rspamd's.
+    checks.extend(by_rspamd.into_iter().filter(|_| !is_settled));
     conclude(&checks, sender, signals);
     // Behind a NAT, all mail comes from a private address.
     let is_foreign =

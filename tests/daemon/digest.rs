@@ -9,11 +9,15 @@ use crate::harness::{Owner, Proxied, Stored, eventually};
 
 /// One issue has been filed, the daemon is stopped, and its next start owes a digest.
 fn owing_a_digest() -> Proxied {
+    owing_a_digest_on(0)
+}
+
+fn owing_a_digest_on(day: i64) -> Proxied {
     let mut story = Proxied::new(&[]);
     let set_clock = story.roost.fake_clock();
-    set_clock("-1d");
+    set_clock(&format!("{:+}d", day - 1));
     story.roost.sync();
-    set_clock("+0");
+    set_clock(&format!("{day:+}d"));
     let mut story = story.train();
     story.expect_filing(4);
     story.roost.stop();
@@ -149,11 +153,12 @@ fn it_shows_good_mail_in_junk_and_keeps_strangers_words_as_text() {
 #[test]
 fn an_unread_digest_is_covered_by_the_next_and_none_pile_up() {
     for has_archive in [true, false] {
-        let mut story = owing_a_digest();
+        // Dovecot takes no arrival time that lies in the future.
+        let mut story = owing_a_digest_on(-4);
         let set_clock = story.roost.fake_clock();
         has_archive.then(|| story.owner.create("Archive"));
         for day in 0..5 {
-            set_clock(&format!("+{day}d"));
+            set_clock(&format!("-{}d", 4 - day));
             story.owner.deliver(&news(5 + day));
             story.roost.sync();
             idle(&mut story, &[]);

@@ -83,7 +83,7 @@ fn unsubscribing_hands_on_the_address_and_mail_that_keeps_coming_is_pointed_out(
     let said = roost.run(&["senders", "unsubscribe", SHOP]);
     assert!(said.ends_with("\nhttps://outfitter.example/leave\n"), "{said}");
     roost.environment.clear();
-    assert!(roost.run(&["senders"]).contains("still sending: 4 more after you unsubscribed"));
+    assert!(roost.run(&["senders"]).contains("still sending: 4 more after you took its"));
     roost.run(&["senders", "unsubscribe", SHOP]);
     owner.deliver(&advert(5));
     roost.sync();

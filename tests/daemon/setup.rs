@@ -74,7 +74,7 @@ fn config_faults_name_their_remedy() {
     expect_one_line(&roost, "status", &["unprotected", "allow_plain"]);
 
     roost.configure("password = \"hunter2");
-    expect_one_line(&roost, "status", &["line 8"]);
+    expect_one_line(&roost, "status", &["line 9"]);
     assert!(!roost.fails(&["status"]).contains("hunter2"));
 }
 

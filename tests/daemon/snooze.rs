@@ -133,7 +133,7 @@ fn a_drag_cancels_or_resets_it_and_undo_takes_either_step_back() {
 #[test]
 fn a_new_reply_brings_it_back_early() {
     let [first, second, third] = [1, 2, 3].map(personal);
-    let old_reply = reply_to(&first, "old", "ann@home.example", "");
+    let old_reply = reply_to(&first, "old", "cy@home.example", "");
     let mails = [first.clone(), second.clone(), third.clone(), old_reply];
     let (Story { roost, mut owner, dovecot: _server }, _) = snoozer(&mails);
     owner.drag_all("INBOX", "Snooze/Next week");

@@ -17,7 +17,7 @@ fn weeks_of_mail_are_accessible_on_a_desktop_and_a_phone_in_a_browser() {
     let dashboard = Dashboard::start(&mut roost, "");
     train(&mut owner, &roost);
     for week in 0..3 {
-        set_clock(&format!("+{}d", 7 * week));
+        set_clock(&format!("+{}d", (7 * week).min(13)));
         owner.deliver_all([news(4 + week), receipt(30 + week), genuine(advert(week))]);
         roost.sync();
     }

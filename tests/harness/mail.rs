@@ -103,7 +103,10 @@ pub fn personal(number: usize) -> String {
         &from,
         &prose(TALK, number + 5000)[..24],
         "",
-        &prose(TALK, number + 9000),
+        &format!(
+            "Hi! I was just thinking of you. {}. See you soon, I hope.",
+            prose(TALK, number + 9000)
+        ),
     )
 }
 
@@ -113,7 +116,10 @@ pub fn from_boss(number: usize) -> String {
         "boss@work.example",
         &format!("Question {number}"),
         "",
-        &format!("Can you look at this? {}", prose(TALK, number)),
+        &format!(
+            "Hi, can you look at this for me? I would like to know what you think. {}",
+            prose(TALK, number)
+        ),
     )
 }
 

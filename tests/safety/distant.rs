@@ -52,7 +52,8 @@ fn first_starts_that_wait_for_their_server_hold_up_no_other() {
     });
     let account = |(user, port)| {
         subscribe(&mut dovecot.owner(user), 1, 5);
-        Roost::plain_account(user, port, user) + "security = \"plain\"\ntimeout = \"10m\"\n"
+        Roost::plain_account(user, port, user)
+            + "security = \"plain\"\ntimeout = \"10m\"\npoll_nearby = false\n"
     };
     let accounts = [("one", slow.port), ("two", slow.port), ("near", near.port)];
     let mut roost = Roost::with_config(&accounts.map(account).concat());

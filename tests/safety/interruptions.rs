@@ -174,9 +174,19 @@ impl Scenario {
             mail,
             journal,
             rules: roost.json(&["rules", "--all"]),
-            learned: (status["spam"].clone(), status["folders"].clone()),
+            learned: (
+                status["spam"].clone(),
+                Value::from_iter(status["folders"].as_array().unwrap().iter().map(without_id)),
+            ),
         }
     }
+}
+
+/// Folders are numbered as the server lists them, which differs between copies of a mailbox.
+fn without_id(folder: &Value) -> Value {
+    let mut folder = folder.clone();
+    folder["id"].take();
+    folder
 }
 
 fn ids(end: &End, folder: &str) -> Vec<String> {

@@ -23,6 +23,8 @@ fn one_stands_by_and_takes_over_when_the_other_stops() {
     owner.create("News");
     let mut both = [roost, Roost::over_tls(&dovecot, "owner")];
     for roost in &mut both {
+        // Under IDLE both hear of a message at once, so that they race for it.
+        roost.configure("poll_nearby = false");
         roost.start(&[]);
         roost.run(&["rules", "pin", "News", "from is letter@garden.example"]);
     }

@@ -47,15 +47,11 @@ impl Condition {
                 None => format!("exists {}", quote(text)),
             }));
         }
+        // Dovecot accepts `:anychild` and ignores it, so a part's disposition cannot be seen.
         if *template == MessageHas {
-            let parts = [
-                r#":matches "Content-Disposition" "attachment*""#,
-                r#":type "Content-Type" "application""#,
-            ];
-            return Ok(plain(join(
-                "anyof",
-                &parts.map(|it| format!("header :mime :anychild {it}")),
-            )));
+            let test = r#"header :contains ["Content-Type", "Content-Disposition"] ["multipart/", "application/", "attachment"]"#;
+            let proof = r#"body :content "application" :contains """#;
+            return Ok(Self { proof: Some(proof.into()), ..plain(test.into()) });
         }
         let headers = string_list(match template {
             ListIs => &["List-Id"],

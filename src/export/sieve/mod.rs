@@ -64,13 +64,13 @@ impl Writer for Script {
     }
 
     fn finish(&self) -> String {
-        let mime = if self.branches.contains("header :mime ") { ", \"mime\"" } else { "" };
+        let body = if self.branches.contains("body :content ") { ", \"body\"" } else { "" };
         let regex = if self.uses_regex { ", \"regex\"" } else { "" };
         let marked =
             SPAM_MARKS.map(|(header, start)| format!("header :matches \"{header}\" \"{start}*\""));
         authorship::sealed(&format!(
             "# Written by mailroost.\n\
-             require [\"fileinto\", \"imap4flags\", \"mailbox\"{regex}{mime}];\n\n\
+             require [\"fileinto\", \"imap4flags\", \"mailbox\"{regex}{body}];\n\n\
              if {} {{\n  # Spam is not filed.\n}}\n{}",
             join("anyof", &marked),
             self.branches

@@ -159,7 +159,10 @@ impl Filer {
         if habit.is_none() && case.matches.iter().any(is_young_list) {
             return vec![(likeliest, Basis::YoungList)];
         }
-        let alike = case.source.by_likeness(self.arrivals.folder(case.source.features.message));
+        let corrected = habit.and_then(|it| self.folders.find(it.corrects()?));
+        let alike = corrected.and_then(|from| case.source.refined_from(from)).or_else(|| {
+            case.source.by_likeness(self.arrivals.folder(case.source.features.message))
+        });
         [(likeliest, Basis::Opinion)]
             .into_iter()
             .chain(alike.filter(|it| !self.folders[it.0].retired))

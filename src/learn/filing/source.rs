@@ -89,6 +89,13 @@ impl<'a> SourceMail<'a> {
             && newest().all(|(_, it)| it.place == place)
     }
 
+    /// A machine's mail went to `from` by its kind alone, so one drag out of there is enough to say where it belongs.
+    pub fn refined_from(&self, from: FolderIndex) -> Option<(FolderIndex, Basis)> {
+        let (_, latest) = self.of_its_sort().next()?;
+        (self.features.message.kind.is_mailing() && self.in_folder(from).next().is_none())
+            .then_some((latest.place, Basis::Precedent))
+    }
+
     /// Where a machine's mail goes by the few examples most like it, or without any to the `usual` folder of its kind.
     pub fn by_likeness(&self, usual: Option<FolderIndex>) -> Option<(FolderIndex, Basis)> {
         let message = self.features.message;

@@ -148,7 +148,13 @@ pub static MEASURES: &[Measure] = &[
     Measure {
         factor: Factor::Bulk,
         trend: Stated(&[(1.0, -2.5)]),
-        read: |e| flag(e.message.signals.listed && e.message.is_automatic()),
+        // The members' accounts have no list that is only read.
+        read: |e| {
+            flag(match e.message.kind {
+                Kind::Discussion => !e.owner_takes_part(),
+                _ => e.message.signals.listed && e.message.is_automatic(),
+            })
+        },
     },
     Measure {
         factor: Factor::AudienceActedOn,
