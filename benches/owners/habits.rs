@@ -71,7 +71,9 @@ fn folder_of(kind: Kind) -> &'static str {
 }
 
 fn project(letter: &Letter) -> Option<String> {
-    letter.project.as_ref().map(|name| format!("Projects/{name}"))
+    // Plain letters need no encoding in a folder's name.
+    let plain = |name: &String| name.replace(|it: char| !it.is_ascii_alphanumeric(), "");
+    letter.project.as_ref().map(|name| format!("Projects/{}", plain(name)))
 }
 
 fn by_sender(letter: &Letter) -> Option<String> {

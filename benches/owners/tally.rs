@@ -44,7 +44,7 @@ impl Tally {
             fate.moved.as_ref().zip(folder(fate)).is_some_and(|((to, _), right)| right != *to)
         };
 
-        for fate in good().filter(|_| with_misses) {
+        for fate in new().filter(|_| with_misses) {
             let fault = match left_unread(fate) {
                 true if fate.letter.is_needed() => "HIDDEN",
                 true if is_astray(fate) => "astray",

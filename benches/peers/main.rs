@@ -7,6 +7,7 @@ mod harness;
 
 mod corpus;
 mod distant;
+mod growth;
 #[path = "../../examples/filing/ifile.rs"]
 mod ifile;
 mod large;
@@ -39,6 +40,10 @@ const LONG: [Part; 2] = [
     ("million", |corpora| large::account(corpora, 1_000_000, 200)),
     ("lessons", lessons::a_million),
 ];
+/// `growth` names them all.
+const GROWTH: [Part; 3] =
+    [("growth-held", growth::held), ("growth-woken", growth::woken), ("growth-aged", growth::aged)];
+
 /// `site` names them all.
 const SITE: [Part; 3] =
     [("site-1000", site::thousand), ("site-turns", site::turns), ("site-woken", site::woken)];
@@ -64,6 +69,7 @@ fn main() {
         let parts: Vec<_> = USUAL
             .iter()
             .chain(&LONG)
+            .chain(&GROWTH)
             .chain(&SITE)
             .chain(&DISTANT)
             .filter(is_named)

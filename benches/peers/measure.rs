@@ -57,19 +57,20 @@ pub fn written(pid: u32) -> u64 {
     field(pid, "io", "write_bytes:")
 }
 
+/// Unlike a sum over its threads, this counts those that have ended.
+pub fn processor_time(pid: u32) -> Duration {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+    let ticks = stat.rsplit(") ").next().unwrap().split(' ').skip(11).take(2);
+    Duration::from_millis(10 * ticks.map(|it| it.parse::<u64>().unwrap()).sum::<u64>())
+}
+
 /// The percentage of one core that it uses over this time.
 pub fn core_percent(pid: u32, over: Duration) -> f64 {
-    // Unlike a sum over its threads, this counts those that have ended.
-    let used = || {
-        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-        let ticks = stat.rsplit(") ").next().unwrap().split(' ').skip(11).take(2);
-        Duration::from_millis(10 * ticks.map(|it| it.parse::<u64>().unwrap()).sum::<u64>())
-    };
     // What it began with is over by then.
     std::thread::sleep(Duration::from_secs(12));
-    let before = used();
+    let before = processor_time(pid);
     std::thread::sleep(over);
-    100.0 * ratio(used() - before, over)
+    100.0 * ratio(processor_time(pid) - before, over)
 }
 
 pub fn disk_megabytes(directory: &Path) -> f64 {

@@ -1,4 +1,4 @@
-//! `replay` beside the peers' own commands.
+//! The learners on stored mail, beside the peers' own commands.
 
 use std::fs::File;
 use std::path::Path;
@@ -7,11 +7,36 @@ use std::time::Duration;
 
 use crate::ifile;
 use crate::measure::{finish, median, ratio, timed};
+use mailroost::learn::spam::SpamFilter;
+use mailroost::lesson::{FolderId, Lesson, Strength};
+use mailroost::people::People;
+use mailroost::replay::source::Index;
+use mailroost::role::Role;
 
 const RUNS: usize = 5;
 
 fn replay(account: &Path) -> Duration {
     timed(|| finish(Command::new(env!("CARGO_BIN_EXE_mailroost")).arg("replay").arg(account), 0))
+}
+
+/// Reads each message, scores it and learns it, on one core. Returns the whole time and the filter's part of it.
+fn filter(account: &Path) -> [Duration; 2] {
+    let mut own = Duration::ZERO;
+    let whole = timed(|| {
+        let index = Index::of(account).unwrap();
+        let (mut filter, people) = (SpamFilter::default(), People::default());
+        for letter in index.letters().map(Result::unwrap) {
+            let lesson = match index.folders[letter.folder].role {
+                Role::Junk => Lesson::spam(Strength::Ordinary),
+                _ => Lesson::filed(FolderId::INBOX, Strength::Ordinary),
+            };
+            own += timed(|| {
+                filter.assess(&people, &letter.message);
+                filter.teach(&people, &letter.message, Lesson::default(), lesson);
+            });
+        }
+    });
+    [whole, own]
 }
 
 pub fn spam(corpora: &Path) {
@@ -34,13 +59,17 @@ pub fn spam(corpora: &Path) {
                 }
             })
         };
-        let (ours, theirs): (Vec<_>, Vec<_>) =
-            (0..RUNS).map(|_| (replay(&account), bogofilter())).unzip();
-        let (ours, theirs) = (median(ours), median(theirs));
-        println!(
-            "{name}: replay {ours:.2?}, bogofilter {theirs:.2?}, {:.1} times as fast",
-            ratio(theirs, ours)
-        );
+        let runs =
+            Vec::from_iter((0..RUNS).map(|_| (filter(&account), bogofilter(), replay(&account))));
+        let theirs = median(runs.iter().map(|it| it.1));
+        println!("{name}: bogofilter {theirs:.2?}");
+        for (what, ours) in [
+            ("the filter", median(runs.iter().map(|it| it.0[1]))),
+            ("with parsing", median(runs.iter().map(|it| it.0[0]))),
+            ("replay, with all learners", median(runs.iter().map(|it| it.2))),
+        ] {
+            println!("  {what}: {ours:.2?}, {:.1} times as fast", ratio(theirs, ours));
+        }
     }
 }
 

@@ -60,7 +60,7 @@ mod tests {
     use crate::store::layout::FILES;
 
     /// A hash of each released format's layout file. A release adds its own.
-    const RELEASED: [u64; 2] = [0x1f8585424cd8bcf7, 0x03d143837fa0fabd];
+    const RELEASED: [u64; 3] = [0x1f8585424cd8bcf7, 0x03d143837fa0fabd, 0x1b0266cf3e1cf7d6];
 
     #[test]
     fn no_released_layout_has_changed() {

@@ -235,10 +235,6 @@ impl People {
         self.disowned.get(Name::of(message.sender())).is_some()
     }
 
-    pub fn has_written_to(&self, address: &str) -> bool {
-        self.correspondents.get(Name::of(address)).is_some_and(|known| known.written.is_some())
-    }
-
     /// What has become of mail from the message's sender.
     pub fn reception(&self, message: &Message) -> Reception {
         self.senders.get(Name::of_sender(message)).copied().unwrap_or_default()

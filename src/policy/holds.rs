@@ -82,7 +82,7 @@ pub fn is_to_be_marked(facts: &Assessment, orders: &Orders, route: &Route) -> bo
     orders.marked.is_some()
         || (!facts.spam.suspect
             && is_wanted
-            && (facts.needs.credible || !facts.needs.kind.is_alert())
+            && (facts.needs.credible || facts.needs.kind == Kind::Discussion)
             && (facts.priority.important || (is_true_alert && !facts.priority.dismissed)))
 }
 

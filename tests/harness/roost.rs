@@ -295,15 +295,6 @@ impl Drop for Roost {
         self.kill();
         if std::thread::panicking() {
             eprintln!("The daemon's log:\n{}", self.log());
-            if std::env::var("WHY").is_ok() {
-                for c in [
-                    &["log", "--limit", "6"][..],
-                    &["waiting"],
-                    &["explain", "--verbose", &std::env::var("WHY").unwrap()],
-                ] {
-                    eprintln!("WHY {}", String::from_utf8_lossy(&self.output(c).stdout));
-                }
-            }
         } else if let Some((dovecot, user)) = self.server.take() {
             for store in fs::read_dir(self.path("state/accounts")).into_iter().flatten().flatten() {
                 let name = store.file_name().into_string().unwrap();
