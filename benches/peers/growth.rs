@@ -30,7 +30,7 @@ pub fn held(_corpora: &Path) {
         |story, count| {
             story.owner.append_all("INBOX", "", 0, (0..count).map(mail::shop_code));
             story.roost.sync();
-            assert_eq!(story.roost.json(&["status"])[0]["held"], count);
+            assert_eq!(story.roost.json(&["status"])[0]["waiting"], count);
         },
     );
 }
@@ -43,7 +43,7 @@ pub fn woken(_corpora: &Path) {
             story.owner.append_all("Snooze/3 days", "\\Seen", 1, (0..count).map(mail::personal));
             story.roost.configure("snooze.enabled = true");
             story.roost.sync();
-            story.roost.fake_clock();
+            story.roost.fake_clock()("+0");
         },
         |story, count| {
             story.roost.fake_clock()("+4d");
@@ -61,7 +61,7 @@ pub fn aged(_corpora: &Path) {
             story.owner.append_all("Old", "\\Seen", 20, (0..count).map(mail::news));
             story.roost.configure("folders.Old.archive_after = \"30d\"");
             story.roost.sync();
-            story.roost.fake_clock();
+            story.roost.fake_clock()("+0");
         },
         |story, count| {
             story.roost.fake_clock()("+11d");

@@ -23,7 +23,8 @@ fn deliveries(dovecot: &Dovecot, owner: &mut Owner) -> Duration {
     median((100..100 + DELIVERIES).map(|issue| {
         pause();
         let before = files_in(dovecot, "owner", "News");
-        owner.deliver(&news(issue));
+        // The text of one that was dragged, so that none is held.
+        owner.deliver(&news(1).replace("news-1@", &format!("news-{issue}@")));
         until(|| files_in(dovecot, "owner", "News") > before)
     }))
 }

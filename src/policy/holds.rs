@@ -93,7 +93,12 @@ pub fn claim_on_reader(facts @ Assessment { needs, spam, .. }: &Assessment) -> O
         Hold::Kind(_) => is_good && needs.credible,
         Hold::Addressed(_) => is_good,
         Hold::NotRoutine(_) => is_good && needs.credible && needs.routine.need > 0.5,
-        _ => false,
+        Hold::Important
+        | Hold::Unusual
+        | Hold::LeftByFilter
+        | Hold::Encrypted
+        | Hold::NewSource
+        | Hold::Marked => false,
     })
 }
 

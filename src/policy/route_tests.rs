@@ -112,7 +112,8 @@ fn a_choice_about_a_sender_outranks_a_guess_and_obeys_holds() {
 
 #[test]
 fn a_veto_stops_a_guess_on_every_occasion() {
-    let vetoes: [(fn(&mut Case), Veto); 4] = [
+    type Change = fn(&mut Case);
+    let vetoes: [(Change, Veto); 4] = [
         (|it| it.order(WORK, Ruling::Disabled), Veto::Disabled),
         (|it| it.facts.filing.taken_out_of = Some(WORK), Veto::Corrected),
         (|it| it.facts.filing.guesses[0].doubt = Some(Doubt::Stranger), Veto::Stranger),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 
-use super::{Result, Session};
+use super::{Line, Result};
 use crate::imap::Stop;
 use crate::mailbox::{Place, Todo};
 use crate::message::{Identity, Message};
@@ -15,10 +15,16 @@ use crate::time;
 /// Headers that are read in one round, which new mail waits for.
 const BATCH: usize = 3000;
 
-impl Session<'_> {
+#[derive(Default)]
+pub(super) struct Census {
+    /// How far it has got.
+    counted: Option<Place>,
+}
+
+impl Census {
     /// Returns whether there was anything to do.
-    pub(super) async fn take_census(&mut self) -> Result<bool> {
-        let account = self.account()?;
+    pub async fn advance(&mut self, line: &mut Line<'_>) -> Result<bool> {
+        let account = line.account()?;
         if !account.needs_census() || account.folders().is_backfilling() {
             self.counted = None;
             return Ok(false);
@@ -43,7 +49,7 @@ impl Session<'_> {
             stops.push(Stop::new(
                 &folder.wire,
                 folder.cursor().validity(),
-                self.opens_writable(run[0].folder),
+                line.opens_writable(run[0].folder),
             ));
             are_sent.push(policy::meaning(folder.role).holds == Holds::Sent);
         }
@@ -55,10 +61,10 @@ impl Session<'_> {
                 are_sent[stop],
             ))
         };
-        self.connection
-            .read_addresses(&mut stops, &spots, &mut self.standing.unfetchable, take)
+        line.connection
+            .read_addresses(&mut stops, &spots, &mut line.standing.unfetchable, take)
             .await?;
-        self.account()?.count_in(keys, batch.len() < BATCH, time::now());
+        line.account()?.count_in(keys, batch.len() < BATCH, time::now());
         self.counted = batch.last().copied();
         Ok(true)
     }

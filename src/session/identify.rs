@@ -1,10 +1,10 @@
 //! Identifies messages as the account's store knows them.
 
-use super::{Result, Session};
+use super::{Line, Result};
 use crate::imap::{Sighting, Spot, Stop, spots};
 use crate::lesson::FolderId;
 
-impl Session<'_> {
+impl Line<'_> {
     /// Returns each stop's. Those that cannot be fetched are left out.
     pub(super) async fn identify(
         &mut self,

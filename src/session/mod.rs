@@ -1,54 +1,51 @@
 //! One connection's work: look at what changed, learn from it, judge new mail, act, and wait.
 
 mod act;
-mod backfill;
+
 mod belongings;
 mod brake;
-mod bypass;
+
 mod census;
-mod confirm;
-mod first_start;
-mod flood;
+
 mod handle;
 mod host;
 mod identify;
 mod jobs;
-mod listing;
+
+mod line;
 mod login;
 mod master;
+mod observer;
 mod outage;
 mod preferences;
 mod proxy_login;
 mod recognise;
 pub mod refusals;
-mod rename;
+
 mod report;
 mod rival;
-mod rota;
-mod scan;
+
 mod sleep;
 mod snooze;
 mod survey;
 mod todos;
-mod together;
+
 mod trouble;
 mod wait;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::Arc;
+use std::collections::HashSet;
 use std::time::Duration;
 
 pub use belongings::{Belongings, Binding, Shelf};
 use brake::Brake;
-use bypass::SkippedUids;
-use flood::Flood;
+
 pub use handle::{Bulletin, Condition, Handle, Job, Mode, Progress, Task};
 pub use host::{Host, Visit};
 pub use login::Login;
-use parking_lot::MappedMutexGuard;
+
 pub use preferences::Preferences;
 use rival::Rival;
-use rota::Rota;
+
 pub use sleep::Sleep;
 pub use survey::with_survey;
 use tokio::runtime::Runtime;
@@ -56,17 +53,16 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Instant;
 pub use trouble::Trouble;
 
-use crate::account::{Account, Effect, Note};
-use crate::config::{AccountConfig, Secret};
-use crate::imap::{self, Connection, Namespaces, Unfetchable};
-use crate::lesson::FolderId;
-use crate::mailbox::{Look, Place};
+use crate::config::Secret;
+use crate::imap::{self, Connection, Unfetchable};
 use crate::message::Identity;
-use crate::policy::Shortcoming;
 use crate::store::{self, Spool};
 use crate::time::{self, Timestamp};
+use census::Census;
+use line::Line;
+use observer::Observer;
+use todos::Worker;
 
-const HOUSEKEEPING: Duration = Duration::from_secs(3600);
 /// Until the first start is over, commits are few; this much work may be redone.
 const FIRST_START_COMMIT: Duration = Duration::from_secs(20);
 /// Connections that a command waits through while messages bring them down.
@@ -159,53 +155,13 @@ impl Standing {
 }
 
 pub struct Session<'a> {
-    handle: &'a Handle,
-    connection: Connection,
-    standing: &'a mut Standing,
-    generation: u64,
-    /// As of this round.
-    config: Arc<AccountConfig>,
-    namespaces: Namespaces,
-
-    /// Folders to look at.
-    stale: BTreeMap<FolderId, Look>,
-    /// Folders whose look waits until their many arrivals are indexed.
-    floods: BTreeMap<FolderId, Flood>,
-    /// The visit during which INBOX was last looked at.
-    inbox_visit: u64,
-    rota: Rota,
-    next_listing: Instant,
-    next_housekeeping: Instant,
-    /// When a timer runs out, by the wall clock.
-    next_due: Option<Timestamp>,
-    round_began: Instant,
+    observer: Observer<'a>,
+    census: Census,
+    spool: Option<Spool>,
     brake: Brake,
     last_commit: Instant,
-    last_progress: Option<Instant>,
-    /// The next listing trusts no summary that could hide a change.
-    thorough: bool,
-    /// Todos whose message could not be fetched.
-    postponed: HashSet<Place>,
-    /// Intents made from a look taken moments ago, which need no second one.
-    fresh: BTreeSet<u32>,
-
-    /// An intent can be sent again at once.
-    has_retries: bool,
-    skipped_uids: SkippedUids,
-    /// Folders that the server would not open, and why.
-    closed: BTreeMap<FolderId, Shortcoming>,
-    /// Important mail that is announced after the next commit, each with its folder.
-    important: Vec<(Note, String)>,
-    /// The importance mark, if INBOX keeps it.
-    mark: Option<String>,
-    /// The first start's lessons, while they are being fetched.
-    spool: Option<Spool>,
-    /// Of the latest listing.
-    fingerprint: u64,
     /// The index's revision when the session was last idle, or began. Nothing during the first start.
     revision: Option<u64>,
-    /// How far the count of senders has got.
-    counted: Option<Place>,
 }
 
 impl<'a> Session<'a> {
@@ -218,51 +174,25 @@ impl<'a> Session<'a> {
     ) -> Result<Option<Sleep>> {
         recognise::recognise(handle, &mut connection).await?;
         let _in_session = handle.begin_session()?;
-        let namespaces = connection.namespaces().await?;
+        let mut line = Line::new(handle, connection, standing).await?;
         if handle.mode.stays_connected() {
-            connection.listen_to_all_folders().await?;
+            line.connection.listen_to_all_folders().await?;
         }
-        let now = Instant::now();
-        let mut session = Self {
-            handle,
-            important: Vec::new(),
-            connection,
-            standing,
-            generation: handle.generation(),
-            config: handle.config(),
-            namespaces,
-
-            stale: BTreeMap::new(),
-            floods: BTreeMap::new(),
-            inbox_visit: 0,
-            rota: Rota::default(),
-            next_listing: now,
-            next_housekeeping: now,
-            next_due: None,
-            round_began: now,
-            brake: Brake::default(),
-            last_commit: now,
-            last_progress: None,
-            thorough: true,
-            postponed: HashSet::new(),
-            fresh: BTreeSet::new(),
-
-            has_retries: false,
-            skipped_uids: SkippedUids::default(),
-            closed: BTreeMap::new(),
-            mark: None,
-            spool: None,
-            fingerprint: 0,
-            revision: None,
-            counted: None,
-        };
-        session.account()?.retry_all();
-        if session.account()?.server().is_unordered {
+        line.account()?.retry_all();
+        if line.account()?.server().is_unordered {
             handle.login.pace.note_unordered();
         }
+        let mut session = Self {
+            observer: Observer::new(line),
+            census: Census::default(),
+            spool: None,
+            brake: Brake::default(),
+            last_commit: Instant::now(),
+            revision: None,
+        };
         session.note_activity()?;
         let mut sleep = None;
-        session.remove_spent_spool()?;
+        session.worker().remove_spent_spool()?;
         while !handle.is_stopping() && sleep.is_none() {
             session.slow_echoes().await?;
             session.take_jobs().await?;
@@ -271,88 +201,54 @@ impl<'a> Session<'a> {
                 false => sleep = session.wait(visit).await?,
             }
         }
-        session.connection.log_out().await;
+        session.observer.line.connection.log_out().await;
         Ok(sleep)
     }
 
     /// Does a bounded amount of work, so that new mail never waits long. Returns whether more is left.
     async fn round(&mut self) -> Result<bool> {
-        self.round_began = Instant::now();
-        self.standing.rival.expire(time::now());
-        let earlier = std::mem::replace(&mut self.config, self.handle.config());
-        if !Arc::ptr_eq(&earlier, &self.config) {
-            (self.thorough, self.next_listing) = (true, Instant::now());
+        if self.observer.line.begin_round() {
+            self.observer.list_thoroughly();
         }
-        self.observe().await?;
+        self.observer.observe().await?;
         self.report_connected()?;
         self.review().await?;
-        let mut busy = self.take_census().await? | self.run_todos().await?;
-        self.act().await?;
-        self.settle_moves()?;
+        let mut busy =
+            self.census.advance(&mut self.observer.line).await? | self.worker().run_todos().await?;
+        busy |= act::act(&mut self.observer).await?;
+        self.observer.settle_moves()?;
         self.review().await?;
-        busy |= !self.fresh.is_empty() || std::mem::take(&mut self.has_retries);
-
-        busy = busy || self.drain_flood().await? || self.backfill().await?;
+        busy |= !self.observer.line.fresh.is_empty();
+        busy = busy || self.observer.drain_flood().await? || self.observer.backfill().await?;
         self.refresh_troubles()?;
-        let mut account = self.account()?;
-        let due = account.is_primed() || self.last_commit.elapsed() > FIRST_START_COMMIT;
-        busy |= !self.stale.is_empty()
-            || !account.mailbox().index().unexplained().is_empty()
-            || self.has_todos(&account)
-            || (self.floods.is_empty()
-                && self.handle.mode != Mode::DryRun
+        busy |= !self.observer.is_up_to_date() || self.worker().has_todos()?;
+
+        let mut account = self.observer.line.account()?;
+        busy |= !account.mailbox().index().unexplained().is_empty()
+            || (!self.observer.has_floods()
+                && self.observer.line.handle.mode != Mode::DryRun
                 && account.schedule().next_time().is_some_and(|at| at <= time::now()));
-        if due {
+        if account.is_primed() || self.last_commit.elapsed() > FIRST_START_COMMIT {
             account.request_checkpoint(false, time::now());
             account.commit(time::now())?;
-            for (note, folder) in self.important.drain(..) {
-                self.handle.tell(Bulletin::Important { note: &note, folder: &folder });
-            }
+            self.observer.line.announce_important();
             self.last_commit = Instant::now();
         }
         Ok(busy)
     }
 
+    fn worker(&mut self) -> Worker<'_, 'a> {
+        Worker { observer: &mut self.observer, spool: &mut self.spool }
+    }
+
     async fn slow_echoes(&mut self) -> Result<()> {
-        if self.connection.news.any() && !self.standing.has_jobs() {
-            let pause = self.brake.pause(self.account()?.mailbox().index().revision());
+        if self.observer.line.connection.news.any() && !self.observer.line.standing.has_jobs() {
+            let pause =
+                self.brake.pause(self.observer.line.account()?.mailbox().index().revision());
             if !pause.is_zero() {
-                let _ = tokio::time::timeout(pause, self.handle.stopped()).await;
+                let _ = tokio::time::timeout(pause, self.observer.line.handle.stopped()).await;
             }
         }
         Ok(())
-    }
-
-    fn settle_moves(&mut self) -> Result<()> {
-        if self.is_amid_flood() {
-            return Ok(());
-        }
-        let hurry = !self.standing.waiting.is_empty();
-        let (effects, due) = self.account()?.settle_moves(time::now(), hurry)?;
-        self.next_due = due;
-        self.take_effects(effects);
-        Ok(())
-    }
-
-    fn take_effects(&mut self, effects: impl IntoIterator<Item = Effect>) {
-        for effect in effects {
-            match effect {
-                Effect::Intended(id) => drop(self.fresh.insert(id)),
-                Effect::Journalled(record) => self.handle.tell(Bulletin::Journalled(&record)),
-                Effect::Woken(woken) => self.handle.tell(Bulletin::Woken(&woken)),
-                Effect::Important { note, folder } => self.important.push((note, folder)),
-            }
-        }
-    }
-
-    fn account(&self) -> Result<MappedMutexGuard<'a, Account>> {
-        let account = self.handle.account()?;
-        if self.handle.generation() != self.generation {
-            return Err(store::Error::Io(std::io::Error::other(
-                "a write failed, or it has been replaced",
-            ))
-            .into());
-        }
-        Ok(account)
     }
 }

@@ -1,7 +1,5 @@
 //! The session's part in snoozing: creating the folders, and having the timers reviewed.
 
-use tokio::time::Instant;
-
 use super::{Mode, Result, Session};
 use crate::policy::SNOOZE_FOLDERS;
 use crate::text::printable;
@@ -11,17 +9,19 @@ impl Session<'_> {
     /// It comes before new mail is judged, so that a reply finds the timer that it ends, and after
     /// mail is moved, which may start one.
     pub(super) async fn review(&mut self) -> Result<()> {
-        let (config, permissions) = (self.handle.config(), self.permissions());
+        let (config, permissions) =
+            (self.observer.line.handle.config(), self.observer.permissions());
         if permissions.wakes
             && permissions.acts
-            && self.account()?.snooze_folders().are_to_be_created(&config)
+            && self.observer.line.account()?.snooze_folders().are_to_be_created(&config)
         {
             self.create_snooze_folders().await?;
         }
         // Mail that seems to be gone may be in a flood.
-        if self.handle.mode != Mode::DryRun && self.floods.is_empty() {
-            let effects = self.account()?.review(&config, &permissions, time::now())?;
-            self.take_effects(effects);
+        if self.observer.line.handle.mode != Mode::DryRun && !self.observer.has_floods() {
+            let effects =
+                self.observer.line.account()?.review(&config, &permissions, time::now())?;
+            self.observer.line.take_effects(effects);
         }
         Ok(())
     }
@@ -29,20 +29,20 @@ impl Session<'_> {
     async fn create_snooze_folders(&mut self) -> Result<()> {
         let mut refused = false;
         for name in SNOOZE_FOLDERS {
-            let account = self.account()?;
+            let account = self.observer.line.account()?;
             let known = account.folders().named(name).and_then(|id| account.folders().get(id));
             let wire = known.map(|folder| folder.wire.clone());
             drop(account);
             if let Some(wire) = wire {
                 // An earlier attempt may have ended between the two commands.
-                self.connection.subscribe(&wire).await?;
-            } else if let Err(refusal) = self.create_folder(name).await? {
+                self.observer.line.connection.subscribe(&wire).await?;
+            } else if let Err(refusal) = self.observer.line.create_folder(name).await? {
                 tracing::warn!("{}", printable(&refusal));
                 refused = true;
             }
         }
-        self.account()?.snooze_folders().note_asked_for(refused);
-        self.next_listing = Instant::now();
-        self.observe().await
+        self.observer.line.account()?.snooze_folders().note_asked_for(refused);
+        self.observer.list_now();
+        self.observer.observe().await
     }
 }

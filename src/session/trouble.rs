@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Result, Session};
+use super::{Line, Result};
 use crate::account::Account;
 use crate::imap::Garbled;
 use crate::lesson::FolderId;
@@ -39,7 +39,7 @@ impl Trouble {
     }
 }
 
-impl Session<'_> {
+impl Line<'_> {
     pub(super) fn troubles(&self) -> Result<Vec<Trouble>> {
         let account = self.account()?;
         let watched = || account.folders().iter().filter(|(_, folder)| folder.is_watched());

@@ -1,6 +1,8 @@
 //! What a newcomer sees.
 
-use crate::harness::mail::{advert, from_the_internet, genuine, letter, list, receipt, shop_code};
+use crate::harness::mail::{
+    advert, from_the_internet, genuine, letter, list, news, receipt, shop_code,
+};
 use crate::harness::{Story, read_and_file};
 
 #[test]
@@ -107,4 +109,12 @@ fn a_near_server_is_polled_unless_that_is_switched_off() {
     roost.configure("poll_nearby = false");
     roost.start(&[]);
     assert!(roost.run(&["sync"]).contains("(IDLE)"));
+}
+
+#[test]
+fn after_three_drags_nearly_every_issue_follows() {
+    let Story { roost, mut owner, dovecot: _server } = Story::trained();
+    owner.deliver_all((100..140).map(news));
+    roost.sync();
+    assert!(owner.count("INBOX") <= 4, "{}", roost.run(&["waiting"]));
 }

@@ -78,6 +78,7 @@ impl Reader {
             '0'..='9' => '0',
             'a'..='z' | 'A'..='Z' => c.to_ascii_lowercase(),
             _ if c.is_ascii() || !is_letter_or_number(c) => ' ',
+            _ if is_unspaced(c) => c,
             _ => c.to_lowercase().next().unwrap_or(c),
         };
         if letter == ' ' && self.window == SPACE {

@@ -1,11 +1,12 @@
 //! When thousands of messages come to a folder at once, they are indexed a batch in each round, so that new mail
 //! in INBOX goes ahead of them.
 
+use super::Observer;
 use super::scan::BATCH;
-use super::{Progress, Result, Session};
 use crate::imap::Since;
 use crate::lesson::FolderId;
 use crate::mailbox::Look;
+use crate::session::{Progress, Result};
 
 pub(super) struct Flood {
     /// It is taken once the arrivals are indexed.
@@ -24,14 +25,14 @@ impl Flood {
     }
 }
 
-impl Session<'_> {
+impl Observer<'_> {
     /// Whether a folder that now has so many `messages` has gained too many to index while new mail waits.
     pub(super) fn is_flooded(&self, id: FolderId, messages: u32) -> Result<bool> {
-        let account = self.account()?;
+        let account = self.line.account()?;
         let known =
             account.folders().cursor(id).messages().max(account.mailbox().index().count(id));
         Ok(id != FolderId::INBOX
-            && self.handle.mode.stays_connected()
+            && self.line.handle.mode.stays_connected()
             && messages.saturating_sub(known) as usize > BATCH)
     }
 
@@ -41,14 +42,14 @@ impl Session<'_> {
     }
 
     /// Returns whether there was anything to do.
-    pub(super) async fn drain_flood(&mut self) -> Result<bool> {
+    pub async fn drain_flood(&mut self) -> Result<bool> {
         let Some((&id, flood)) = self.floods.iter_mut().find(|(_, it)| !it.is_over()) else {
             return Ok(false);
         };
         let (look, left) = (flood.look, flood.left.take());
         let left = match self.index_arrivals(id, left).await {
             // The look that follows meets the refusal again, and reports it.
-            Err(super::Failure::Imap(refusal)) if refusal.is_setback() => Vec::new(),
+            Err(crate::session::Failure::Imap(refusal)) if refusal.is_setback() => Vec::new(),
             left => left?,
         };
         if left.is_empty() {
@@ -56,8 +57,8 @@ impl Session<'_> {
         }
         self.floods.insert(id, Flood { look, left: Some(left) });
         self.stale.entry(FolderId::INBOX).or_default();
-        let (done, total) = self.account()?.mailbox().indexed_of_total();
-        self.report_progress(Progress::Indexing { done, total });
+        let (done, total) = self.line.account()?.mailbox().indexed_of_total();
+        self.line.report_progress(Progress::Indexing { done, total });
         Ok(true)
     }
 
@@ -67,8 +68,9 @@ impl Session<'_> {
             return Ok(Vec::new());
         }
         let Some(left) = left else {
-            let first = self.account()?.folders().cursor(id).top_uid().saturating_add(1);
+            let first = self.line.account()?.folders().cursor(id).top_uid().saturating_add(1);
             return Ok(self
+                .line
                 .connection
                 .changes(Since::Uid(first))
                 .await?
@@ -76,9 +78,9 @@ impl Session<'_> {
                 .into_keys()
                 .collect());
         };
-        let mut batch = self.account()?.mailbox().unknown(id, left.into_iter(), false);
+        let mut batch = self.line.account()?.mailbox().unknown(id, left.into_iter(), false);
         let left = batch.split_off(batch.len().min(BATCH));
-        let sightings = self.identify_in(id, &batch).await?;
+        let sightings = self.line.identify_in(id, &batch).await?;
         self.note_appearances(id, &sightings)?;
         Ok(left)
     }

@@ -3,13 +3,14 @@
 
 use std::collections::HashMap;
 
-use super::rival::Race;
-use super::{Result, Session};
+use super::Observer;
 use crate::flags::Flags;
 use crate::lesson::FolderId;
 use crate::mailbox::{Marks, Place};
 use crate::message::Message;
 use crate::policy::Occasion;
+use crate::session::Result;
+use crate::session::rival::Race;
 use crate::time;
 
 /// UIDs in INBOX whose mail was never seen there.
@@ -35,27 +36,31 @@ impl SkippedUids {
     }
 }
 
-impl Session<'_> {
+impl Observer<'_> {
     /// For messages that are about to have their first look.
-    pub(super) async fn notice_bypass(&mut self, messages: &HashMap<Place, Message>) -> Result<()> {
+    pub async fn notice_bypass(&mut self, messages: &HashMap<Place, Message>) -> Result<()> {
         if !self.may_be_a_rivals_work(messages)? {
             return Ok(());
         }
-        let inbox = self.connection.statuses(&["INBOX"]).await?[0].unwrap_or_default();
-        let account = self.account()?;
+        let inbox = self.line.connection.statuses(&["INBOX"]).await?[0].unwrap_or_default();
+        let account = self.line.account()?;
         if inbox.next_uid > 0 && account.mailbox().unindexed(FolderId::INBOX, inbox.messages) <= 0 {
             let top = account.folders().cursor(FolderId::INBOX).top_uid();
             self.skipped_uids.note(top, &[inbox.next_uid]);
         }
         if self.skipped_uids.take_new() {
             let latest_intent = account.actions().next_id() - 1;
-            self.standing.rival.heed(&[(latest_intent, Race::Lost)], self.round_began, time::now());
+            self.line.standing.rival.heed(
+                &[(latest_intent, Race::Lost)],
+                self.line.round_began,
+                time::now(),
+            );
         }
         Ok(())
     }
 
     fn may_be_a_rivals_work(&self, messages: &HashMap<Place, Message>) -> Result<bool> {
-        let account = self.account()?;
+        let account = self.line.account()?;
         let index = account.mailbox().index();
         let filtered = messages.iter().filter(|(place, _)| {
             index.get(**place).is_some_and(|entry| entry.history.marks.contains(Marks::FILTERED))
@@ -66,7 +71,7 @@ impl Session<'_> {
         };
         // A filter that does what mailroost would not do is no rival.
         let would_file = |(place, message): (&Place, &Message)| {
-            let route = account.router(&self.config).route_again(
+            let route = account.router(&self.line.config).route_again(
                 message,
                 Occasion::Arrival(Flags::empty()),
                 time::now(),

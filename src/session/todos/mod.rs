@@ -1,13 +1,17 @@
 //! Fetches the messages that have a `Todo`, and hands them to the account in the right order.
 
+mod first_start;
+
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Mode, Result, Session};
-use crate::account::{Account, Permissions};
+use super::observer::Observer;
+use super::{Mode, Result};
+use crate::account::Account;
 use crate::imap::{Shut, Stop};
 use crate::lesson::FolderId;
 use crate::mailbox::{Place, Todo};
 use crate::message::{Identity, Message};
+use crate::store::Spool;
 use crate::time::{self, Timestamp};
 
 /// The kinds of `Todo`, in the order in which they are run.
@@ -27,7 +31,7 @@ const BATCH: usize = 200;
 const LARGEST_BATCH: usize = 1000;
 
 #[derive(Clone, Copy)]
-pub(super) struct Due {
+struct Due {
     pub place: Place,
     pub id: Identity,
     pub arrived: Timestamp,
@@ -35,7 +39,13 @@ pub(super) struct Due {
     origin: Option<FolderId>,
 }
 
-impl Session<'_> {
+pub(super) struct Worker<'s, 'a> {
+    pub observer: &'s mut Observer<'a>,
+    /// The first start's lessons, while they are being fetched.
+    pub spool: &'s mut Option<Spool>,
+}
+
+impl Worker<'_, '_> {
     /// Runs one batch of each stage. Returns whether there was any.
     pub(super) async fn run_todos(&mut self) -> Result<bool> {
         let mut worked = false;
@@ -43,7 +53,7 @@ impl Session<'_> {
             [Stage::FirstStart, Stage::Sample, Stage::Lessons, Stage::NewMail, Stage::Background]
         {
             let mut due: Vec<Due> = self
-                .due(&*self.account()?)
+                .due(&*self.observer.line.account()?)
                 .filter(|(of, _)| *of == stage)
                 .map(|(_, due)| due)
                 .collect();
@@ -76,25 +86,15 @@ impl Session<'_> {
         Ok(worked)
     }
 
-    pub(super) fn permissions(&self) -> Permissions {
-        Permissions {
-            can_move: self.connection.can_move(),
-            mark: self.mark.clone(),
-            acts: self.handle.acts(),
-            wakes: matches!(self.handle.mode, Mode::Daemon | Mode::Sync)
-                && self.connection.can_move(),
-        }
-    }
-
-    pub(super) fn has_todos(&self, account: &Account) -> bool {
-        self.due(account).next().is_some()
+    pub(super) fn has_todos(&self) -> Result<bool> {
+        Ok(self.due(&*self.observer.line.account()?).next().is_some())
     }
 
     fn due<'l>(&'l self, account: &'l Account) -> impl Iterator<Item = (Stage, Due)> + 'l {
         account.mailbox().index().todos().filter_map(|(place, entry)| {
             let stage = match entry.todo()? {
-                _ if self.postponed.contains(&place)
-                    || self.standing.shunned.contains(&entry.id) =>
+                _ if self.observer.is_postponed(place)
+                    || self.observer.line.standing.shunned.contains(&entry.id) =>
                 {
                     return None;
                 }
@@ -102,10 +102,12 @@ impl Session<'_> {
                 Todo::FirstLook(_) | Todo::Snooze => Stage::Background,
                 Todo::Sample(_) => Stage::Sample,
                 Todo::Teach(_) | Todo::PutBack(_) | Todo::Sent => Stage::Lessons,
-                Todo::Judge if self.handle.mode != Mode::Command => Stage::NewMail,
+                Todo::Judge if self.observer.line.handle.mode != Mode::Command => Stage::NewMail,
                 // Before new mail, which may be of the thread.
                 Todo::Enrol => Stage::Lessons,
-                Todo::Release | Todo::Follow | Todo::Age if self.handle.acts() => Stage::Background,
+                Todo::Release | Todo::Follow | Todo::Age if self.observer.line.handle.acts() => {
+                    Stage::Background
+                }
                 Todo::Judge
                 | Todo::Release
                 | Todo::Follow
@@ -121,7 +123,7 @@ impl Session<'_> {
     }
 
     /// Hands over those that can be fetched.
-    pub(super) async fn fetch_messages(
+    async fn fetch_messages(
         &mut self,
         batch: &[Due],
         mut take: impl FnMut(&Due, Message),
@@ -129,19 +131,19 @@ impl Session<'_> {
         let (mut folders, mut stops, mut wanted) = (Vec::new(), Vec::new(), BTreeMap::new());
         for run in batch.chunk_by(|a, b| a.place.folder == b.place.folder) {
             let id = run[0].place.folder;
-            let Some(folder) = self.watched(id)? else { continue };
+            let Some(folder) = self.observer.line.watched(id)? else { continue };
             wanted.extend(run.iter().map(|due| ((stops.len(), due.place.uid), due)));
             stops.push(Stop::new(
                 &folder.wire,
                 folder.cursor().validity(),
-                self.opens_writable(id),
+                self.observer.line.opens_writable(id),
             ));
             folders.push((id, folder));
         }
         let (spots, mut flags) =
             (Vec::from_iter(wanted.keys().copied()), vec![Vec::new(); stops.len()]);
-        let standing = &mut *self.standing;
-        let read = self.connection.read_texts_in(
+        let standing = &mut *self.observer.line.standing;
+        let read = self.observer.line.connection.read_texts_in(
             &mut stops,
             &spots,
             &mut standing.unfetchable,
@@ -155,12 +157,15 @@ impl Session<'_> {
         );
         read.await?;
         for (((id, folder), stop), flags) in folders.into_iter().zip(stops).zip(flags) {
-            self.account()?.observe(time::now(), |mailbox| mailbox.flags_are(id, flags, |_| None));
+            self.observer
+                .line
+                .account()?
+                .observe(time::now(), |mailbox| mailbox.flags_are(id, flags, |_| None));
             match stop.shut {
                 Some(Shut::Refused(refusal)) => {
-                    self.tolerate(id, &folder, Err(refusal.into()))?;
+                    self.observer.tolerate(id, &folder, Err(refusal.into()))?;
                 }
-                Some(Shut::Renumbered) => drop(self.stale.entry(id).or_default()),
+                Some(Shut::Renumbered) => _ = self.observer.look_again(id),
                 None => {}
             }
         }
@@ -168,41 +173,41 @@ impl Session<'_> {
     }
 
     async fn run_batch(&mut self, stage: Stage, batch: &[Due]) -> Result<()> {
-        if self.handle.is_stopping() {
+        if self.observer.line.handle.is_stopping() {
             return Ok(());
         }
         let mut messages = HashMap::new();
         self.fetch_messages(batch, |due, message| drop(messages.insert(due.place, message)))
             .await?;
         if stage == Stage::Background {
-            self.notice_bypass(&messages).await?;
+            self.observer.notice_bypass(&messages).await?;
         }
         if stage == Stage::Sample {
             let sample: Vec<_> =
                 messages.iter().map(|(&place, message)| (place, message)).collect();
-            let effect = self.account()?.weigh_sample(&sample, time::now())?;
-            self.take_effects(effect);
+            let effect = self.observer.line.account()?.weigh_sample(&sample, time::now())?;
+            self.observer.line.take_effects(effect);
         }
         batch.iter().try_for_each(|due| self.hand_over(due, messages.remove(&due.place)))
     }
 
     /// The account is locked for one message at a time, so that commands are answered in between.
-    pub(super) fn hand_over(&mut self, due: &Due, message: Option<Message>) -> Result<()> {
+    fn hand_over(&mut self, due: &Due, message: Option<Message>) -> Result<()> {
         let Some(message) = message else {
-            self.postponed.insert(due.place);
+            self.observer.postpone([due.place]);
             return Ok(());
         };
-        let permissions = self.permissions();
-        self.standing.in_hand = Some(due.id);
-        let effects = self.account()?.carry_out(
+        let permissions = self.observer.permissions();
+        self.observer.line.standing.in_hand = Some(due.id);
+        let effects = self.observer.line.account()?.carry_out(
             due.place,
             message,
-            &self.config,
+            &self.observer.line.config,
             &permissions,
             time::now(),
         )?;
-        self.take_effects(effects);
-        self.standing.in_hand = None;
+        self.observer.line.take_effects(effects);
+        self.observer.line.standing.in_hand = None;
         Ok(())
     }
 }

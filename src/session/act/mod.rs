@@ -1,9 +1,12 @@
 //! The one place that changes mail on the server. It sends only what the flushed journal holds.
 
+mod confirm;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::observer::Observer;
 use super::rival::Race;
-use super::{Mode, Progress, Result, Session};
+use super::{Mode, Progress, Result};
 use crate::actions::{Intent, MarkChange, Plan, State};
 use crate::flags::Flags;
 use crate::imap::{self, Copies};
@@ -16,14 +19,14 @@ const BATCH: usize = 500;
 
 /// Intents that can go in the same pipeline.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Route {
+struct Route {
     pub from: FolderId,
     marks: Vec<MarkChange>,
     fresh: bool,
 }
 
 #[derive(Clone)]
-pub(super) struct Refusal {
+struct Refusal {
     pub obstacle: Obstacle,
     /// The server said "later".
     pub passing: bool,
@@ -39,7 +42,7 @@ impl From<Obstacle> for Refusal {
 
 /// Intents that can go in the same commands, and what came of them before any look has confirmed it.
 #[derive(Default)]
-pub(super) struct Errand {
+struct Errand {
     pub to: Option<FolderId>,
     pub intents: Vec<(u32, Intent)>,
     pub refusal: Option<Refusal>,
@@ -50,7 +53,7 @@ pub(super) struct Errand {
 }
 
 /// Errands that are sent together, each to another folder.
-pub(super) struct Convoy {
+struct Convoy {
     pub route: Route,
     pub errands: Vec<Errand>,
     pub copies: Copies,
@@ -77,18 +80,37 @@ impl Convoy {
     }
 }
 
-impl Session<'_> {
-    pub(super) async fn act(&mut self) -> Result<()> {
-        let fresh = std::mem::take(&mut self.fresh);
-        if self.handle.mode == Mode::DryRun {
+/// Sends the intents that are due. Returns whether one can be sent again at once.
+pub(super) async fn act(observer: &mut Observer<'_>) -> Result<bool> {
+    let mut mover = Mover { observer, has_retries: false };
+    mover.send_all().await?;
+    Ok(mover.has_retries)
+}
+
+struct Mover<'s, 'a> {
+    observer: &'s mut Observer<'a>,
+    has_retries: bool,
+}
+
+impl Mover<'_, '_> {
+    async fn send_all(&mut self) -> Result<()> {
+        let fresh = std::mem::take(&mut self.observer.line.fresh);
+        if self.observer.line.handle.mode == Mode::DryRun {
             return Ok(());
         }
         let mut routes: BTreeMap<Route, Vec<(u32, Intent)>> = BTreeMap::new();
         {
-            let mut account = self.account()?;
+            let mut account = self.observer.line.account()?;
 
             // The owner's `sync` is carried out even while standing by.
-            if let Some(grace) = self.standing.rival.grace().filter(|_| !self.standing.has_jobs()) {
+            if let Some(grace) = self
+                .observer
+                .line
+                .standing
+                .rival
+                .grace()
+                .filter(|_| !self.observer.line.standing.has_jobs())
+            {
                 for &id in &fresh {
                     account.set_refused(id, true);
                     account.put_off(id, time::now() + grace.as_secs() as i64, None);
@@ -100,8 +122,9 @@ impl Session<'_> {
                 .filter(|(id, it)| !account.schedule().is_put_off(it.message, *id))
             {
                 // Snoozed mail comes back even after the owner has switched off.
-                let wakes = intent.kind.ends_snooze() && self.handle.mode != Mode::Command;
-                if self.handle.acts() || wakes || !intent.kind.is_automatic() {
+                let wakes =
+                    intent.kind.ends_snooze() && self.observer.line.handle.mode != Mode::Command;
+                if self.observer.line.handle.acts() || wakes || !intent.kind.is_automatic() {
                     let route = Route {
                         from: intent.place.folder,
                         marks: intent.marks(),
@@ -120,13 +143,14 @@ impl Session<'_> {
         for (route, mut intents) in routes {
             intents.sort_by_key(|(_, intent)| (intent.to, intent.place));
             // A move by copy takes several round trips, in which the look for the next would go stale.
-            let together = self.connection.moves_in_one_step();
+            let together = self.observer.line.connection.moves_in_one_step();
             let runs = intents.chunk_by(|a, b| together || a.1.to == b.1.to);
-            for batch in
-                runs.flat_map(|run| run.chunks(BATCH)).take_while(|_| !self.handle.is_stopping())
+            for batch in runs
+                .flat_map(|run| run.chunks(BATCH))
+                .take_while(|_| !self.observer.line.handle.is_stopping())
             {
                 if left > BATCH {
-                    self.report_progress(Progress::Moving { left });
+                    self.observer.line.report_progress(Progress::Moving { left });
                 }
                 let mut convoy = Convoy::new(&route, batch);
                 self.carry_out(&mut convoy).await?;
@@ -155,13 +179,13 @@ impl Session<'_> {
         if ready.is_empty() {
             return Ok(());
         }
-        if self.enter(route.from, true).await?.is_none() {
+        if self.observer.enter(route.from, true).await?.is_none() {
             ready.iter_mut().for_each(|(it, _)| it.refusal = Some(Obstacle::FolderClosed.into()));
             return Ok(());
         }
         let intents = || ready.iter().flat_map(|(errand, _)| &errand.intents);
         if intents().any(|(_, intent)| intent.refused) {
-            let mut account = self.account()?;
+            let mut account = self.observer.line.account()?;
             intents().for_each(|(id, _)| account.set_refused(*id, false));
             account.commit(time::now())?;
         }
@@ -172,14 +196,14 @@ impl Session<'_> {
         let mut moving = Vec::new();
         for (errand, uids) in ready {
             errand.refusal = put_off.clone();
-            let to = errand.to.map(|to| self.watched(to)).transpose()?.flatten();
+            let to = errand.to.map(|to| self.observer.line.watched(to)).transpose()?.flatten();
             if let Some(to) = to.filter(|_| put_off.is_none()) {
                 errand.sent = uids;
                 moving.push((errand, to));
             }
         }
         let consignments: Vec<_> = moving.iter().map(|(it, to)| (&*it.sent, &*to.wire)).collect();
-        let outcomes = self.connection.move_all(&consignments, copies).await?;
+        let outcomes = self.observer.line.connection.move_all(&consignments, copies).await?;
         for ((errand, _), outcome) in moving.into_iter().zip(outcomes) {
             errand.refusal = refusal_in(outcome)?;
         }
@@ -192,18 +216,20 @@ impl Session<'_> {
         if !fresh {
             // An earlier attempt may have got anywhere, so both ends are looked at first.
             let mut unread = self.scan_destinations(convoy.destinations()).await?;
-            unread.extend(self.scan_all([from]).await?);
+            unread.extend(self.observer.scan_all([from]).await?);
             if !unread.contains(&from) {
                 self.probe(convoy).await?;
             }
-            let account = self.account()?;
+            let account = self.observer.line.account()?;
             unread.retain(|&id| account.folders().watched(id).is_some());
             return Ok(unread);
         }
         // The owner's own filter may have delivered a copy there.
         let changed = self.with_unseen_arrivals(convoy.destinations()).await?;
         // Or the owner has had time to get to the mail.
-        if !changed.is_empty() || self.handle.login.pace.has_paused_since(self.round_began) {
+        if !changed.is_empty()
+            || self.observer.line.handle.login.pace.has_paused_since(self.observer.line.round_began)
+        {
             self.scan_destinations(changed).await?;
             self.probe(convoy).await?;
         }
@@ -212,22 +238,22 @@ impl Session<'_> {
 
     /// Returns those that could not be read. One that has just stopped opening may have a new name.
     async fn scan_destinations(&mut self, ids: Vec<FolderId>) -> Result<Vec<FolderId>> {
-        let closed: Vec<_> = self.closed.keys().copied().collect();
-        let unread = self.scan_all(ids).await?;
-        if unread.iter().all(|id| closed.contains(id) || !self.closed.contains_key(id)) {
+        let closed: Vec<_> = self.observer.closed().keys().copied().collect();
+        let unread = self.observer.scan_all(ids).await?;
+        if unread.iter().all(|id| closed.contains(id) || !self.observer.closed().contains_key(id)) {
             return Ok(unread);
         }
-        self.list_folders(false).await?;
-        self.scan_all(unread).await
+        self.observer.list_folders(false).await?;
+        self.observer.scan_all(unread).await
     }
 
     async fn with_unseen_arrivals(&mut self, ids: Vec<FolderId>) -> Result<Vec<FolderId>> {
         let mut folders = Vec::new();
         for id in ids {
-            folders.extend(self.watched(id)?.map(|folder| (id, folder)));
+            folders.extend(self.observer.line.watched(id)?.map(|folder| (id, folder)));
         }
         let wires: Vec<_> = folders.iter().map(|(_, folder)| &*folder.wire).collect();
-        let statuses = folders.iter().zip(self.connection.statuses(&wires).await?);
+        let statuses = folders.iter().zip(self.observer.line.connection.statuses(&wires).await?);
         let changed = statuses.filter(|((_, it), status)| it.cursor().has_unseen_arrivals(*status));
         Ok(changed.map(|((id, _), _)| *id).collect())
     }
@@ -236,7 +262,7 @@ impl Session<'_> {
     async fn follow_plans(&mut self, errand: &mut Errand, fresh: bool) -> Result<Vec<u32>> {
         let mut uids = Vec::new();
         for (id, intent) in &errand.intents {
-            let Some(plan) = self.account()?.plan(*id, fresh) else { continue };
+            let Some(plan) = self.observer.line.account()?.plan(*id, fresh) else { continue };
             match plan {
                 Plan::Send => uids.push(intent.place.uid),
                 Plan::RemoveOriginal { copy } => {
@@ -264,13 +290,19 @@ impl Session<'_> {
         let uids: BTreeSet<u32> = intents.iter().map(|(_, intent)| intent.place.uid).collect();
         let uids = Vec::from_iter(uids);
         for mark in &route.marks {
-            let refusal = refusal_in(self.connection.set_flag(&uids, &mark.flag, mark.on).await)?;
+            let refusal = refusal_in(
+                self.observer.line.connection.set_flag(&uids, &mark.flag, mark.on).await,
+            )?;
             if refusal.as_ref().is_some_and(|refusal| refusal.passing) {
                 return Ok(refusal);
             }
             for (id, intent) in &intents {
                 if refusal.is_none() {
-                    self.account()?.marked(intent.place, mark, &self.config.priority.mark);
+                    self.observer.line.account()?.marked(
+                        intent.place,
+                        mark,
+                        &self.observer.line.config.priority.mark,
+                    );
                 }
                 // A server that refuses keywords is no error, and is not asked again.
                 if intent.to.is_none() && route.marks.last() == Some(mark) {
@@ -290,18 +322,28 @@ impl Session<'_> {
         if kept.is_none() || kept != doubled {
             return Ok(Some(Obstacle::CopyUnverified.into()));
         }
-        if let Some(refusal) = refusal_in(self.connection.mark_copied(&[original.uid]).await)? {
+        if let Some(refusal) =
+            refusal_in(self.observer.line.connection.mark_copied(&[original.uid]).await)?
+        {
             return Ok(Some(refusal));
         }
-        let is_kept = self.enter(copy.folder, false).await?.is_some()
-            && (self.connection.flags_of(&[copy.uid]).await?.get(&copy.uid))
+        let is_kept = self.observer.enter(copy.folder, false).await?.is_some()
+            && (self.observer.line.connection.flags_of(&[copy.uid]).await?.get(&copy.uid))
                 .is_some_and(|flags| !flags.contains(Flags::DELETED));
-        self.stale.entry(original.folder).or_default().all_flags = true;
-        match self.enter(original.folder, true).await? {
+        self.observer.look_again(original.folder).all_flags = true;
+        match self.observer.enter(original.folder, true).await? {
             None => Ok(Some(Obstacle::FolderClosed.into())),
-            Some(_) if is_kept => refusal_in(self.connection.expunge_copied(&[original.uid]).await),
+            Some(_) if is_kept => {
+                refusal_in(self.observer.line.connection.expunge_copied(&[original.uid]).await)
+            }
             Some(_) => {
-                refusal_in(self.connection.set_flag(&[original.uid], "\\Deleted", false).await)?;
+                refusal_in(
+                    self.observer
+                        .line
+                        .connection
+                        .set_flag(&[original.uid], "\\Deleted", false)
+                        .await,
+                )?;
                 Ok(Some(Obstacle::CopyUnverified.into()))
             }
         }
@@ -309,9 +351,11 @@ impl Session<'_> {
 
     async fn content(&mut self, place: Place, to_change: bool) -> Result<Option<Vec<u8>>> {
         let mut found = None;
-        if self.enter(place.folder, to_change).await?.is_some() {
-            let (uids, unfetchable) = ([place.uid], &mut self.standing.unfetchable);
-            self.connection
+        if self.observer.enter(place.folder, to_change).await?.is_some() {
+            let (uids, unfetchable) = ([place.uid], &mut self.observer.line.standing.unfetchable);
+            self.observer
+                .line
+                .connection
                 .read_contents(&uids, unfetchable, |it| found = Some(it.raw.to_vec()))
                 .await?;
         }

@@ -2,16 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Result, Session};
+use super::Observer;
 use crate::imap::{self, Listed};
 use crate::lesson::FolderId;
 use crate::mailbox::{is_same_folder, moved_with_parent, uids_agree};
 use crate::role::Role;
+use crate::session::Result;
 
 /// Messages of a new folder that are compared with those of folders that have gone.
 const RENAME_EVIDENCE: u32 = 20;
 
-impl Session<'_> {
+impl Observer<'_> {
     /// Sorts the known folders that are no longer under their name into renamed and deleted.
     pub(super) async fn trace_missing(
         &mut self,
@@ -21,7 +22,7 @@ impl Session<'_> {
             listing.iter().map(|folder| (folder.wire.as_str(), folder)).collect();
         let (mut unlisted, mut candidates, mut known) = (Vec::new(), Vec::new(), HashSet::new());
         {
-            let account = self.account()?;
+            let account = self.line.account()?;
             for (id, folder) in account.folders().iter() {
                 known.insert(folder.wire.clone());
                 match listed.get(folder.wire.as_str()).map(|listed| listed.status) {
@@ -38,8 +39,11 @@ impl Session<'_> {
             }
         }
         // A LIST line can be garbled, so the folder is asked for by name too.
-        let gone =
-            self.connection.are_gone(&Vec::from_iter(unlisted.iter().map(|it| &*it.1))).await?;
+        let gone = self
+            .line
+            .connection
+            .are_gone(&Vec::from_iter(unlisted.iter().map(|it| &*it.1)))
+            .await?;
         let mut deleted: Vec<_> =
             unlisted.iter().zip(gone).filter(|(_, gone)| *gone).map(|((id, _), _)| *id).collect();
         candidates.extend(&deleted);
@@ -50,19 +54,23 @@ impl Session<'_> {
             if candidates.is_empty() {
                 break;
             }
-            let moved = moved_with_parent(self.account()?.mailbox(), folder);
+            let moved = moved_with_parent(self.line.account()?.mailbox(), folder);
             if let Some(at) = candidates.iter().position(|&id| Some(id) == moved) {
                 renamed.push((candidates.swap_remove(at), folder.wire.clone()));
                 continue;
             }
-            let Ok(open) = imap::Error::setback(self.connection.select(&folder.wire, false).await)?
+            let Ok(open) =
+                imap::Error::setback(self.line.connection.select(&folder.wire, false).await)?
             else {
                 continue;
             };
-            let uids = self.connection.newest_uids(RENAME_EVIDENCE).await?;
-            let sightings =
-                self.identify(&mut self.connection.here(), &imap::spots(&uids)).await?.remove(0);
-            let mut account = self.account()?;
+            let uids = self.line.connection.newest_uids(RENAME_EVIDENCE).await?;
+            let sightings = self
+                .line
+                .identify(&mut self.line.connection.here(), &imap::spots(&uids))
+                .await?
+                .remove(0);
+            let mut account = self.line.account()?;
             if let Some(at) = candidates
                 .iter()
                 .position(|&id| is_same_folder(account.mailbox(), id, open.validity, &sightings))
