@@ -63,8 +63,9 @@ impl Account {
         self.messages += 1;
         self.now += 3 * HOUR;
         let n = self.messages;
+        let to = if headers.contains("\nTo: ") { "" } else { "To: owner@example.org\n" };
         let raw = format!(
-            "{headers}\nTo: owner@example.org\nSubject: note {n}\nMessage-ID: <{n}@example.org>\n\n\
+            "{headers}\n{to}Subject: note {n}\nMessage-ID: <{n}@example.org>\n\n\
              The figures for this quarter are in the usual place, as agreed."
         );
         Message::parse(raw.as_bytes(), Identity(n), self.now)

@@ -57,14 +57,14 @@ pub fn aged(_corpora: &Path) {
     at_two_sizes(
         "go to Archive",
         |story, count| {
-            ["Old", "Archive"].iter().for_each(|it| story.owner.create(it));
-            story.owner.append_all("Old", "\\Seen", 20, (0..count).map(mail::news));
-            story.roost.configure("folders.Old.archive_after = \"30d\"");
+            ["News", "Archive"].iter().for_each(|it| story.owner.create(it));
+            story.owner.append_all("News", "\\Seen", 20, (0..count).map(mail::news));
+            story.roost.configure("folders.News.archive_after = \"30d\"");
             story.roost.sync();
             story.roost.fake_clock()("+0");
         },
         |story, count| {
-            story.roost.fake_clock()("+11d");
+            story.roost.fake_clock()("+26d");
             story.roost.sync();
             assert_eq!(story.owner.count("Archive"), count);
         },

@@ -15,6 +15,8 @@ const SHARED_LETTERS: usize = 8;
 const MAX_OWN_ADDRESSES: usize = 4;
 /// The model of kinds takes this share of a list's mail for something else.
 const STRAYS: f32 = 0.1;
+/// Twice the share of real lists' posts that pass for a letter or a bounce. A team's address gets more notices.
+const HELD_STRAYS: f32 = 0.03;
 
 /// Rewrites the folders' clauses by what they match among `retained`, and returns those that had to go.
 pub fn narrow(
@@ -63,10 +65,16 @@ fn routine_only(
         let strays = matched.iter().filter(|it| it.kind != kind).count();
         !matched.is_empty() && strays as f32 <= STRAYS * matched.len() as f32
     };
-    if matched.iter().any(|it| it.kind != Kind::Discussion && is_held(it)) {
+    let is_discussion = by_list && are_all(Kind::Discussion);
+    let hidden =
+        Vec::from_iter(matched.iter().filter(|it| it.kind != Kind::Discussion && is_held(it)));
+    let tolerated = if is_discussion { HELD_STRAYS * matched.len() as f32 } else { 0.0 };
+    if hidden.len() as f32 > tolerated
+        || hidden.iter().any(|it| matches!(it.kind, Kind::Code | Kind::Security))
+    {
         return Err(RISK);
     }
-    if by_list && are_all(Kind::Discussion) {
+    if is_discussion {
         let is_own_post = |post: &&Message| {
             people.owner().has_address(&post.from.email) || people.answers_owner(post)
         };

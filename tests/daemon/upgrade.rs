@@ -55,6 +55,7 @@ fn expect_kept(old: &Value, new: &Value) {
         (Value::Object(old), _) => old.iter().for_each(|(name, old)| match &**name {
             // A clause that drags have proven now counts those drags.
             "right" => assert!(new[name].as_u64() >= old.as_u64()),
+            "unsubscribed" => assert_eq!(new[name]["at"], *old),
             // They are worded anew, from fields that are compared too.
             "remarks" => {
                 assert_eq!(new[name].as_array().map(Vec::len), old.as_array().map(Vec::len))
