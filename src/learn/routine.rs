@@ -9,8 +9,8 @@ use super::usual::Likeness;
 use crate::fitted::Fitted;
 use crate::message::{Kind, Message};
 
-/// Mail is routine if the chance that it needs its owner is less. On the tuning households that hides 1 to 2% of what does.
-const LIMIT: f32 = 0.07;
+/// Mail is routine if the chance that it needs its owner is less. On the tuning households that hides about 1% of what does.
+const LIMIT: f32 = 0.055;
 
 /// In log-odds. The model of authors was fitted on as many machines as people, but nearly all who post are people.
 const POSTERS_ARE_PEOPLE: f32 = 1.5;

@@ -203,6 +203,9 @@ impl World {
 
     fn check(&mut self, story: &mut Proxied) {
         story.roost.sync_eventually();
+        // A held message may fall due at any moment, and must not move while the folders are counted.
+        story.roost.stop();
+        story.roost.sync();
         assert_eq!(story.roost.json(&["status"])[0]["pending_actions"], 0);
         let everything = story.dovecot.owner("owner").everything();
         let mut copies: BTreeMap<&str, usize> = BTreeMap::new();
@@ -250,6 +253,7 @@ impl World {
             copies.values().sum::<usize>(),
             "the index matches the server"
         );
+        story.roost.start(&[]);
     }
 }
 
