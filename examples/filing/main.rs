@@ -1,4 +1,4 @@
-//! Fits the folder learner's shipped weights, and measures it. `docs/accuracy.md` has the commands.
+//! Fits the folder learner's shipped weights, and measures it. `benches/accuracy.md` has the commands.
 
 mod fit;
 mod ifile;

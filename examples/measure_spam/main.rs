@@ -1,4 +1,4 @@
-//! Measures the spam filter on stored accounts, and prints the tables of `docs/accuracy.md`.
+//! Measures the spam filter on stored accounts, and prints the tables of `benches/accuracy.md`.
 
 mod bogofilter;
 mod plot;

@@ -89,10 +89,12 @@ impl RoutineJudge {
         let cues = CUES.map(|(.., read)| read(&facts));
         let is_post = message.kind == Kind::Discussion
             || (message.kind != Kind::Personal && message.labels.has("list-post"));
-        let by_person = sigmoid(
-            message.reading.person
-                + POSTERS_ARE_PEOPLE * f32::from(message.kind == Kind::Discussion),
-        );
+        let by_person = match message.kind {
+            // The owner's filter has singled it out, whoever wrote it.
+            _ if is_post && likeness.left_by_filter => 0.0,
+            Kind::Discussion => sigmoid(message.reading.person + POSTERS_ARE_PEOPLE),
+            _ => sigmoid(message.reading.person),
+        };
         let from_machine = (1.0 - by_person) * sigmoid(self.0.log_odds(&cues));
         // A person's letter needs its reader, and their post does not.
         let from_person = if is_post { 0.0 } else { by_person };

@@ -127,7 +127,11 @@ fn a_lived_in_store_that_was_killed_carries_on_where_it_was() {
         list("bees", 4),
         list("rust", 101),
     ];
-    owner.deliver_all(&next);
+    // The fixture's scores are for the letter without its greeting.
+    let bare = |mail: &String| {
+        mail.replace("Hi! I was just thinking of you. ", "").replace(". See you soon, I hope.", "")
+    };
+    owner.deliver_all(next.iter().map(bare));
     roost.sync();
     for mail in &next {
         let now = roost.json(&["explain", &format!("{}@example.org", id(mail))]);
@@ -217,7 +221,9 @@ fn the_stores_of_format_2_carry_on_whether_they_were_stopped_or_killed() {
         };
         assert_eq!(learned(&then["status"]), learned(&roost.json(&["status"])));
 
-        owner.deliver_all([list("rust", 200), spam(900), genuine(advert(9))]);
+        let post = list("rust", 200)
+            .replace("\r\n\r\n", "\r\nUser-Agent: Mutt\r\n\r\nHi all, I think I agree. ");
+        owner.deliver_all([post, spam(900), genuine(advert(9))]);
         set_clock("@2027-01-08 20:00:00");
         roost.sync();
         owner.expect(&list("rust", 200), "Lists/rust");
