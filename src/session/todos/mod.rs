@@ -48,12 +48,15 @@ pub(super) struct Worker<'s, 'a> {
 impl Worker<'_, '_> {
     /// Runs one batch of each stage. Returns whether there was any.
     pub(super) async fn run_todos(&mut self) -> Result<bool> {
-        let (mut worked, mut all) = (false, self.all_due()?);
+        let mut worked = false;
         for stage in
             [Stage::FirstStart, Stage::Sample, Stage::Lessons, Stage::NewMail, Stage::Background]
         {
-            let mut due: Vec<Due> =
-                all.iter().filter(|(of, _)| *of == stage).map(|(_, due)| *due).collect();
+            let mut due: Vec<Due> = self
+                .due(&*self.observer.line.account()?)
+                .filter(|(of, _)| *of == stage)
+                .map(|(_, due)| due)
+                .collect();
             // Each round walks all todos, so a flood of them goes in fewer rounds.
             let size = if stage == Stage::NewMail {
                 BATCH
@@ -62,11 +65,7 @@ impl Worker<'_, '_> {
             };
             if stage == Stage::FirstStart {
                 if due.is_empty() {
-                    let was_primed = self.observer.line.account()?.is_primed();
                     self.finish_first_start()?;
-                    if !was_primed {
-                        all = self.all_due()?;
-                    }
                     continue;
                 }
                 return self.advance_first_start(due).await.map(|()| true);
@@ -80,17 +79,11 @@ impl Worker<'_, '_> {
             worked |= !due.is_empty();
             self.run_batch(stage, &due).await?;
             // New mail is acted on before anything else is fetched.
-            match stage {
-                _ if due.is_empty() => {}
-                Stage::NewMail => break,
-                _ => all = self.all_due()?,
+            if stage == Stage::NewMail && !due.is_empty() {
+                break;
             }
         }
         Ok(worked)
-    }
-
-    fn all_due(&self) -> Result<Vec<(Stage, Due)>> {
-        Ok(self.due(&*self.observer.line.account()?).collect())
     }
 
     pub(super) fn has_todos(&self) -> Result<bool> {
